@@ -1,0 +1,58 @@
+cmake_minimum_required(VERSION 3.22)
+project(gapipe VERSION 0.1.0 LANGUAGES C)
+
+set(GAPIPE_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO where nvcc is found")
+option(GAPIPE_WERROR "Treat warnings as errors" OFF)
+option(GAPIPE_TESTS "Build the unit tests, which need cmocka" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
+# Static where possible: compute nodes often lack libyaml.
+find_library(YAML_LIBRARY NAMES libyaml.a yaml REQUIRED)
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(GA_VERSION="${PROJECT_VERSION}" $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+
+# Every back end must round alike, so no compiler may fuse a multiply and an add on its own.
+set(c_options -ffp-contract=off -fno-math-errno -Wall -Wextra -Wconversion -Wshadow)
+set(cuda_options --fmad=false -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
+if(GAPIPE_WERROR)
+  list(APPEND c_options -Werror)
+  list(APPEND cuda_options --Werror=all-warnings -Xcompiler=-Werror)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_options}>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
+
+include(kernels/cuda/toolkit.cmake)
+add_subdirectory(kernels)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS lib/*.c)
+add_library(gapipe STATIC ${library_sources})
+target_include_directories(gapipe SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
+target_link_libraries(gapipe PUBLIC gapipe_cpu ZLIB::ZLIB PRIVATE ${YAML_LIBRARY})
+
+add_library(gapipe_cli STATIC tools/cli.c tools/progress.c)
+target_link_libraries(gapipe_cli PUBLIC gapipe)
+foreach(tool ga-prep ga-evolve ga-migrate ga-report ga-status ga-run)
+  add_executable(${tool} tools/${tool}.c)
+  target_link_libraries(${tool} PRIVATE gapipe_cli)
+endforeach()
+# Only ga-evolve carries CUDA, so the other tools stay small and quick to start.
+target_link_libraries(ga-evolve PRIVATE gapipe gapipe_gpu)
+
+# ga-run finds the Makefile, and the Makefile the executables, by this layout.
+configure_file(pipelines/ga.mk share/gapipe/ga.mk COPYONLY)
+
+if(GAPIPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,16 @@
+/* Scores genomes on the CPU. */
+#ifndef GA_CPU_SCORER_H
+#define GA_CPU_SCORER_H
+
+#include "kernels/cpu/pool.h"
+#include "kernels/cpu/simd.h"
+
+struct ga_cpu_scorer;
+
+/* Borrows `simd` and `pool`. NULL if out of memory. */
+struct ga_cpu_scorer *ga_cpu_scorer_open(const struct ga_dispersion *objective, int genes,
+                                         const struct ga_simd_kernels *simd, struct ga_pool *pool);
+void ga_cpu_scorer_close(struct ga_cpu_scorer *scorer);
+void ga_cpu_score(struct ga_cpu_scorer *scorer, const float *genomes, int count, int64_t *costs);
+
+#endif

@@ -1,0 +1,9 @@
+/* Stands in for the rest of this folder where there is no CUDA toolkit. */
+#include <stdio.h>
+
+#include "kernels/backend.h"
+
+const struct ga_backend *ga_find_cuda_backend(char fault[GA_FAULT_SIZE]) {
+    snprintf(fault, GA_FAULT_SIZE, "this build has no CUDA; rebuild with nvcc on PATH");
+    return NULL;
+}

@@ -1,0 +1,91 @@
+// Device memory and errors. Failures are thrown, and caught in backend.cu before they reach C.
+#ifndef GA_CUDA_DEVICE_CUH
+#define GA_CUDA_DEVICE_CUH
+
+#include <cuda_runtime.h>
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "kernels/backend.h"
+
+namespace gapipe {
+
+constexpr int warp_size = 32;
+constexpr unsigned whole_warp = 0xFFFFFFFFU;
+
+inline void check(cudaError_t status, const char *doing) {
+    if (status != cudaSuccess)
+        throw std::runtime_error(std::string(doing) + ": " + cudaGetErrorString(status));
+}
+
+template <class T>
+class DeviceArray {
+  public:
+    DeviceArray() = default;
+
+    explicit DeviceArray(size_t count) {
+        T *memory = nullptr;
+        check(cudaMalloc(&memory, count * sizeof(T)),
+              "taking GPU memory (fewer islands in more shards need less)");
+        memory_.reset(memory);
+    }
+
+    explicit DeviceArray(const std::vector<T> &values) : DeviceArray(values.size()) {
+        check(cudaMemcpy(get(), values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice),
+              "copying to the GPU");
+    }
+
+    T *get() const {
+        return memory_.get();
+    }
+
+  private:
+    struct Release {
+        void operator()(T *memory) const {
+            cudaFree(memory);
+        }
+    };
+    std::unique_ptr<T, Release> memory_;
+};
+
+// Genomes and their costs, island after island.
+struct Brood {
+    float *genes;
+    int64_t *costs;
+};
+
+inline unsigned blocks_for(size_t threads, int block_size) {
+    return static_cast<unsigned>((threads + size_t(block_size) - 1) / size_t(block_size));
+}
+
+__device__ inline size_t thread_number() {
+    return size_t(blockIdx.x) * blockDim.x + threadIdx.x;
+}
+
+// Splits a launch into teams of `size` neighbouring threads; size is a power of two up to 32.
+struct Teammate {
+    int team;
+    int member;
+};
+
+__device__ inline Teammate join_team(int size) {
+    return {int(thread_number() >> (__ffs(size) - 1)), int(threadIdx.x) & (size - 1)};
+}
+
+__device__ inline void copy_individual(Brood from, int source, Brood to, int target, int genes,
+                                       ga_team team) {
+    const float *__restrict__ genome = from.genes + ga_row(source, genes);
+    float *__restrict__ copy = to.genes + ga_row(target, genes);
+#pragma unroll 4
+    for (int g = team.member; g < genes; g += team.size)
+        copy[g] = genome[g];
+    if (team.member == 0)
+        to.costs[target] = from.costs[source];
+}
+
+} // namespace gapipe
+
+#endif

@@ -1,0 +1,88 @@
+#include "kernels/cuda/offspring.cuh"
+
+namespace gapipe {
+namespace {
+
+constexpr int block_size = 128;
+
+// Every member repeats the child's draws, so each should have a few genes to show for them.
+int team_size_for(const ga_shard &shard) {
+    return ga_min(warp_size, ga_power_of_two(ga_divide_up(shard.genes, 4)));
+}
+
+unsigned blocks_for_teams(int teams, int team_size) {
+    return blocks_for(ga_row(teams, team_size), block_size);
+}
+
+// With no parents, the children are starters.
+__global__ void make_children(ga_shard shard, int generation, int first_starter,
+                              const float *parents, const uint64_t *wheels, Brood children,
+                              int team_size) {
+    const Teammate me = join_team(team_size);
+    if (me.team >= shard.islands * shard.size)
+        return;
+    const int index = me.team % shard.size;
+    const ga_island island =
+        ga_shard_island(&shard, me.team / shard.size, generation, parents, wheels);
+    float *child = children.genes + ga_row(me.team, shard.genes);
+    if (parents)
+        ga_breed(&shard.operators, &island, index, {me.member, team_size}, child);
+    else
+        ga_spawn(&shard.operators, &island, first_starter + index, {me.member, team_size}, child);
+    if (me.member == 0)
+        children.costs[me.team] = 0;
+}
+
+__global__ void order_islands(ga_shard shard, const int64_t *costs, int *order) {
+    const int island = int(thread_number());
+    if (island >= shard.islands)
+        return;
+    const int64_t own = costs[ga_row(island, shard.size)];
+    int place = 0;
+    for (int other = 0; other < shard.islands; other++) {
+        const int64_t cost = costs[ga_row(other, shard.size)];
+        place += int(cost < own || (cost == own && other < island));
+    }
+    order[place] = island;
+}
+
+__global__ void copy_migrants(ga_shard shard, int generation, Brood parents, const int *order,
+                              Brood children, int team_size) {
+    const Teammate me = join_team(team_size);
+    const int island = me.team / shard.migration.migrants;
+    const int slot = me.team % shard.migration.migrants;
+    if (island >= shard.islands)
+        return;
+    const ga_migrant migrant =
+        ga_pick_migrant(&shard.migration, {shard.islands, island, order}, slot,
+                        ga_shard_occasion(&shard, island, generation), GA_FOR_ISLAND_MIGRATION);
+    copy_individual(parents, migrant.peer * shard.size + migrant.rank, children,
+                    island * shard.size + slot, shard.genes, {me.member, team_size});
+}
+
+} // namespace
+
+void spawn(const ga_shard &shard, int first_starter, Brood children) {
+    const int team_size = team_size_for(shard);
+    make_children<<<blocks_for_teams(shard.islands * shard.size, team_size), block_size>>>(
+        shard, 0, first_starter, nullptr, nullptr, children, team_size);
+}
+
+void breed(const ga_shard &shard, int generation, Brood parents, const uint64_t *wheels,
+           Brood children) {
+    const int team_size = team_size_for(shard);
+    make_children<<<blocks_for_teams(shard.islands * shard.size, team_size), block_size>>>(
+        shard, generation, 0, parents.genes, wheels, children, team_size);
+}
+
+void fetch_migrants(const ga_shard &shard, int generation, Brood parents, int *island_order,
+                    Brood children) {
+    if (shard.migration.topology == GA_TOPOLOGY_ALL)
+        order_islands<<<blocks_for_teams(shard.islands, 1), block_size>>>(shard, parents.costs,
+                                                                          island_order);
+    const int team_size = team_size_for(shard);
+    copy_migrants<<<blocks_for_teams(shard.islands * shard.migration.migrants, team_size),
+                    block_size>>>(shard, generation, parents, island_order, children, team_size);
+}
+
+} // namespace gapipe

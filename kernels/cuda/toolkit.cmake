@@ -1,0 +1,36 @@
+# Enables CUDA if it is wanted and present, and sets have_cuda.
+set(have_cuda OFF)
+if(GAPIPE_CUDA)
+  include(CheckLanguage)
+  if(NOT CMAKE_CUDA_COMPILER)
+    unset(CMAKE_CUDA_COMPILER CACHE) # look again: a toolkit may have been installed since
+  endif()
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    set(have_cuda ON)
+  elseif(NOT GAPIPE_CUDA STREQUAL "AUTO")
+    message(FATAL_ERROR "GAPIPE_CUDA is ON, but no working nvcc was found")
+  endif()
+endif()
+
+if(have_cuda)
+  # Machine code for each family that this nvcc knows (sm_80's also runs on 86 and 89), and PTX,
+  # which the driver compiles for any other.
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known_code)
+    set(architectures 75)
+    foreach(family 80 90 100 120)
+      if(known_code MATCHES "sm_${family}\n")
+        list(APPEND architectures ${family}-real)
+      endif()
+    endforeach()
+    set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures")
+  endif()
+  set(CMAKE_CUDA_STANDARD 17)
+  set(CMAKE_CUDA_EXTENSIONS OFF)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Static) # so that the tools start where there is no driver
+  enable_language(CXX CUDA)
+  message(STATUS "gapipe: CPU and CUDA back ends, for ${CMAKE_CUDA_ARCHITECTURES}")
+else()
+  message(STATUS "gapipe: CPU back end only")
+endif()

@@ -1,0 +1,19 @@
+/* Numbers as text. A parser takes the whole text or fails: it never keeps a prefix. */
+#ifndef GA_BASE_NUMBERS_H
+#define GA_BASE_NUMBERS_H
+
+#include <stdint.h>
+
+#include "lib/base/buffer.h"
+
+/* Decimal and finite; the exponent may be Fortran's, as in 1.0D+02. */
+GA_CHECKED bool ga_parse_real(const char *text, double *value);
+GA_CHECKED bool ga_parse_integer(const char *text, int64_t *value);
+
+/* For a text that ga_parse_real refused: "" or, after a semicolon, what to do about it. */
+const char *ga_number_advice(const char *text);
+
+/* The fewest digits, from 15 on, that read back exactly, in a form that YAML and JSON share. */
+void ga_print_real(struct ga_buffer *out, double value);
+
+#endif

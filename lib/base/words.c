@@ -1,0 +1,54 @@
+#include "lib/base/words.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "kernels/ops/op.h"
+
+char *ga_next_word(char **cursor) {
+    char *word = *cursor + strspn(*cursor, GA_BLANKS);
+    char *end = word + strcspn(word, GA_BLANKS);
+    *cursor = *end ? end + 1 : end;
+    *end = '\0';
+    return *word ? word : NULL;
+}
+
+int ga_count_words(const char *text) {
+    int count = 0;
+    while (*(text += strspn(text, GA_BLANKS))) {
+        text += strcspn(text, GA_BLANKS);
+        count++;
+    }
+    return count;
+}
+
+int ga_find_word(const char *const *list, const char *word) {
+    for (int i = 0; list[i]; i++)
+        if (strcmp(list[i], word) == 0)
+            return i;
+    return -1;
+}
+
+void ga_error_add_choices(struct ga_error *error, const char *const *list) {
+    ga_error_add(error, "%s", list[0]);
+    for (int i = 1; list[i]; i++)
+        ga_error_add(error, list[i + 1] ? ", %s" : " or %s", list[i]);
+}
+
+bool ga_is_near_word(const char *typed, const char *known) {
+    enum { LONGEST = 63 };
+    int length = (int)strnlen(known, LONGEST);
+    int distances[LONGEST + 1];
+    for (int j = 0; j <= length; j++)
+        distances[j] = j;
+    for (int i = 0; typed[i]; i++) {
+        int diagonal = distances[0]++;
+        for (int j = 1; j <= length; j++) {
+            bool differ = tolower((unsigned char)typed[i]) != tolower((unsigned char)known[j - 1]);
+            int best = ga_min(diagonal + differ, 1 + ga_min(distances[j], distances[j - 1]));
+            diagonal = distances[j];
+            distances[j] = best;
+        }
+    }
+    return distances[length] <= 2;
+}

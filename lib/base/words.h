@@ -1,0 +1,23 @@
+/* Words: splitting lines into them, and finding them in lists. */
+#ifndef GA_BASE_WORDS_H
+#define GA_BASE_WORDS_H
+
+#include "lib/base/error.h"
+
+#define GA_BLANKS " \t"
+
+/* Cuts off the next word between blanks, in place, and moves the cursor on. NULL at the end. */
+char *ga_next_word(char **cursor);
+
+int ga_count_words(const char *text);
+
+/* The index of `word` in a NULL-terminated list, or -1. */
+int ga_find_word(const char *const *list, const char *word);
+
+/* Appends "a, b or c" to the message. */
+void ga_error_add_choices(struct ga_error *error, const char *const *list);
+
+/* Whether `typed` is within two slips of `known`, ignoring case. */
+bool ga_is_near_word(const char *typed, const char *known);
+
+#endif

@@ -1,0 +1,33 @@
+/* Little-endian fields in memory, whatever the machine. */
+#ifndef GA_FILES_BINARY_H
+#define GA_FILES_BINARY_H
+
+#include <stdint.h>
+
+#include "lib/base/buffer.h"
+
+void ga_put_u32(struct ga_buffer *out, uint32_t value);
+void ga_put_count(struct ga_buffer *out, int count);
+void ga_put_real(struct ga_buffer *out, double value);
+void ga_put_text(struct ga_buffer *out, const char *text);
+
+/* A field that is missing or out of range sets `failed` and gives a harmless value. */
+struct ga_fields {
+    const unsigned char *next;
+    size_t left;
+    bool failed;
+};
+
+uint32_t ga_get_u32(struct ga_fields *in);
+int ga_get_count(struct ga_fields *in, int least, int most);
+double ga_get_real(struct ga_fields *in, double least, double most);
+
+/* One word without control characters, shorter than `size`. */
+void ga_get_text(struct ga_fields *in, char *text, size_t size);
+
+/* Fails unless `count` items of `size` bytes remain. Ask before allocating for them. */
+bool ga_fields_hold(struct ga_fields *in, size_t count, size_t size);
+
+uint32_t ga_crc32(uint32_t crc, const void *bytes, size_t size);
+
+#endif

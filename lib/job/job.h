@@ -1,0 +1,23 @@
+/* A job file: settings, and the data that they apply to. */
+#ifndef GA_JOB_JOB_H
+#define GA_JOB_JOB_H
+
+#include <limits.h>
+
+#include "lib/job/settings.h"
+
+struct ga_job {
+    struct ga_settings settings;
+    char input[PATH_MAX]; /* as seen from the working directory; empty if the job names none */
+};
+
+GA_CHECKED bool ga_job_read(struct ga_job *job, const char *path, struct ga_error *error);
+
+/* The default job on a data file. */
+GA_CHECKED bool ga_job_for_input(struct ga_job *job, const char *input, struct ga_error *error);
+
+/* Whether a file given as "job or input" is a training file: it opens with a declaration. Pipes,
+ * which can be read only once, and files named *.yaml, *.yml or *.json never are. */
+bool ga_is_training_file(const char *path);
+
+#endif

@@ -1,0 +1,26 @@
+/* Migration between shards. Island i of a shard trades with island i of the others, by the rule
+ * that islands follow within a shard (kernels/ops/migration.h). */
+#ifndef GA_POPULATION_EXCHANGE_H
+#define GA_POPULATION_EXCHANGE_H
+
+#include "lib/population/population.h"
+
+/* The individuals that may leave a shard: the best `migrants` of each island. */
+struct ga_emigrants {
+    float *genomes;
+    double *scores;
+};
+
+/* Whether `receiver` may draw on the shard that `sender` heads. */
+bool ga_shard_sends_to(const struct ga_header *sender, int receiver);
+
+/* Free the emigrants even if this fails. */
+GA_CHECKED bool ga_emigrants_take(struct ga_emigrants *emigrants,
+                                  const struct ga_population *population, struct ga_error *error);
+void ga_emigrants_free(struct ga_emigrants *emigrants);
+
+/* Replaces each island's worst. `by_shard` needs entries for the shards that send to this one. */
+GA_CHECKED bool ga_population_receive(struct ga_population *population,
+                                      const struct ga_emigrants *by_shard, struct ga_error *error);
+
+#endif

@@ -1,0 +1,68 @@
+#include "lib/population/history.h"
+
+#include <stdlib.h>
+
+/* Steps of 10, 20, 50, 100, ..., each used up to twenty times itself. */
+static int next_recorded(int generation) {
+    for (int decade = 10;; decade *= 10) {
+        const int steps[] = {decade, 2 * decade, 5 * decade};
+        for (int i = 0; i < 3; i++)
+            if (generation / 20 < steps[i])
+                return generation + steps[i];
+    }
+}
+
+int ga_recorded_generation(int record) {
+    int generation = 0;
+    while (record-- > 0)
+        generation = next_recorded(generation);
+    return generation;
+}
+
+int ga_records_until(int generation) {
+    int records = 0;
+    for (int recorded = 0; recorded <= generation; recorded = next_recorded(recorded))
+        records++;
+    return records;
+}
+
+double *ga_history_append(struct ga_history *history) {
+    return ga_array_push(&history->best, &history->records,
+                         (size_t)history->islands * sizeof(double));
+}
+
+void ga_history_free(struct ga_history *history) {
+    free(history->best);
+    history->best = NULL;
+    history->records = 0;
+}
+
+static double best_at(const struct ga_history *history, int record) {
+    const double *scores = history->best + ga_row(record, history->islands);
+    double best = scores[0];
+    for (int i = 1; i < history->islands; i++)
+        best = fmin(best, scores[i]);
+    return best;
+}
+
+bool ga_history_fold(struct ga_history *overall, const struct ga_history *history) {
+    for (int record = 0; record < history->records; record++) {
+        if (record == overall->records) {
+            if (!ga_history_append(overall))
+                return false;
+            overall->best[record] = INFINITY;
+        }
+        overall->best[record] = fmin(overall->best[record], best_at(history, record));
+    }
+    return true;
+}
+
+bool ga_history_stalled(const struct ga_history *history, struct ga_stall_rule rule) {
+    int last = history->records - 1;
+    int generation = ga_recorded_generation(last);
+    int earlier = ga_records_until(generation - ga_max(rule.generations, generation / 5)) - 1;
+    if (earlier < 0)
+        return false;
+    double best = best_at(history, last);
+    return best_at(history, earlier) - best <= rule.tolerance * fabs(best);
+}

@@ -1,0 +1,27 @@
+/* Reads a population file, gzipped or plain (see schemas/population.md). */
+#ifndef GA_POPULATION_READER_H
+#define GA_POPULATION_READER_H
+
+#include "lib/files/input.h"
+#include "lib/population/population.h"
+#include "lib/problems/problem.h"
+
+struct ga_population_reader {
+    struct ga_input input; /* at the column names, once the header is read */
+    uint32_t checksum;     /* of the lines before the present one */
+};
+
+/* Reads the header alone. Close reader->input and free the population even if this fails. */
+GA_CHECKED bool ga_population_open(struct ga_population_reader *reader, const char *path,
+                                   struct ga_population *population, struct ga_error *error);
+
+/* Reads the rest. The rows may come back stale. */
+GA_CHECKED bool ga_population_read_rows(struct ga_population_reader *reader,
+                                        const struct ga_problem *problem,
+                                        struct ga_population *population, struct ga_error *error);
+
+/* Both steps. Free the population even if this fails. */
+GA_CHECKED bool ga_population_read(struct ga_population *population, const char *path,
+                                   const struct ga_problem *problem, struct ga_error *error);
+
+#endif

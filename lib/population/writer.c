@@ -1,0 +1,117 @@
+/* The file is a series of gzip members, which threads format and compress independently. */
+#include "lib/population/writer.h"
+
+#include <zlib.h>
+
+#include "kernels/cpu/pool.h"
+#include "lib/base/numbers.h"
+#include "lib/files/output.h"
+
+enum { CELLS_PER_MEMBER = 1 << 15, MEMBERS_AT_ONCE = 64 };
+
+struct member {
+    struct ga_buffer text, packed;
+    uint32_t checksum;
+};
+
+struct writer {
+    const struct ga_population *population;
+    int rows_per_member;
+    int first_row; /* of the members in hand */
+    struct member members[MEMBERS_AT_ONCE];
+    uint32_t checksum;
+    struct ga_output output;
+};
+
+/* Higher levels take several times as long and gain a tenth on digits that are nearly random. */
+static void pack(struct member *member) {
+    enum { GZIP_WINDOW = 15 + 16, MEMORY_LEVEL = 8 };
+    z_stream stream = {.next_in = (Bytef *)member->text.data, .avail_in = (uInt)member->text.size};
+    bool ok = !member->text.failed && deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW,
+                                                   MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
+    member->packed.size = 0;
+    if (ok) {
+        stream.avail_out = (uInt)deflateBound(&stream, member->text.size);
+        stream.next_out = (Bytef *)ga_buffer_reserve(&member->packed, stream.avail_out);
+        ok = stream.next_out && deflate(&stream, Z_FINISH) == Z_STREAM_END;
+        member->packed.size = stream.total_out;
+        member->checksum = (uint32_t)stream.adler; /* in gzip mode, the text's CRC-32 */
+        deflateEnd(&stream);
+    }
+    member->packed.failed = !ok;
+}
+
+static bool write_member(struct writer *writer, struct member *member, struct ga_error *error) {
+    writer->checksum =
+        (uint32_t)crc32_combine(writer->checksum, member->checksum, (z_off_t)member->text.size);
+    member->text.size = 0;
+    return ga_output_write(&writer->output, &member->packed, error);
+}
+
+static void pack_rows(void *context, int item, int thread) {
+    (void)thread;
+    struct writer *writer = context;
+    const struct ga_population *population = writer->population;
+    struct ga_buffer *text = &writer->members[item].text;
+    int first = writer->first_row + item * writer->rows_per_member;
+    int end = ga_min(first + writer->rows_per_member, ga_population_rows(population));
+    for (int row = first; row < end; row++) {
+        ga_buffer_print(text, "%d\t", row / population->header.settings.population);
+        ga_print_real(text, population->scores[row]);
+        const float *genome = population->genomes + ga_row(row, population->genes);
+        for (int g = 0; g < population->genes; g++)
+            ga_buffer_print(text, "\t%.9g", (double)genome[g]);
+        ga_buffer_add(text, "\n", 1);
+    }
+    pack(&writer->members[item]);
+}
+
+static bool write_head(struct writer *writer, const struct ga_problem *problem,
+                       struct ga_error *error) {
+    struct member *member = &writer->members[0];
+    ga_header_print(&writer->population->header, &member->text);
+    ga_buffer_print(&member->text, "island\tscore");
+    for (int g = 0; g < problem->genes; g++)
+        ga_buffer_print(&member->text, "\t%s", problem->gene_names[g].text);
+    ga_buffer_print(&member->text, "\n");
+    pack(member);
+    return write_member(writer, member, error);
+}
+
+static bool write_rows(struct writer *writer, int threads, struct ga_error *error) {
+    struct ga_pool *pool = ga_pool_open(threads);
+    bool ok = pool || GA_NO_MEMORY(error);
+    int rows = ga_population_rows(writer->population);
+    while (ok && writer->first_row < rows) {
+        int count = ga_min(MEMBERS_AT_ONCE,
+                           ga_divide_up(rows - writer->first_row, writer->rows_per_member));
+        ga_pool_run(pool, pack_rows, writer, count);
+        for (int i = 0; ok && i < count; i++)
+            ok = write_member(writer, &writer->members[i], error);
+        writer->first_row += count * writer->rows_per_member;
+    }
+    ga_pool_close(pool);
+    return ok;
+}
+
+static bool write_checksum(struct writer *writer, struct ga_error *error) {
+    struct member *member = &writer->members[0];
+    ga_buffer_print(&member->text, GA_CHECKSUM_LINE "\n", writer->checksum);
+    pack(member);
+    return write_member(writer, member, error);
+}
+
+bool ga_population_write(const struct ga_population *population, const struct ga_problem *problem,
+                         const char *path, int threads, struct ga_error *error) {
+    struct writer writer = {.population = population,
+                            .rows_per_member = ga_divide_up(CELLS_PER_MEMBER, problem->genes + 2)};
+    bool ok = ga_output_open(&writer.output, path, error) && write_head(&writer, problem, error) &&
+              write_rows(&writer, threads, error) && write_checksum(&writer, error) &&
+              ga_output_sync(&writer.output, error) && ga_output_publish(&writer.output, error);
+    ga_output_release(&writer.output);
+    for (int i = 0; i < MEMBERS_AT_ONCE; i++) {
+        ga_buffer_free(&writer.members[i].text);
+        ga_buffer_free(&writer.members[i].packed);
+    }
+    return ok;
+}

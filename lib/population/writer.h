@@ -1,0 +1,13 @@
+/* Writes a population file (see schemas/population.md). */
+#ifndef GA_POPULATION_WRITER_H
+#define GA_POPULATION_WRITER_H
+
+#include "lib/population/population.h"
+#include "lib/problems/problem.h"
+
+/* `threads` 0 means every available core; the bytes do not depend on it. */
+GA_CHECKED bool ga_population_write(const struct ga_population *population,
+                                    const struct ga_problem *problem, const char *path, int threads,
+                                    struct ga_error *error);
+
+#endif

@@ -1,0 +1,83 @@
+#include "lib/problems/problem.h"
+
+#include <stdlib.h>
+
+#include "lib/base/words.h"
+#include "lib/files/input.h"
+#include "lib/problems/fixed_point.h"
+#include "lib/problems/torsion/torsion.h"
+
+enum { FORMAT_VERSION = 1, MAGIC_SIZE = 8, CHECKSUM_SIZE = 4 };
+static const char magic[MAGIC_SIZE + 1] = "\x89GAPIPE\n";
+static const size_t largest_image = (size_t)4 << 30;
+
+/* In the order of ga_problem_names. */
+static const struct ga_problem_kind *const kinds[] = {&ga_torsion_kind};
+
+bool ga_problem_compile(const struct ga_job *job, struct ga_buffer *image, struct ga_buffer *notes,
+                        struct ga_error *error) {
+    ga_buffer_add(image, magic, MAGIC_SIZE);
+    ga_put_u32(image, FORMAT_VERSION);
+    ga_put_text(image, ga_problem_names[job->settings.problem]);
+    if (!kinds[job->settings.problem]->compile(job, image, notes, error))
+        return false;
+    ga_put_u32(image, ga_crc32(0, image->data, image->size));
+    return !(image->failed || notes->failed) || GA_NO_MEMORY(error);
+}
+
+static bool fail_as_damaged(const char *file, struct ga_error *error) {
+    return GA_FAIL_IN(error, file, "this problem file is truncated or damaged; run ga-prep again");
+}
+
+uint32_t ga_problem_hash(const struct ga_buffer *image) {
+    struct ga_fields trailer = {(const unsigned char *)image->data + image->size - CHECKSUM_SIZE,
+                                CHECKSUM_SIZE, false};
+    return ga_get_u32(&trailer);
+}
+
+static bool open_image(struct ga_problem *problem, const struct ga_buffer *image, const char *file,
+                     struct ga_error *error) {
+    if (image->size < MAGIC_SIZE || memcmp(image->data, magic, MAGIC_SIZE) != 0)
+        return GA_FAIL_IN(error, file, "not a problem file; ga-prep makes one from a job");
+    if (image->size < MAGIC_SIZE + CHECKSUM_SIZE)
+        return fail_as_damaged(file, error);
+
+    const unsigned char *bytes = (const unsigned char *)image->data;
+    size_t covered = image->size - CHECKSUM_SIZE;
+    struct ga_fields fields = {bytes + MAGIC_SIZE, covered - MAGIC_SIZE, false};
+    uint32_t version = ga_get_u32(&fields);
+    if (version > FORMAT_VERSION)
+        return GA_FAIL_IN(error, file,
+                          "format version %u is newer than this gapipe reads (%d); upgrade gapipe",
+                          version, FORMAT_VERSION);
+    problem->hash = ga_problem_hash(image);
+    if (problem->hash != ga_crc32(0, bytes, covered))
+        return fail_as_damaged(file, error);
+
+    char name[32];
+    ga_get_text(&fields, name, sizeof name);
+    int kind = ga_find_word(ga_problem_names, name);
+    if (kind < 0)
+        return GA_FAIL_IN(error, file, "this gapipe knows no problem '%s'; upgrade gapipe", name);
+    problem->kind = kinds[kind];
+    if (!problem->kind->open(problem, &fields))
+        return fields.failed ? fail_as_damaged(file, error) : GA_NO_MEMORY(error);
+    return fields.left == 0 || fail_as_damaged(file, error);
+}
+
+bool ga_problem_read(struct ga_problem *problem, const char *path, struct ga_error *error) {
+    *problem = (struct ga_problem){0};
+    struct ga_buffer image = {0};
+    bool ok = ga_read_file(path, largest_image, &image, error) &&
+              open_image(problem, &image, ga_input_name(path), error);
+    ga_buffer_free(&image);
+    return ok;
+}
+
+void ga_problem_free(struct ga_problem *problem) {
+    if (problem->data)
+        problem->kind->close(problem->data);
+    ga_dispersion_free(&problem->objective);
+    free(problem->gene_names);
+    *problem = (struct ga_problem){0};
+}

@@ -1,0 +1,86 @@
+#include "lib/problems/torsion/design.h"
+
+#include <stdlib.h>
+
+double ga_cos_degrees(double degrees) {
+    double angle = fmod(fabs(degrees), 360); /* exact, as are the folds below */
+    if (angle > 180)
+        angle = 360 - angle;
+    /* cos(a) = sin(90 - a), and the sine's series is exact at 0. */
+    double x = (90 - angle) * 0.017453292519943295;
+    double series = 1;
+#pragma GCC unroll 16
+    for (int k = 23; k > 1; k -= 2)
+        series = 1 - series * (x * x * (1.0 / (k * (k - 1))));
+    return x * series;
+}
+
+/* `column_of` maps genes to this set's columns. It is all -1 on entry. */
+static bool find_columns(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
+                         int *column_of, struct ga_linear_set *set) {
+    for (int i = 0; i < dataset->angle_count; i++) {
+        const int *genes = model->types[dataset->angle_types[i]].genes;
+        for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++) {
+            if (genes[n] < 0 || column_of[genes[n]] >= 0)
+                continue;
+            column_of[genes[n]] = set->columns;
+            int *gene = ga_array_push(&set->column_genes, &set->columns, sizeof *gene);
+            if (!gene)
+                return false;
+            *gene = genes[n];
+        }
+    }
+    return set->columns > 0;
+}
+
+static bool fill_rows(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
+                      const int *column_of, struct ga_linear_set *set) {
+    set->targets = calloc((size_t)set->rows, sizeof(double));
+    set->cells = calloc(ga_row(set->rows, set->columns), sizeof(double));
+    if (!set->targets || !set->cells)
+        return false;
+    const double *first = dataset->values + dataset->angle_count;
+    for (int row = 0; row < set->rows; row++) {
+        const double *angles = dataset->values + ga_row(row, dataset->angle_count + 2);
+        const double *energies = angles + dataset->angle_count;
+        set->targets[row] = (energies[0] - first[0]) - (energies[1] - first[1]);
+        double *cells = set->cells + ga_row(row, set->columns);
+        for (int i = 0; i < dataset->angle_count; i++) {
+            const int *genes = model->types[dataset->angle_types[i]].genes;
+            for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
+                if (genes[n] >= 0)
+                    cells[column_of[genes[n]]] += ga_cos_degrees(n * angles[i]);
+        }
+    }
+    return true;
+}
+
+struct ga_linear_set *ga_torsion_design(const struct ga_torsion_model *model) {
+    struct ga_linear_set *sets = calloc((size_t)model->dataset_count, sizeof *sets);
+    int *column_of = malloc((size_t)model->genes * sizeof *column_of);
+    bool ok = sets && column_of;
+    if (ok)
+        memset(column_of, -1, (size_t)model->genes * sizeof *column_of);
+    for (int i = 0; ok && i < model->dataset_count; i++) {
+        const struct ga_dataset *dataset = &model->datasets[i];
+        sets[i] = (struct ga_linear_set){.weight = dataset->weight, .rows = dataset->rows};
+        ok = find_columns(model, dataset, column_of, &sets[i]) &&
+             fill_rows(model, dataset, column_of, &sets[i]);
+        for (int column = 0; column < sets[i].columns; column++)
+            column_of[sets[i].column_genes[column]] = -1;
+    }
+    free(column_of);
+    if (ok)
+        return sets;
+    ga_torsion_design_free(sets, model->dataset_count);
+    return NULL;
+}
+
+void ga_torsion_design_free(struct ga_linear_set *sets, int count) {
+    for (int i = 0; sets && i < count; i++) {
+        free(sets[i].column_genes);
+        free(sets[i].targets);
+        free(sets[i].cells);
+    }
+    free(sets);
+}

@@ -1,0 +1,15 @@
+/* A dataset as a linear model: one column of summed cosines for each gene that it uses. */
+#ifndef GA_TORSION_DESIGN_H
+#define GA_TORSION_DESIGN_H
+
+#include "lib/problems/fixed_point.h"
+#include "lib/problems/torsion/model.h"
+
+/* One set per dataset, or NULL if out of memory. */
+struct ga_linear_set *ga_torsion_design(const struct ga_torsion_model *model);
+void ga_torsion_design_free(struct ga_linear_set *sets, int count);
+
+/* Unlike libm's cosine, gives the same bits with every C library and processor. */
+double ga_cos_degrees(double degrees);
+
+#endif

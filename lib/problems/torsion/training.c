@@ -1,0 +1,238 @@
+#include "lib/problems/torsion/training.h"
+
+#include <stdlib.h>
+
+#include "kernels/ops/op.h"
+#include "lib/base/numbers.h"
+#include "lib/base/words.h"
+#include "lib/files/input.h"
+#include "lib/problems/torsion/labels.h"
+
+struct reader {
+    struct ga_input input;
+    struct ga_labels labels;
+    struct ga_torsion_model *model;
+    struct ga_buffer *notes;
+    struct ga_error *error;
+};
+
+#define FAIL(reader, ...) GA_FAIL_AT((reader)->error, (reader)->input.place, __VA_ARGS__)
+
+static bool advance(struct reader *reader) {
+    return ga_input_next_content(&reader->input, reader->error);
+}
+
+static bool at_declaration(const struct reader *reader) {
+    const char *line = reader->input.line;
+    return line && (line[0] == '-' || line[0] == '+');
+}
+
+static bool read_declarations(struct reader *reader) {
+    if (!advance(reader))
+        return false;
+    if (!at_declaration(reader))
+        return FAIL(reader,
+                    "a training file starts with declarations such as '-chi1 N -CX-2C-OH', but "
+                    "this one %s",
+                    reader->input.line ? "does not; put # before a title" : "is empty");
+    while (at_declaration(reader))
+        if (!ga_labels_declare(&reader->labels, reader->input.line, reader->input.place,
+                               reader->notes, reader->error) ||
+            !advance(reader))
+            return false;
+    return ga_labels_finish(&reader->labels, reader->model, reader->error);
+}
+
+static bool read_name(struct reader *reader, struct ga_dataset *dataset, const char *name) {
+    size_t length = strlen(name);
+    bool printable = true;
+    for (size_t i = 0; i < length; i++)
+        printable = printable && (unsigned char)name[i] > ' ';
+    if (!printable || length >= sizeof dataset->name)
+        return FAIL(reader, "a dataset's name must be at most %d printable characters",
+                    GA_NAME_SIZE - 1);
+    memcpy(dataset->name, name, length);
+    return true;
+}
+
+static bool read_weight(struct reader *reader, struct ga_dataset *dataset, const char *word) {
+    if (ga_parse_real(word + 1, &dataset->weight) && dataset->weight >= 0 &&
+        dataset->weight <= GA_LARGEST_WEIGHT)
+        return true;
+    return FAIL(reader, "expected a weight from 0 to %g, as in <1.5, but found '%.40s'",
+                GA_LARGEST_WEIGHT, word);
+}
+
+static bool add_angle(struct reader *reader, struct ga_dataset *dataset, const char *word) {
+    const struct ga_label *label = ga_labels_find(&reader->labels, word);
+    double number = 0;
+    if (!label && word[0] == '<')
+        return FAIL(reader, "the weight '%.40s' must come straight after the dataset's name", word);
+    if (!label && ga_parse_real(word, &number))
+        return FAIL(reader, "expected a dataset's header, NAME LABEL..., but found numbers; is "
+                            "the header missing, or a / misplaced?");
+    if (!label)
+        return FAIL(reader, "label '%.40s' is not declared; declare it above the first dataset",
+                    word);
+    if (dataset->angle_count == GA_MOST_ANGLES)
+        return FAIL(reader, "more than %d labels in one dataset", GA_MOST_ANGLES);
+    int *type = ga_array_push(&dataset->angle_types, &dataset->angle_count, sizeof *type);
+    if (!type)
+        return GA_NO_MEMORY(reader->error);
+    *type = label->model_type;
+    return true;
+}
+
+/* NAME [<WEIGHT] LABEL... [>COUNT] */
+static bool read_header(struct reader *reader, struct ga_dataset *dataset) {
+    char *cursor = reader->input.line;
+    if (!read_name(reader, dataset, ga_next_word(&cursor)))
+        return false;
+    dataset->weight = 1;
+    char *word = ga_next_word(&cursor);
+    if (word && word[0] == '<') {
+        if (!read_weight(reader, dataset, word))
+            return false;
+        word = ga_next_word(&cursor);
+    }
+    for (; word && word[0] != '>'; word = ga_next_word(&cursor))
+        if (!add_angle(reader, dataset, word))
+            return false;
+    if (dataset->angle_count == 0)
+        return FAIL(reader, "dataset '%s' lists no labels; name one for each column of angles",
+                    dataset->name);
+    int64_t count = 0;
+    if (word && (!ga_parse_integer(word + 1, &count) || count != dataset->angle_count ||
+                 ga_next_word(&cursor)))
+        return FAIL(reader, "'%.40s' does not match the header; end it with >%d, or with its labels",
+                    word, dataset->angle_count);
+    return true;
+}
+
+static bool fail_on_field(struct reader *reader, int field, const char *word, char *rest) {
+    const char *advice = ga_number_advice(word);
+    const char *next = ga_next_word(&rest);
+    if (field == 0 && next && (next[0] == '<' || ga_labels_find(&reader->labels, next)))
+        advice = "; end the dataset above with a line holding /";
+    return FAIL(reader, "field %d is '%.40s', not a finite number%s", field + 1, word, advice);
+}
+
+static bool read_row(struct reader *reader, struct ga_dataset *dataset) {
+    int width = dataset->angle_count + 2;
+    if (dataset->rows == GA_MOST_CONFORMERS)
+        return FAIL(reader, "more than %d rows in one dataset", GA_MOST_CONFORMERS);
+    double *row = ga_array_push(&dataset->values, &dataset->rows, (size_t)width * sizeof *row);
+    if (!row)
+        return GA_NO_MEMORY(reader->error);
+
+    char *cursor = reader->input.line;
+    int count = 0;
+    for (const char *word; (word = ga_next_word(&cursor)) != NULL; count++)
+        if (count < width && !ga_parse_real(word, &row[count]))
+            return fail_on_field(reader, count, word, cursor);
+    if (count != width)
+        return FAIL(reader, "expected %d fields (%d for angles, then E_QM and E_MM) but found %d",
+                    width, dataset->angle_count, count);
+    for (int i = 0; i < width; i++) {
+        bool is_angle = i < dataset->angle_count;
+        double largest = is_angle ? GA_LARGEST_ANGLE : GA_LARGEST_ENERGY;
+        if (fabs(row[i]) > largest)
+            return FAIL(reader, "field %d is %.10g, but %s must lie within +-%g; check the columns",
+                        i + 1, row[i], is_angle ? "an angle in degrees" : "an energy", largest);
+    }
+    return true;
+}
+
+static bool read_dataset(struct reader *reader) {
+    struct ga_torsion_model *model = reader->model;
+    struct ga_dataset *dataset =
+        ga_array_push(&model->datasets, &model->dataset_count, sizeof *dataset);
+    if (!dataset)
+        return GA_NO_MEMORY(reader->error);
+    struct ga_place header = reader->input.place;
+    if (!read_header(reader, dataset) || !advance(reader))
+        return false;
+    while (reader->input.line && reader->input.line[0] != '/')
+        if (!read_row(reader, dataset) || !advance(reader))
+            return false;
+    return dataset->rows >= 2 ||
+           GA_FAIL_AT(reader->error, header,
+                      "dataset '%s' has %s; the score compares pairs, so it needs at least two",
+                      dataset->name, dataset->rows == 1 ? "one row" : "no rows");
+}
+
+static bool read_datasets(struct reader *reader) {
+    while (reader->input.line) {
+        if (at_declaration(reader))
+            return FAIL(reader, "expected a dataset's header, NAME LABEL...; declarations go above "
+                                "the first dataset, and rows between a header and its /");
+        if (!(reader->input.line[0] == '/' ? advance(reader) : read_dataset(reader)))
+            return false;
+    }
+    return reader->model->dataset_count > 0 ||
+           FAIL(reader, "no dataset follows the declarations; add a header and its rows");
+}
+
+static void mark_genes(const struct ga_torsion_type *type, bool *used) {
+    for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
+        if (type->genes[n] >= 0)
+            used[type->genes[n]] = true;
+}
+
+/* An amplitude that no data bears on would reach the frcmod as a random number. */
+static bool check_genes_are_used(struct reader *reader) {
+    const struct ga_torsion_model *model = reader->model;
+    bool *used = calloc((size_t)model->genes, sizeof *used);
+    if (!used)
+        return GA_NO_MEMORY(reader->error);
+    for (int d = 0; d < model->dataset_count; d++)
+        for (int i = 0; model->datasets[d].weight > 0 && i < model->datasets[d].angle_count; i++)
+            mark_genes(&model->types[model->datasets[d].angle_types[i]], used);
+
+    bool ok = true;
+    for (int i = 0; ok && i < reader->labels.count; i++) {
+        const struct ga_label *label = &reader->labels.items[i];
+        for (const char *digit = label->periodicities; ok && *digit; digit++)
+            ok = used[label->type.genes[*digit - '0']] ||
+                 GA_FAIL_AT(reader->error, label->place,
+                            "no dataset of positive weight uses label '%s', so its amplitudes "
+                            "would be arbitrary; use it or remove it",
+                            label->name);
+    }
+    free(used);
+    return ok;
+}
+
+static const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
+static void describe(const struct reader *reader) {
+    const struct ga_torsion_model *model = reader->model;
+    size_t conformers = 0;
+    for (int i = 0; i < model->dataset_count; i++)
+        conformers += (size_t)model->datasets[i].rows;
+    ga_buffer_print(reader->notes,
+                    "read %s (%s dialect): %d dataset%s, %zu conformers, %d torsion type%s, "
+                    "%d amplitude%s\n",
+                    reader->input.place.file,
+                    reader->labels.items[0].group == GA_NO_GROUP ? "genA" : "RAGTAG",
+                    model->dataset_count, plural((size_t)model->dataset_count), conformers,
+                    model->type_count, plural((size_t)model->type_count), model->genes,
+                    plural((size_t)model->genes));
+}
+
+bool ga_training_read(struct ga_torsion_model *model, const char *path, struct ga_buffer *notes,
+                      struct ga_error *error) {
+    *model = (struct ga_torsion_model){0};
+    struct reader reader = {.model = model, .notes = notes, .error = error};
+    bool ok = ga_input_open(&reader.input, path, error) && read_declarations(&reader) &&
+              read_datasets(&reader) && check_genes_are_used(&reader);
+    if (ok)
+        describe(&reader);
+    else
+        ga_input_proves_damaged(&reader.input, error);
+    ga_input_close(&reader.input);
+    free(reader.labels.items);
+    return ok;
+}

@@ -1,0 +1,11 @@
+/* Reads genA's and RAGTAG's training files (see docs/training-files.md). */
+#ifndef GA_TORSION_TRAINING_H
+#define GA_TORSION_TRAINING_H
+
+#include "lib/problems/torsion/model.h"
+
+/* `notes` gets lines that say what was read. Free the model even if this fails. */
+GA_CHECKED bool ga_training_read(struct ga_torsion_model *model, const char *path,
+                                 struct ga_buffer *notes, struct ga_error *error);
+
+#endif

@@ -1,0 +1,18 @@
+/* The results of a checkpoint: the problem's own files, scores.tsv and summary.json. */
+#ifndef GA_REPORT_REPORT_H
+#define GA_REPORT_REPORT_H
+
+#include "lib/problems/findings.h"
+#include "lib/problems/problem.h"
+
+/* `paths` are shards of one checkpoint, in any order. Free the findings even if this fails. */
+GA_CHECKED bool ga_report_make(const struct ga_problem *problem, char *const *paths, int count,
+                               struct ga_findings *findings, struct ga_buffer *notes,
+                               struct ga_error *error);
+
+/* No file appears until all are safely on disk, and summary.json appears last. Files that
+ * would not change keep their times. */
+GA_CHECKED bool ga_report_write(const struct ga_findings *findings, const char *directory,
+                                struct ga_error *error);
+
+#endif

@@ -1,0 +1,140 @@
+#include "tools/cli.h"
+
+#include <assert.h>
+#include <getopt.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/base/numbers.h"
+#include "lib/base/words.h"
+
+enum { MOST_OPTIONS = 16, FIRST_LONG_CODE = 256, VERSION_CODE = 'V' };
+
+const char *const cli_devices[] = {"auto", "cpu", "gpu", NULL};
+
+static const char *tool_name;
+
+/* One write per message, so that shards running side by side do not mix their lines. */
+static void say(const char *format, va_list arguments) {
+    char text[4096];
+    vsnprintf(text, sizeof text, format, arguments);
+    fprintf(stderr, "%s: %s\n", tool_name, text);
+}
+
+void cli_say(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+}
+
+void cli_say_lines(const char *prefix, const struct ga_buffer *lines) {
+    for (const char *line = lines->data; line && *line; line += *line == '\n') {
+        int length = (int)strcspn(line, "\n");
+        cli_say("%s%.*s", prefix, length, line);
+        line += length;
+    }
+}
+
+static _Noreturn void point_to_help(void) {
+    fprintf(stderr, "Try '%s --help'.\n", tool_name);
+    exit(CLI_BAD_USAGE);
+}
+
+void cli_bad_usage(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+    point_to_help();
+}
+
+int cli_finish(bool ok, const struct ga_error *error) {
+    if (!ok)
+        cli_say("%s", error->message);
+    return ok ? CLI_DONE : CLI_FAILED;
+}
+
+void cli_refuse_terminal(const char *output) {
+    if (strcmp(output, "-") == 0 && isatty(STDOUT_FILENO))
+        cli_bad_usage("the output is binary; name a file with -o, or use a pipe");
+}
+
+static void store(const struct cli_option *option, const char *value) {
+    int64_t number = 0;
+    if (option->flag) {
+        *option->flag = true;
+    } else if (option->text) {
+        if (*value == '\0')
+            cli_bad_usage("--%s needs a name, not an empty text", option->name);
+        *option->text = value;
+    } else if (option->choices) {
+        struct ga_error list = {""};
+        ga_error_add_choices(&list, option->choices);
+        *option->number = ga_find_word(option->choices, value);
+        if (*option->number < 0)
+            cli_bad_usage("--%s must be %s, not '%s'", option->name, list.message, value);
+    } else {
+        if (!ga_parse_integer(value, &number) || number < option->least || number > option->most)
+            cli_bad_usage("--%s must be a whole number from %d to %d, not '%s'", option->name,
+                          option->least, option->most, value);
+        *option->number = (int)number;
+    }
+}
+
+static _Noreturn void answer(const struct cli_tool *tool, int code) {
+    if (code == VERSION_CODE)
+        printf("%s (gapipe) %s\n", tool->name, GA_VERSION);
+    else
+        fputs(tool->help, stdout);
+    exit(fclose(stdout) == 0 ? CLI_DONE : CLI_FAILED);
+}
+
+static int code_of(const struct cli_tool *tool, int index) {
+    char letter = tool->options[index].letter;
+    return letter ? letter : FIRST_LONG_CODE + index;
+}
+
+static void read_options(const struct cli_tool *tool, int argc, char **argv) {
+    struct option long_options[MOST_OPTIONS + 3] = {{"help", no_argument, NULL, 'h'},
+                                                    {"version", no_argument, NULL, VERSION_CODE}};
+    char letters[2 * MOST_OPTIONS + 2] = "h";
+    char *end = letters + 1;
+    for (int i = 0; tool->options[i].name; i++) {
+        assert(i < MOST_OPTIONS);
+        const struct cli_option *option = &tool->options[i];
+        long_options[i + 2] = (struct option){
+            option->name, option->flag ? no_argument : required_argument, NULL, code_of(tool, i)};
+        if (option->letter)
+            *end++ = option->letter;
+        if (option->letter && !option->flag)
+            *end++ = ':';
+    }
+    for (int code; (code = getopt_long(argc, argv, letters, long_options, NULL)) != -1;) {
+        if (code == '?')
+            point_to_help();
+        if (code == 'h' || code == VERSION_CODE)
+            answer(tool, code);
+        for (int i = 0; tool->options[i].name; i++)
+            if (code == code_of(tool, i))
+                store(&tool->options[i], optarg);
+    }
+}
+
+struct cli_operands cli_parse(const struct cli_tool *tool, int argc, char **argv) {
+    tool_name = tool->name;
+    argv[0] = (char *)tool->name; /* for getopt's messages */
+    /* Past a file-size limit, get an error to report and clean up after, not sudden death. */
+    signal(SIGXFSZ, SIG_IGN);
+    read_options(tool, argc, argv);
+    struct cli_operands operands = {argv + optind, argc - optind};
+    if (operands.count < tool->fewest_operands)
+        cli_bad_usage("too few files\n%.*s", (int)strcspn(tool->help, "\n"), tool->help);
+    if (operands.count > tool->most_operands)
+        cli_bad_usage("unexpected argument '%s'", operands.values[tool->most_operands]);
+    return operands;
+}

@@ -1,0 +1,50 @@
+/* What every tool shares: options, --help, --version, messages and exit statuses. */
+#ifndef GA_TOOLS_CLI_H
+#define GA_TOOLS_CLI_H
+
+#include "lib/base/buffer.h"
+
+enum { CLI_DONE = 0, CLI_FAILED = 1, CLI_BAD_USAGE = 2 };
+enum { CLI_MOST_THREADS = 1024 };
+
+/* Exactly one of text, number and flag is set. A number with choices gets the choice's index. */
+struct cli_option {
+    const char *name; /* NULL ends a list */
+    char letter;      /* or 0 */
+    const char **text;
+    int *number;
+    bool *flag;
+    int least, most;
+    const char *const *choices;
+};
+
+struct cli_tool {
+    const char *name;
+    const char *help;
+    const struct cli_option *options;
+    int fewest_operands, most_operands;
+};
+
+struct cli_operands {
+    char **values;
+    int count;
+};
+
+extern const char *const cli_devices[]; /* in the order of enum ga_device_wish */
+
+/* Exits after --help, --version or bad usage. */
+struct cli_operands cli_parse(const struct cli_tool *tool, int argc, char **argv);
+
+_Noreturn void cli_bad_usage(const char *format, ...) GA_PRINTF(1, 2);
+
+/* Messages go to standard error, after the tool's name. */
+void cli_say(const char *format, ...) GA_PRINTF(1, 2);
+void cli_say_lines(const char *prefix, const struct ga_buffer *lines);
+
+/* Reports a failure, and gives the exit status. */
+int cli_finish(bool ok, const struct ga_error *error);
+
+/* Exits if gzip or other binary data would go to a terminal. */
+void cli_refuse_terminal(const char *output);
+
+#endif

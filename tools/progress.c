@@ -1,0 +1,70 @@
+#include "tools/progress.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tools/cli.h"
+
+static void print_duration(struct ga_buffer *out, double seconds) {
+    long whole = lround(seconds);
+    if (whole < 100)
+        ga_buffer_print(out, "%ld s", whole);
+    else if (whole < 6000)
+        ga_buffer_print(out, "%ld min", (whole + 30) / 60);
+    else
+        ga_buffer_print(out, "%.1f h", seconds / 3600);
+}
+
+/* Without a set number of generations, only the next checkpoint can be foreseen. */
+static void print_time_left(struct ga_buffer *out, const struct ga_settings *settings,
+                            const struct ga_progress *progress) {
+    bool open_ended = settings->generations == GA_UNTIL_STALLED;
+    int last = open_ended ? progress->end : settings->generations;
+    print_duration(out, progress->seconds_per_generation * (last - progress->generation));
+    ga_buffer_print(out, open_ended ? " left in epoch" : " left");
+}
+
+static void show(void *context, const struct ga_progress *progress) {
+    const struct progress_display *display = context;
+    const struct ga_settings *settings = &display->header->settings;
+    if (display->quiet)
+        return;
+    struct ga_buffer line = {0};
+    ga_buffer_print(&line, "%sgeneration %d", display->shard_label, progress->generation);
+    if (settings->generations != GA_UNTIL_STALLED)
+        ga_buffer_print(&line, "/%d", settings->generations);
+    ga_buffer_print(&line, ", best %.9g", progress->best);
+    if (progress->evaluations > 0)
+        ga_buffer_print(&line, ", %.4g M genomes/s",
+                        1e-6 * (double)progress->evaluations / progress->seconds);
+    if (progress->state == GA_EPOCH_RUNNING) {
+        ga_buffer_print(&line, ", ");
+        print_time_left(&line, settings, progress);
+    } else {
+        ga_buffer_print(&line, ", %s in %.2f s",
+                        progress->state == GA_EPOCH_STALLED ? "stalled" : "done", progress->seconds);
+    }
+
+    /* Wrapping is off while drawing, so a narrow terminal cuts the line instead of scrolling. */
+    if (display->on_terminal && progress->state == GA_EPOCH_RUNNING && !line.failed) {
+        fprintf(stderr, "\033[?7l%s\033[K\033[?7h\r", line.data);
+    } else {
+        if (display->on_terminal)
+            fputs("\033[K", stderr);
+        cli_say_lines("", &line);
+    }
+    ga_buffer_free(&line);
+}
+
+struct ga_observer progress_observer(struct progress_display *display,
+                                     const struct ga_header *header, bool quiet) {
+    const char *terminal = getenv("TERM");
+    *display = (struct progress_display){
+        .header = header,
+        .on_terminal = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
+        .quiet = quiet};
+    if (header->settings.shards > 1)
+        snprintf(display->shard_label, sizeof display->shard_label, "shard %d: ", header->shard);
+    return (struct ga_observer){show, display, display->on_terminal ? 0.2 : 10};
+}

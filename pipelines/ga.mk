@@ -7,6 +7,7 @@
 # complete. So ga-status reads the checkpoints and names one step, this file calls itself inside
 # OUT to take it, and so on until the step is the report.
 
+dry_run := $(findstring n,$(filter-out --%,$(firstword -$(MAKEFLAGS))))
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .SUFFIXES:
 .PHONY: all epoch report
@@ -49,7 +50,7 @@ prepare = "$$GA_BIN/ga-prep" --run "$$GA_OUT" $(if $(GA_JOB),-- "$$GA_JOB",--inp
 # make -n would run the loop too, and nothing in it would ever finish.
 all:
 	@$(prepare)
-ifeq ($(findstring n,$(firstword -$(MAKEFLAGS))),)
+ifeq ($(dry_run),)
 	@while step=$$("$$GA_BIN/ga-status" --next -- "$$GA_OUT") || exit; do \
 	  $(MAKE) -C "$$GA_OUT" -f "$$GA_MAKEFILE" $$step || exit; \
 	  case $$step in report*) exit;; esac; \

@@ -1,6 +1,6 @@
 # Runs a job from its data to its results. Run the same command again to resume.
 #
-#   make -f ga.mk JOB=job.yaml OUT=dir [DEVICE=auto|cpu|gpu] [THREADS=n] [-j n]
+#   make -f ga.mk JOB=job.yaml OUT=dir [DEVICE=auto|cpu|gpu] [THREADS=n] [SIMD=s] [-j n]
 #   make -f ga.mk INPUT=training-file OUT=dir
 #
 # The number of epochs may not be known in advance, and file times cannot tell whether a stage is
@@ -23,6 +23,7 @@ export GA_INPUT := $(call given,INPUT)
 export GA_OUT := $(call given,OUT)
 export GA_DEVICE := $(or $(call given,DEVICE),auto)
 export GA_THREADS := $(call given,THREADS)
+export GA_SIMD := $(call given,SIMD)
 MAKEOVERRIDES :=
 unexport JOB INPUT OUT
 
@@ -72,7 +73,8 @@ epoch: $(shards:%=pop/$(GA_TO)-%.pop.gz)
 # ga-evolve names the file itself: a run that stalls ends before GA_TO.
 pop/$(GA_TO)-%.pop.gz: $(start) | pop
 	@"$$GA_BIN/ga-evolve" problem.bin --job run-settings.yaml --shard $(shard_number) \
-	  $(if $(start),--from $<) --device $(GA_DEVICE) $${GA_THREADS:+--threads "$$GA_THREADS"} -o pop
+	  $(if $(start),--from $<) --device $(GA_DEVICE) -o pop \
+	  $${GA_THREADS:+--threads "$$GA_THREADS"} $${GA_SIMD:+--simd "$$GA_SIMD"}
 
 .SECONDARY: $(shards:%=migrated/$(GA_FROM)-%.pop.gz)
 migrated/$(GA_FROM)-%.pop.gz: $(previous) | migrated

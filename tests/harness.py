@@ -9,8 +9,10 @@ import json
 import math
 import os
 import random
+import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -103,3 +105,15 @@ def synthetic_training(sizes: Sequence[int], types: int = 3, seed: int = 1) -> s
             lines.append(" ".join(f"{value:.3f}" for value in [*angles, qm, mm]))
         lines.append("/")
     return "\n".join(lines) + "\n"
+
+
+def why_not(*flags: str) -> str:
+    """Why ga-evolve cannot run here with these flags, or "" if it can."""
+    with tempfile.TemporaryDirectory() as folder:
+        problem = Path(folder, "problem.bin")
+        job = write_job(Path(folder, "job.yaml"), {"population": 2, "generations": 0})
+        run(BIN / "ga-prep", EXAMPLE, "-o", problem)
+        done = run(BIN / "ga-evolve", problem, "--job", job, "-o", folder, *flags, status=None)
+    if done.returncode != 0 and not re.search("no usable GPU|lacks that instruction", done.stderr):
+        raise AssertionError(done.stderr)
+    return done.stderr.strip() if done.returncode != 0 else ""

@@ -32,8 +32,9 @@ int main(int argc, char **argv) {
     struct ga_problem problem;
     struct ga_findings findings = {0};
     struct ga_buffer notes = {0};
-    bool ok = ga_problem_read(&problem, files.values[0], &error) &&
-              ga_report_make(&problem, files.values + 1, files.count - 1, &findings, &notes, &error);
+    bool ok =
+        ga_problem_read(&problem, files.values[0], &error) &&
+        ga_report_make(&problem, files.values + 1, files.count - 1, &findings, &notes, &error);
     cli_say_lines("", &notes);
     ok = ok && deliver(&findings, output, &error);
     cli_say_lines("warning: ", &findings.warnings);

@@ -77,8 +77,9 @@ int main(int argc, char **argv) {
     bool is_input = strcmp(source, "-") == 0 || ga_is_training_file(source);
     char count[16];
     snprintf(count, sizeof count, "%d", threads);
-    if (setenv("GA_JOB", is_input ? "" : source, 1) || setenv("GA_INPUT", is_input ? source : "", 1) ||
-        setenv("GA_OUT", output, 1) || setenv("GA_DEVICE", cli_devices[device], 1) ||
+    if (setenv("GA_JOB", is_input ? "" : source, 1) ||
+        setenv("GA_INPUT", is_input ? source : "", 1) || setenv("GA_OUT", output, 1) ||
+        setenv("GA_DEVICE", cli_devices[device], 1) ||
         setenv("GA_THREADS", threads > 0 ? count : "", 1))
         return cli_finish(GA_NO_MEMORY(&error), &error);
     snprintf(count, sizeof count, "-j%d", jobs);

@@ -43,7 +43,8 @@ static void show(void *context, const struct ga_progress *progress) {
         print_time_left(&line, settings, progress);
     } else {
         ga_buffer_print(&line, ", %s in %.2f s",
-                        progress->state == GA_EPOCH_STALLED ? "stalled" : "done", progress->seconds);
+                        progress->state == GA_EPOCH_STALLED ? "stalled" : "done",
+                        progress->seconds);
     }
 
     /* Wrapping is off while drawing, so a narrow terminal cuts the line instead of scrolling. */

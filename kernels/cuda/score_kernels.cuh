@@ -86,7 +86,8 @@ __device__ __forceinline__ uint64_t weigh_by_rank(const int (&sorted)[Held], int
 
 // Padding rows all hold INT_MAX and sort last, where their weights add up to a known number.
 __device__ __forceinline__ void add_cost(const DeviceSet &set, uint64_t padded_sum, int64_t *cost) {
-    const uint64_t padding = uint64_t(INT_MAX) * ga_row(set.padded_rows, set.padded_rows - set.rows);
+    const uint64_t padding =
+        uint64_t(INT_MAX) * ga_row(set.padded_rows, set.padded_rows - set.rows);
     atomicAdd(reinterpret_cast<unsigned long long *>(cost),
               uint64_t(ga_dispersion_cost(int64_t(padded_sum - padding), set.cost_factor)));
 }

@@ -130,10 +130,12 @@ void Scorer::score(Brood children) const {
         }
         // Pairs halve the table's traffic but also the threads: worth it on wide tables, given
         // enough work to fill the chip.
-        const size_t threads = ga_row(genome_count_, size_class.set_count) *
-                               size_t(size_class.most_rows) / most_held;
+        const size_t threads =
+            ga_row(genome_count_, size_class.set_count) * size_t(size_class.most_rows) / most_held;
         bool in_pairs = size_class.most_columns >= 8 && threads >= ga_row(multiprocessors_, 1024);
-        static const char *forced = getenv("PAIRS"); if (forced) in_pairs = atoi(forced); // TUNING
+        static const char *forced = getenv("PAIRS");
+        if (forced)
+            in_pairs = atoi(forced); // TUNING
         score_small({sets_.get() + size_class.first_set, children.genes, children.costs,
                      genome_count_, genes_},
                     size_class.set_count, size_class.most_rows, in_pairs);

@@ -83,11 +83,10 @@ __global__ void __launch_bounds__(block_size)
     int children_before = 0;
     for (int run = me.member; run * runs.length < survival.offered; run += team_size) {
         const int start = run * runs.length;
-        children_before +=
-            run == own_run
-                ? position - start
-                : count_below(run_costs + start, min(runs.length, survival.offered - start),
-                              cost + int(run < own_run));
+        children_before += run == own_run ? position - start
+                                          : count_below(run_costs + start,
+                                                        min(runs.length, survival.offered - start),
+                                                        cost + int(run < own_run));
     }
     const unsigned teammates = whole_warp >> (warp_size - team_size)
                                                  << (int(threadIdx.x) % warp_size - me.member);

@@ -1,6 +1,6 @@
 // Sorts Held x Lanes integers that sit in the registers of Lanes neighbouring threads. Thread
-// `part` ends with ranks part * Held and up. Comparisons inside a thread are half the price of those
-// between threads, so each thread holds many.
+// `part` ends with ranks part * Held and up. Comparisons inside a thread are half the price of
+// those between threads, so each thread holds many.
 #ifndef GA_CUDA_WARP_SORT_CUH
 #define GA_CUDA_WARP_SORT_CUH
 

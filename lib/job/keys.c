@@ -102,7 +102,8 @@ bool ga_key_read(const struct ga_key *key, const struct ga_yaml *value,
     if (value->kind != GA_YAML_SCALAR)
         ga_error_add(error, ", not a %s", value->kind == GA_YAML_MAP ? "map" : "list");
     else
-        ga_error_add(error, ", not %s'%.60s'", value->quoted ? "the quoted text " : "", value->text);
+        ga_error_add(error, ", not %s'%.60s'", value->quoted ? "the quoted text " : "",
+                     value->text);
     return false;
 }
 

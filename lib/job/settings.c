@@ -81,7 +81,8 @@ static bool fail_on_unknown_key(const char *section, const struct ga_yaml *item,
 static bool read_item(struct ga_settings *settings, const char *section, const struct ga_yaml *item,
                       struct ga_error *error) {
     const struct ga_key *key = find_key(section, item->key);
-    return key ? ga_key_read(key, item, settings, error) : fail_on_unknown_key(section, item, error);
+    return key ? ga_key_read(key, item, settings, error)
+               : fail_on_unknown_key(section, item, error);
 }
 
 static bool read_section(struct ga_settings *settings, const struct ga_yaml *section,
@@ -165,7 +166,8 @@ bool ga_settings_agree(const struct ga_settings *found, const struct ga_settings
     for (const struct ga_key *key = ga_keys; key->name; key++) {
         size_t size = key->type == GA_KEY_INT64 || key->type == GA_KEY_REAL ? 8 : sizeof(int);
         if (key->scope != GA_SEARCH_SETTINGS ||
-            memcmp((const char *)found + key->offset, (const char *)wanted + key->offset, size) == 0)
+            memcmp((const char *)found + key->offset, (const char *)wanted + key->offset, size) ==
+                0)
             continue;
         struct ga_buffer values = {0};
         ga_key_print(key, found, &values);

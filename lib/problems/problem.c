@@ -36,7 +36,7 @@ uint32_t ga_problem_hash(const struct ga_buffer *image) {
 }
 
 static bool open_image(struct ga_problem *problem, const struct ga_buffer *image, const char *file,
-                     struct ga_error *error) {
+                       struct ga_error *error) {
     if (image->size < MAGIC_SIZE || memcmp(image->data, magic, MAGIC_SIZE) != 0)
         return GA_FAIL_IN(error, file, "not a problem file; ga-prep makes one from a job");
     if (image->size < MAGIC_SIZE + CHECKSUM_SIZE)

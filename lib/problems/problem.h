@@ -3,8 +3,8 @@
 #ifndef GA_PROBLEMS_PROBLEM_H
 #define GA_PROBLEMS_PROBLEM_H
 
-#include "lib/job/job.h"
 #include "lib/files/binary.h"
+#include "lib/job/job.h"
 
 enum { GA_MOST_GENES = 1 << 16, GA_GENE_NAME_SIZE = 32 };
 

@@ -9,8 +9,7 @@ enum ga_device_wish { GA_DEVICE_AUTO, GA_DEVICE_CPU, GA_DEVICE_GPU };
 /* Sets hardware->backend for the epoch that starts at `header`. For GA_DEVICE_AUTO,
  * `reason` says why. Fails only if a GPU is demanded and there is none. */
 GA_CHECKED bool ga_choose_device(enum ga_device_wish wish, const struct ga_problem *problem,
-                                 const struct ga_header *header,
-                                 struct ga_hardware *hardware, struct ga_error *reason,
-                                 struct ga_error *error);
+                                 const struct ga_header *header, struct ga_hardware *hardware,
+                                 struct ga_error *reason, struct ga_error *error);
 
 #endif

@@ -14,7 +14,6 @@
  * a run is extended. */
 #define GA_GENERATION_STEM "g%09d"
 
-
 struct ga_checkpoint {
     int generation, shard;
 };

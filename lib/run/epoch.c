@@ -47,8 +47,8 @@ static bool tell(struct epoch *epoch, enum ga_epoch_state state, struct ga_error
     progress->generation = epoch->header->generation;
     progress->evaluations = epoch->header->evaluations - epoch->first_evaluations;
     progress->seconds = now() - epoch->start_time;
-    progress->seconds_per_generation = progress->seconds /
-                             ga_max(1, progress->generation - epoch->first_generation);
+    progress->seconds_per_generation =
+        progress->seconds / ga_max(1, progress->generation - epoch->first_generation);
     progress->best = epoch->best[0];
     for (int i = 1; i < epoch->header->settings.islands; i++)
         progress->best = fmin(progress->best, epoch->best[i]);

@@ -12,7 +12,8 @@ static int newest_whole_generation(const struct ga_settings *settings,
     int last = settings->shards - 1;
     for (int i = 0; i + last < count; i++) {
         int generation = list[i].generation;
-        bool wanted = settings->generations == GA_UNTIL_STALLED || generation <= settings->generations;
+        bool wanted =
+            settings->generations == GA_UNTIL_STALLED || generation <= settings->generations;
         if (wanted && list[i + last].generation == generation && list[i + last].shard == last)
             return generation;
     }

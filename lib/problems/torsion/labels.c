@@ -57,7 +57,8 @@ static bool add_term(struct ga_label *label, char digit, int gene, struct ga_err
         return GA_FAIL_AT(error, label->place,
                           "periodicity 0 cannot be fitted; each periodicity is one digit, 1 to 9");
     if (strchr(label->periodicities, digit))
-        return GA_FAIL_AT(error, label->place, "periodicity %c is given twice; list it once", digit);
+        return GA_FAIL_AT(error, label->place, "periodicity %c is given twice; list it once",
+                          digit);
     label->periodicities[strlen(label->periodicities)] = digit;
     label->type.genes[digit - '0'] = gene;
     return true;

@@ -10,7 +10,7 @@ struct ga_label {
     char name[GA_NAME_SIZE];
     struct ga_place place;
     struct ga_torsion_type type;
-    int group; /* RAGTAG's, or GA_NO_GROUP in genA's dialect */
+    int group;                                      /* RAGTAG's, or GA_NO_GROUP in genA's dialect */
     char periodicities[GA_HIGHEST_PERIODICITY + 1]; /* as digits, in the order written */
     int model_type;                                 /* set by ga_labels_finish */
 };

@@ -17,8 +17,9 @@ void ga_torsion_model_free(struct ga_torsion_model *model) {
 
 void ga_torsion_type_text(const struct ga_torsion_type *type, bool padded,
                           char text[GA_TYPE_TEXT_SIZE]) {
-    snprintf(text, GA_TYPE_TEXT_SIZE, padded ? "%-2.2s-%-2.2s-%-2.2s-%-2.2s" : "%.2s-%.2s-%.2s-%.2s",
-             type->atoms[0], type->atoms[1], type->atoms[2], type->atoms[3]);
+    snprintf(text, GA_TYPE_TEXT_SIZE,
+             padded ? "%-2.2s-%-2.2s-%-2.2s-%-2.2s" : "%.2s-%.2s-%.2s-%.2s", type->atoms[0],
+             type->atoms[1], type->atoms[2], type->atoms[3]);
 }
 
 static void encode_type(const struct ga_torsion_type *type, struct ga_buffer *out) {

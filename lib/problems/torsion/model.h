@@ -7,7 +7,7 @@
 enum {
     GA_HIGHEST_PERIODICITY = 9,
     GA_MOST_TYPES = 1 << 16,
-    GA_MOST_ANGLES = 1 << 16, /* per conformer */
+    GA_MOST_ANGLES = 1 << 16,     /* per conformer */
     GA_MOST_CONFORMERS = 1 << 24, /* per dataset */
     GA_NAME_SIZE = 256,
     GA_TYPE_TEXT_SIZE = 12,

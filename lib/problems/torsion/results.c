@@ -51,8 +51,9 @@ static void print_json_datasets(const struct ga_torsion_model *model, const stru
         const struct ga_dataset *dataset = &model->datasets[i];
         ga_buffer_print(out, "%s\n    {\"name\": ", i > 0 ? "," : "");
         ga_json_string(out, dataset->name);
-        ga_buffer_print(out, ", \"conformers\": %d, \"weight\": %.15g, \"no_torsions\": ",
-                        dataset->rows, dataset->weight);
+        ga_buffer_print(out,
+                        ", \"conformers\": %d, \"weight\": %.15g, \"no_torsions\": ", dataset->rows,
+                        dataset->weight);
         ga_print_real(out, scores[i].no_torsions);
         ga_buffer_print(out, ", \"fitted\": ");
         ga_print_real(out, scores[i].fitted);

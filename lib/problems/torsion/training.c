@@ -104,8 +104,9 @@ static bool read_header(struct reader *reader, struct ga_dataset *dataset) {
     int64_t count = 0;
     if (word && (!ga_parse_integer(word + 1, &count) || count != dataset->angle_count ||
                  ga_next_word(&cursor)))
-        return FAIL(reader, "'%.40s' does not match the header; end it with >%d, or with its labels",
-                    word, dataset->angle_count);
+        return FAIL(reader,
+                    "'%.40s' does not match the header; end it with >%d, or with its labels", word,
+                    dataset->angle_count);
     return true;
 }
 
@@ -212,14 +213,13 @@ static void describe(const struct reader *reader) {
     size_t conformers = 0;
     for (int i = 0; i < model->dataset_count; i++)
         conformers += (size_t)model->datasets[i].rows;
-    ga_buffer_print(reader->notes,
-                    "read %s (%s dialect): %d dataset%s, %zu conformers, %d torsion type%s, "
-                    "%d amplitude%s\n",
-                    reader->input.place.file,
-                    reader->labels.items[0].group == GA_NO_GROUP ? "genA" : "RAGTAG",
-                    model->dataset_count, plural((size_t)model->dataset_count), conformers,
-                    model->type_count, plural((size_t)model->type_count), model->genes,
-                    plural((size_t)model->genes));
+    ga_buffer_print(
+        reader->notes,
+        "read %s (%s dialect): %d dataset%s, %zu conformers, %d torsion type%s, "
+        "%d amplitude%s\n",
+        reader->input.place.file, reader->labels.items[0].group == GA_NO_GROUP ? "genA" : "RAGTAG",
+        model->dataset_count, plural((size_t)model->dataset_count), conformers, model->type_count,
+        plural((size_t)model->type_count), model->genes, plural((size_t)model->genes));
 }
 
 bool ga_training_read(struct ga_torsion_model *model, const char *path, struct ga_buffer *notes,

@@ -1,0 +1,19 @@
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+
+function(add_unit_test source)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE gapipe ${CMOCKA_LIBRARY} ${ARGN})
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_unit_test(unit/test_backends.c gapipe_gpu)
+add_unit_test(unit/test_breeding.c)
+add_unit_test(unit/test_history.c)
+add_unit_test(unit/test_random.c)
+add_unit_test(unit/test_text.c)
+if(have_cuda)
+  add_unit_test(unit/test_curand.cu)
+  set_target_properties(test_curand PROPERTIES CUDA_ARCHITECTURES 75-virtual) # host code only
+endif()

@@ -1,0 +1,115 @@
+"""One job, one result: every back end must give the population files in confirmed.json.
+
+Those digests were recorded only where a GPU and the CPU agreed, so a machine with no GPU still
+checks the values that the GPU gives. After raising GA_NUMERICS, record them again on a machine
+with a GPU and the public data: GAPIPE_CONFIRM=1 pytest tests/parity -k gpu_and_cpu
+"""
+
+import functools
+import hashlib
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import harness
+
+CONFIRMED = Path(__file__).with_name("confirmed.json")
+SMALL = {"population": 150, "islands": 3, "generations": 24, "epoch": 16, "migration": {"every": 7}}
+TINY = {"population": 40, "islands": 2, "generations": 6, "epoch": 4, "migration": {"every": 3}}
+
+
+def operators(topology="ring", **genetic):
+    return SMALL | {"genetic": genetic, "migration": {"every": 5, "topology": topology}}
+
+
+# Name: (a public set, or the arguments of synthetic_training; the job).
+CASES = {name: (name, SMALL) for name in [*harness.PUBLIC_FILES, "side1"]} | {
+    "side15": ("side15", TINY | {"population": 100}),
+    "2 conformers": ([[2]], SMALL),
+    "33 conformers": ([[33]], SMALL),
+    "513 conformers": ([[513]], SMALL),
+    "5000 conformers": ([[5000]], TINY),
+    "30000 conformers": ([[30000], 1], TINY),
+    "mixed sizes": ([[5000, 2, 1024, 33, 16, 513, 17, 1025, 200, 100, 12000, 500]], TINY),
+    "300 genes": ([[40, 70], 75], SMALL),
+    "wide and many": ([[20, 40, 70, 130, 300, 600] * 8], TINY | {"population": 1501}),
+    "large islands": ([[12], 1], TINY | {"population": 17000, "genetic": {"preset": "gena"}}),
+    "many islands": ([[12]], operators("all") | {"population": 7, "islands": 300}),
+    "two individuals": ([[12], 1], SMALL | {"population": 2}),
+    "until stalled": ([[20, 12], 2], {"population": 300, "islands": 2, "epoch": 100}),
+    "shards": ([[24]], operators("random") | {"shards": 3, "seed": 2**53 - 1}),
+    "gena": ([[24, 24]], operators("random", preset="gena")),
+    "ragtag inverse": ([[24, 24]], operators("all", preset="ragtag", mating_weight="inverse")),
+    "ragtag boltzmann": ([[24, 24]], operators("none", preset="ragtag", mating_weight="boltzmann")),
+    "at the gene limit": ([[24]], operators(mutation_step=1e6, survival="elitist", elite=0)),
+}
+
+why_not = functools.cache(harness.why_not)
+
+
+def require(*flags):
+    if reason := why_not(*flags):
+        pytest.skip(reason)
+
+
+@pytest.fixture(params=CASES)
+def case(request, tmp_path):
+    """A case's name and its job."""
+    source, settings = CASES[request.param]
+    if isinstance(source, str):
+        path = harness.public_set(request.getfixturevalue("shared"), source, tmp_path)
+    else:
+        path = tmp_path / "train.in"
+        path.write_text(harness.synthetic_training(*source))
+    return request.param, settings | {"input": path}
+
+
+def digest(out, job, *variables):
+    harness.make(out, *variables, **job)
+    files = harness.checkpoints(out)
+    assert files
+    return hashlib.sha256(b"".join(n.encode() + text for n, text in files.items())).hexdigest()
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("simd", ["portable", "avx2", "avx512"])
+def test_cpu_gives_the_confirmed_files(case, simd, threads, tmp_path):
+    require("--device=cpu", f"--simd={simd}")
+    name, job = case
+    found = digest(tmp_path / "cpu", job, "DEVICE=cpu", f"SIMD={simd}", f"THREADS={threads}")
+    assert found == json.loads(CONFIRMED.read_text())[name]
+
+
+def test_gpu_and_cpu_agree(case, tmp_path):
+    require("--device=gpu")
+    name, job = case
+    found = digest(tmp_path / "gpu", job, "DEVICE=gpu")
+    assert found == digest(tmp_path / "cpu", job, "DEVICE=cpu")
+    confirmed = json.loads(CONFIRMED.read_text())
+    if os.environ.get("GAPIPE_CONFIRM"):
+        CONFIRMED.write_text(json.dumps(confirmed | {name: found}, indent=2) + "\n")
+    else:
+        assert found == confirmed[name]
+
+
+# Between them, these launch every kernel.
+SANITIZED = ["mixed sizes", "wide and many", "large islands", "ragtag inverse", "300 genes"]
+
+
+@pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])
+@pytest.mark.parametrize("case", SANITIZED, indirect=True)
+def test_compute_sanitizer_is_clean(case, tool, tmp_path):
+    require("--device=gpu")
+    if not shutil.which("compute-sanitizer"):
+        pytest.skip("compute-sanitizer is not on PATH")
+    _, settings = case
+    migration = settings["migration"] | {"every": 1}
+    job = harness.write_job(tmp_path / "job.yaml", settings | {"epoch": 1, "migration": migration})
+    problem = tmp_path / "problem.bin"
+    harness.run(harness.BIN / "ga-prep", job, "-o", problem)
+    command = [harness.BIN / "ga-evolve", problem, "--job", job, "--device=gpu", "-o", tmp_path]
+    done = harness.run("compute-sanitizer", "--tool", tool, "--error-exitcode", 9, *command)
+    assert "SUMMARY: 0 " in done.stdout

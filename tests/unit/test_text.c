@@ -1,0 +1,92 @@
+/* Lines, numbers and JSON strings. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/base/numbers.h"
+#include "lib/files/input.h"
+#include "lib/files/json.h"
+#include "tests/unit/unit.h"
+
+TEST(reals_are_read_whole_or_not_at_all) {
+    const char *good[] = {"+60.0000", "-.5", "5.", "1.0D+02", "1e-3", "010"};
+    const double values[] = {60, -0.5, 5, 100, 0.001, 10};
+    double value = 0;
+    for (int i = 0; i < 6; i++) {
+        assert_true(ga_parse_real(good[i], &value));
+        assert_near(value, values[i], 0);
+    }
+    const char *bad[] = {"",   "-",        ".",  "nan", "inf", "0x10",  "1,5",
+                         "1e", "-1.5-2.5", "e5", " 1",  "1 ",  "1e999", "1.2.3"};
+    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
+        assert_false(ga_parse_real(bad[i], &value));
+}
+
+TEST(integers_are_read_whole_or_not_at_all) {
+    int64_t value = 0;
+    assert_true(ga_parse_integer("010", &value));
+    assert_int_equal(value, 10);
+    const char *bad[] = {"", "+", "1e3", "1.0", "1_000", "0x10", "9223372036854775808"};
+    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
+        assert_false(ga_parse_integer(bad[i], &value));
+}
+
+TEST(reals_are_printed_short_and_exact) {
+    struct ga_buffer out = {0};
+    const double values[] = {0.1, 0.1 + 0.2, 1e-6, 298};
+    for (int i = 0; i < 4; i++) {
+        ga_print_real(&out, values[i]);
+        ga_buffer_print(&out, " ");
+    }
+    assert_string_equal(out.data, "0.1 0.30000000000000004 1.0e-06 298 ");
+    ga_buffer_free(&out);
+}
+
+TEST(json_strings_are_always_valid) {
+    struct ga_buffer out = {0};
+    ga_json_string(&out, "\"\\\t\xCE\xB1 \xE9 \xC0\x80 \xED\xA0\x80");
+    assert_string_equal(out.data,
+                        "\"\\\"\\\\\\u0009\xCE\xB1 \\u00e9 \\u00c0\\u0080 \\u00ed\\u00a0\\u0080\"");
+    ga_buffer_free(&out);
+}
+
+static void assert_next_line(struct ga_input *input, const char *expected) {
+    struct ga_error error;
+    assert_true(ga_input_next(input, &error));
+    assert_non_null(input->line);
+    assert_string_equal(input->line, expected);
+}
+
+/* The reader takes 64 KiB at a time, so slide each ending across that boundary. */
+TEST(line_endings_survive_block_boundaries) {
+    static char first[65540];
+    for (size_t length = 65528; length < sizeof first; length++) {
+        memset(first, 'x', length);
+        char path[] = "/tmp/gapipe-lines-XXXXXX";
+        int file = mkstemp(path);
+        assert_true(dprintf(file, "%s\r\nb\r\rc\nd", first) > 0 && close(file) == 0);
+
+        struct ga_input input;
+        struct ga_error error;
+        assert_true(ga_input_open(&input, path, &error));
+        unlink(path);
+        const char *lines[] = {first, "b", "", "c", "d"};
+        for (int i = 0; i < 5; i++)
+            assert_next_line(&input, lines[i]);
+        assert_true(ga_input_next(&input, &error) && !input.line);
+        assert_int_equal(input.place.line, 5);
+        ga_input_close(&input);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reals_are_read_whole_or_not_at_all),
+        cmocka_unit_test(integers_are_read_whole_or_not_at_all),
+        cmocka_unit_test(reals_are_printed_short_and_exact),
+        cmocka_unit_test(json_strings_are_always_valid),
+        cmocka_unit_test(line_endings_survive_block_boundaries),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,73 @@
+"""A write that fails is reported, and leaves neither a partial nor a temporary file."""
+
+import pytest
+from harness import BIN, checkpoints, run
+from workshop import results_of, snapshot, tool
+
+WRITERS = ["ga-prep", "ga-evolve", "ga-migrate", "ga-report"]
+
+
+def with_file_limit(blocks, *command, status):
+    """Runs under `ulimit -f`, which a POSIX shell counts in blocks of 512 bytes."""
+    return run("sh", "-c", f'ulimit -f {blocks} && exec "$@"', "sh", *command, status=status)
+
+
+def inputs_of(shop, name):
+    if name == "ga-prep":
+        return [shop.training]
+    return [shop.problem, *(["--job", shop.job()] if name == "ga-evolve" else [shop.evolve()])]
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_full_disk_behind_standard_output(shop, name):
+    command = [BIN / name, *inputs_of(shop, name), "-o", "-"]
+    message = run("sh", "-c", '"$@" >/dev/full', "sh", *command, status=1).stderr
+    assert "standard output: cannot write: No space left" in message
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_size_limit_keeps_the_old_output(shop, name):
+    out = shop.folder / "out"
+    if name == "ga-report":  # its frcmod fits the limit and its summary does not
+        tool(name, shop.problem, shop.evolve(seed=2), "-o", out)
+    else:
+        out.write_text("old")
+    command = [BIN / name, *inputs_of(shop, name), "-o", out]
+    before = snapshot(shop.folder)
+    assert "cannot write: File too large" in with_file_limit(1, *command, status=1).stderr
+    assert snapshot(shop.folder) == before
+
+
+def test_a_run_that_hits_a_size_limit_resumes(shop):
+    job = {"population": 200, "shards": 2, "epoch": 5}
+    out = shop.new()
+    assert "File too large" in with_file_limit(8, *shop.make_command(out, **job), status=2).stderr
+    assert {path.name for path in snapshot(out)} == {"problem.bin", "run-settings.yaml"}
+    resumed, unbroken = shop.make(out=out, **job), shop.make(**job)
+    assert checkpoints(resumed) == checkpoints(unbroken)
+    assert results_of(resumed) == results_of(unbroken)
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_an_output_that_cannot_be_made_is_named(shop, name):
+    out = shop.training / "out"
+    message = tool(name, *inputs_of(shop, name), "-o", out, status=1).stderr
+    assert f"{name}: {shop.training}" in message
+
+
+@pytest.mark.parametrize("name", ["ga-prep", "ga-evolve", "ga-migrate"])
+def test_an_input_is_never_overwritten(shop, name):
+    inputs = inputs_of(shop, name)
+    before = snapshot(shop.folder)
+    for path in (word for word in inputs if word != "--job"):
+        assert path.name in tool(name, *inputs, "-o", path, status=1).stderr
+    assert snapshot(shop.folder) == before
+
+
+@pytest.mark.parametrize("name", ["run-settings.yaml", "problem.bin", "datasets.tsv"])
+def test_a_run_never_overwrites_its_training_file(shop, name):
+    original = shop.training.read_bytes()
+    path = shop.write(name, original)
+    message = tool("ga-run", shop.job(input=path), "-o", shop.folder, status=1).stderr
+    assert name in message
+    assert path.read_bytes() == original

@@ -1,0 +1,261 @@
+"""ga.mk and ga-run: whole runs, reruns and refusals."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import harness
+import pytest
+from harness import MAKEFILE, checkpoints, run
+from workshop import RESULTS, TRAINING, results_of, snapshot, summary_of, table_of, tool
+
+SHARDED = {"shards": 3, "islands": 2, "generations": 30, "epoch": 10, "migration": {"every": 4}}
+MAKE_FAILED = 2
+
+
+def everything(out):
+    return checkpoints(out) | results_of(out)
+
+
+@pytest.mark.parametrize("topology", ["ring", "random", "all"])
+def test_parallel_equals_serial(shop, topology):
+    job = SHARDED | {"migration": {"topology": topology}}
+    serial, parallel = shop.make("-j1", **job), shop.make("-j8", **job)
+    names = [f"g{g:09}-s{shard:04}.pop.gz" for g in (10, 20, 30) for shard in range(3)]
+    assert sorted(path.name for path in parallel.glob("pop/*")) == names
+    assert everything(parallel) == everything(serial)
+
+
+def test_it_chains_evolve_migrate_evolve_and_report(shop):
+    job = {"generations": 20, "epoch": 10}
+    first = shop.shards(2, **job)
+    traded = [shop.produce("ga-migrate", shop.problem, *first, "--shard", s) for s in (0, 1)]
+    second = [shop.evolve("--from", path, shards=2, **job) for path in traded]
+    out = shop.make(shards=2, **job)
+    made = [path.read_bytes() for path in sorted(out.glob("pop/*"))]
+    assert made == [path.read_bytes() for path in first + second]
+    assert results_of(out) == results_of(shop.report(*second))
+
+
+def test_eleven_shards_are_numbered_in_decimal(shop):
+    out = shop.make("-j4", shards=11, generations=2, epoch=1)
+    assert summary_of(out)["evaluations"] == 11 * 4 * 20
+
+
+def test_only_the_documented_files_are_left(shop):
+    out = shop.make(**SHARDED)
+    left = {
+        str(path.relative_to(out)) for path in snapshot(out) if path.suffixes != [".pop", ".gz"]
+    }
+    assert left == {*RESULTS, "problem.bin", "run-settings.yaml"}
+    assert list(out.glob("migrated/*")) == []
+
+
+@pytest.mark.parametrize("front", ["make", "ga-run"])
+@pytest.mark.parametrize(
+    "name", ["plain", "two words", "a$b $(c) `d`", 'it\'s "so"', "a:b;c#d%e=f*[g]\\", "-dash", "é"]
+)
+def test_relative_paths_of_any_spelling_from_another_directory(shop, front, name):
+    folder = shop.folder / name
+    folder.mkdir()
+    (folder / name).write_text(TRAINING)
+    harness.write_job(folder / "job.yaml", {"input": name, "population": 20, "generations": 10})
+    job, out = f"{name}/job.yaml", f"{name}/new/{name}"
+    if front == "make":
+        run("make", "-f", MAKEFILE, f"JOB={job}", f"OUT={out}", cwd=shop.folder)
+    else:
+        tool("ga-run", "-o", out, "--", job, cwd=shop.folder)
+    assert everything(shop.folder / out) == everything(shop.make())
+
+
+def test_a_copy_installed_under_an_awkward_name_finds_its_own_tools(shop):
+    prefix = shop.folder / "my tool's $home"
+    shutil.copytree(MAKEFILE.parent, prefix / "share/gapipe")
+    (prefix / "bin").mkdir()
+    for path in harness.BIN.glob("ga-*"):
+        shutil.copy(path, prefix / "bin")
+    run(prefix / "bin/ga-run", shop.job(), "-o", shop.folder / "out")
+    assert everything(shop.folder / "out") == everything(shop.make())
+
+
+def test_a_training_file_alone_runs_the_default_job(shop):
+    expected = everything(shop.make(population=None, generations=None))
+    by_make, by_name, by_pipe = shop.new(), shop.new(), shop.new()
+    run("make", "-f", MAKEFILE, f"INPUT={shop.training}", f"OUT={by_make}")
+    tool("ga-run", shop.training, "-o", by_name, "-j", 2, "--threads", 1)
+    tool("ga-run", "-", "-o", by_pipe, "--device", "cpu", stdin=TRAINING)
+    for out in (by_make, by_name, by_pipe):
+        assert everything(out) == expected
+
+
+@pytest.mark.parametrize("job", [SHARDED, {"generations": None}], ids=["sharded", "stalled"])
+def test_a_rerun_changes_no_file(shop, job):
+    out = shop.make(**job)
+    before = snapshot(out)
+    shop.training.touch()
+    shop.make(out=out, **job)
+    assert snapshot(out) == before
+
+
+@pytest.mark.parametrize(
+    "patterns",
+    [
+        *([name] for name in [*RESULTS, "problem.bin", "run-settings.yaml"]),
+        ["pop/g*30-s0001*"],
+        ["pop/g*30-*"],
+        ["pop/g*30-s0000*", "pop/g*20-s0002*"],
+        ["pop/*s0001*"],
+    ],
+    ids=" ".join,
+)
+def test_deleted_files_come_back(shop, patterns):
+    out = shop.make(**SHARDED)
+    before = everything(out)
+    for pattern in patterns:
+        doomed = list(out.glob(pattern))
+        assert doomed
+        for path in doomed:
+            path.unlink()
+    assert everything(shop.make("-j3", out=out, **SHARDED)) == before
+
+
+@pytest.mark.parametrize("shards", [1, 3])
+@pytest.mark.parametrize("first", [0, 15, 20])
+def test_an_extended_run_equals_one_made_at_once(shop, shards, first):
+    job = SHARDED | {"shards": shards}
+    out = shop.make(**job | {"generations": first})
+    early = snapshot(out / "pop")
+    shop.make(out=out, **job)
+    assert early.items() <= snapshot(out / "pop").items()
+    assert everything(shop.make(**job)).items() <= everything(out).items()
+
+
+def test_fewer_generations_report_the_shorter_run_and_keep_the_longer(shop):
+    out = shop.make(**SHARDED)
+    long = checkpoints(out)
+    job = SHARDED | {"generations": 15}
+    assert results_of(shop.make(out=out, **job)) == results_of(shop.make(**job))
+    assert long.items() <= checkpoints(out).items()
+
+
+def test_a_killed_run_resumes_to_the_same_result(shop):
+    out = shop.new()
+    # It cannot finish before the kill, and is then cut down to a little past where it got.
+    command = shop.make_command(out, "-j2", **SHARDED | {"generations": 1_000_000})
+    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.DEVNULL) as make:
+        while make.poll() is None and not list(out.glob("pop/g*20-*")):
+            time.sleep(0.002)
+        os.killpg(make.pid, signal.SIGKILL)
+    job = SHARDED | {"generations": int(max(checkpoints(out))[1:10]) + 10}
+    assert everything(shop.make(out=out, **job)) == everything(shop.make(**job))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"input": harness.EXAMPLE}, "another problem"),
+        ({"seed": 2}, "seed"),
+        ({"population": 22}, "population"),
+        ({"shards": 2}, "shards"),
+        ({"epoch": 5}, "epoch"),
+        ({"genetic": {"tournament": 2}}, "genetic.tournament"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_changed_data_or_settings_are_refused(shop, change, cause):
+    out = shop.make(**SHARDED)
+    before = snapshot(out)
+    message = run(*shop.make_command(out, **SHARDED | change), status=MAKE_FAILED).stderr
+    assert cause in message
+    assert "new directory" in message
+    assert snapshot(out) == before
+
+
+def test_a_truncated_checkpoint_stops_the_run_until_it_is_deleted(shop):
+    out = shop.make(**SHARDED)
+    before = everything(out)
+    path = max(out.glob("pop/*"))
+    path.write_bytes(path.read_bytes()[:-100])
+    message = run(*shop.make_command(out, **SHARDED), status=MAKE_FAILED).stderr
+    assert f"{path.name}: the gzip stream is truncated" in message
+    path.unlink()
+    assert everything(shop.make(out=out, **SHARDED)) == before
+
+
+def test_shards_stall_together_at_the_first_epoch_end_where_the_rule_holds(shop):
+    rule = {"generations": 20, "tolerance": 0.02}
+    out = shop.make("-j2", shards=2, epoch=20, generations=None, stall=rule)
+    rows = table_of(out / "scores.tsv")[1:]
+    end = summary_of(out)["generations"]
+    best = {
+        g: min(float(row[3]) for row in rows if int(row[0]) == g) for g in range(0, end + 1, 20)
+    }
+    assert 20 < end <= 100, "later on, the window is a fifth of the run"
+    assert [g for g in best if g and best[g - 20] - best[g] <= 0.02 * best[g]] == [end]
+    assert len(checkpoints(out)) == 2 * end // 20
+
+
+def test_no_generations_reports_the_best_starter(shop):
+    out = shop.make(generations=0, shards=2)
+    assert list(checkpoints(out)) == ["g000000000-s0000.pop.gz", "g000000000-s0001.pop.gz"]
+    assert (summary_of(out)["generations"], summary_of(out)["evaluations"]) == (0, 2 * 2 * 20)
+
+
+@pytest.mark.parametrize("flags", [["-n"], ["--dry-run", "-j2"], ["-kn"]], ids=" ".join)
+def test_a_dry_run_writes_nothing(shop, flags):
+    out = shop.new()
+    assert "ga-prep" in run(*shop.make_command(out, *flags)).stdout
+    assert not out.exists()
+
+
+@pytest.mark.parametrize("flags", [[], ["--keep-going"], ["--ignore-errors"]], ids=str)
+def test_a_step_that_fails_ends_the_run(shop, no_gpu, flags):
+    out = shop.new()
+    command = shop.make_command(out, "DEVICE=gpu", *flags)
+    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE) as make:
+        failures = 0
+        for line in make.stderr:
+            failures += b"no usable GPU" in line
+            if failures > 1:
+                os.killpg(make.pid, signal.SIGKILL)
+                break
+    assert failures == 1
+    assert not (out / "fit.frcmod").exists()
+
+
+def test_bad_input_leaves_no_output(shop):
+    bad = shop.write("bad.in", TRAINING + "more t0\n1 2 x\n")
+    place = f"bad.in:{TRAINING.count(chr(10)) + 2}: "
+    out = shop.new()
+    assert place in run(*shop.make_command(out, input=bad), status=MAKE_FAILED).stderr
+    assert not out.exists()
+    assert place in shop.refuse("ga-run", bad)
+    assert "unknown key" in shop.refuse("ga-run", shop.job(colour="red"))
+    assert "No such file" in shop.refuse("ga-run", shop.folder / "absent.yaml")
+
+
+@pytest.mark.parametrize(
+    ("variables", "cause"),
+    [
+        ([], "give OUT"),
+        (["JOB=j"], "give OUT"),
+        (["OUT=o"], "give OUT"),
+        (["JOB=j", "INPUT=i", "OUT=o"], "give OUT"),
+        (["JOB=j", "OUT=o", "DEVICE=tpu"], "DEVICE must be"),
+    ],
+)
+def test_wrong_variables_are_explained(shop, variables, cause):
+    assert cause in run("make", "-f", MAKEFILE, *variables, cwd=shop.folder, status=2).stderr
+
+
+def test_status_follows_the_run(shop):
+    out = shop.new()
+    tool("ga-prep", shop.job(**SHARDED), "--run", out)
+    assert "no epoch" in tool("ga-status", out).stdout
+    shop.make(out=out, **SHARDED)
+    assert tool("ga-status", out).stdout.startswith("finished at generation 30 of 30")
+    max(out.glob("pop/*")).unlink()
+    assert tool("ga-status", out).stdout.startswith("unfinished at generation 20 of 30")
+    assert "not a run directory" in shop.refuse("ga-status", shop.folder)

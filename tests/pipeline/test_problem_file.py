@@ -1,0 +1,57 @@
+"""problem.bin: eight bytes of magic, a version, the data, and a CRC-32 of all that."""
+
+import struct
+import zlib
+
+import pytest
+from workshop import flip_bit, summary_of
+
+
+def refusal(shop, image):
+    message = shop.refuse("ga-evolve", shop.write("bad.bin", image), "--job", shop.job())
+    assert "bad.bin: " in message
+    return message
+
+
+def sealed(body):
+    return body + struct.pack("<I", zlib.crc32(body))
+
+
+def test_layout_and_hash(shop):
+    image = shop.problem.read_bytes()
+    assert image.startswith(b"\x89GAPIPE\n" + struct.pack("<I", 1))
+    assert image == sealed(image[:-4])
+    assert summary_of(shop.make())["problem_hash"] == f"{zlib.crc32(image[:-4]):08x}"
+
+
+def test_the_search_settings_do_not_enter_it(shop):
+    assert shop.prep(shop.job(seed=9, islands=3)).read_bytes() == shop.problem.read_bytes()
+
+
+@pytest.mark.parametrize("length", [8, 11, 12, 16, 100, -5, -4, -1])
+def test_truncated(shop, length):
+    assert "truncated" in refusal(shop, shop.problem.read_bytes()[:length])
+
+
+def test_a_flipped_bit_anywhere_in_the_data(shop):
+    image = shop.problem.read_bytes()
+    for at in [*range(12, len(image), 37), len(image) - 1]:
+        assert "damaged" in refusal(shop, flip_bit(image, at))
+
+
+def test_data_of_the_wrong_length_under_a_valid_checksum(shop):
+    body = shop.problem.read_bytes()[:-4]
+    for wrong in [body[:-8], body[:60], body + bytes(8)]:
+        assert "damaged" in refusal(shop, sealed(wrong))
+
+
+def test_a_newer_version_asks_for_an_upgrade(shop):
+    image = shop.problem.read_bytes()
+    message = refusal(shop, sealed(image[:8] + struct.pack("<I", 2) + image[12:-4]))
+    assert "version 2" in message
+    assert "upgrade" in message
+
+
+def test_other_files_are_not_taken_for_one(shop):
+    for contents in [b"", bytes(100), shop.training.read_bytes(), shop.evolve().read_bytes()]:
+        assert "not a problem file" in refusal(shop, contents)

@@ -1,0 +1,123 @@
+"""The published schemas agree with what the tools accept and write."""
+
+import json
+import math
+
+import harness
+import jsonschema
+import pytest
+import yaml
+from workshop import summary_of, tool
+
+
+def load(name):
+    schema = json.loads((harness.ROOT / f"schemas/{name}.schema.json").read_text())
+    jsonschema.Draft202012Validator.check_schema(schema)
+    return jsonschema.Draft202012Validator(schema)
+
+
+def flatten(tree, children):
+    """Dotted key -> leaf, where `children(node)` is None for a leaf."""
+    flat = {}
+    for name, node in children(tree).items():
+        if children(node) is None:
+            flat[name] = node
+        else:
+            flat |= {f"{name}.{key}": leaf for key, leaf in children(node).items()}
+    return flat
+
+
+JOB, SUMMARY = load("job"), load("summary")
+KEYS = flatten(JOB.schema, lambda node: node.get("properties"))
+SECTIONS = sorted({key.split(".")[0] for key in KEYS if "." in key})
+WRONG_TYPES = [None, "", "text", "3", "true", [], [1], {"a": 1}]
+
+
+def nest(key, value):
+    section, _, name = key.rpartition(".")
+    return {section: {name: value}} if section else {name: value}
+
+
+def prepare(shop, job):
+    """The settings that ga-prep understood, or None if it refused them."""
+    out = shop.new()
+    done = tool("ga-prep", harness.write_job(shop.new(".yaml"), job), "--run", out, status=None)
+    assert done.returncode in (0, 1), done.stderr
+    if done.returncode == 1:
+        return None
+    settings = yaml.safe_load((out / "run-settings.yaml").read_text())
+    return flatten(settings, lambda node: node if isinstance(node, dict) else None)
+
+
+def trial_values(rule):
+    if "minimum" not in rule:
+        return [*rule.get("enum", []), *(word.upper() for word in rule.get("enum", [])), 0, 1]
+    least, most = rule["minimum"], rule["maximum"]
+    if rule["type"] == "integer":
+        return [least - 1, least, most, most + 1, least + 0.5]
+    return [least - 1e-9, least, (least + most) / 2, most, math.nextafter(most, math.inf)]
+
+
+def test_keys_and_defaults_are_those_of_ga_prep(shop):
+    defaults = {key: rule["default"] for key, rule in KEYS.items() if "default" in rule}
+    assert prepare(shop, {"input": "small.train"}) == defaults
+    assert set(KEYS) - set(defaults) == {"input", "generations"}
+
+
+@pytest.mark.parametrize("key", KEYS)
+def test_values_get_the_same_verdict(shop, key):
+    # Leaves room for the limits that tie two keys together, which the schema cannot express.
+    base = {"input": "small.train", "population": 2 if key == "islands" else 100_000}
+    values = [*trial_values(KEYS[key]), True, False, *WRONG_TYPES]
+    if key == "input":  # any text is a name, but only this file exists
+        values = ["small.train", "", None, 1, True, ["small.train"], {"a": "small.train"}]
+    verdicts = set()
+    for value in values:
+        job = base | nest(key, value)
+        settings = prepare(shop, job)
+        assert (settings is not None) == JOB.is_valid(job), job
+        assert settings is None or key == "input" or settings[key] == value
+        verdicts.add(settings is None)
+    assert verdicts == {True, False}
+
+
+@pytest.mark.parametrize("key", [key for key, rule in KEYS.items() if "enum" in rule])
+def test_the_schema_lists_every_choice_that_ga_prep_offers(shop, key):
+    offer = shop.refuse("ga-prep", shop.job(**nest(key, "?"))).split(" must be ")[1]
+    words = offer.split(", not ")[0].replace(",", " ").replace("'", " ").split()
+    assert [word for word in words if word != "or"] == KEYS[key]["enum"]
+
+
+@pytest.mark.parametrize("section", SECTIONS)
+def test_sections_get_the_same_verdict(shop, section):
+    for value in [{}, 1, *WRONG_TYPES]:
+        job = {"input": "small.train", section: value}
+        assert (prepare(shop, job) is not None) == JOB.is_valid(job) == (value == {}), job
+
+
+@pytest.mark.parametrize("job", [{}, {"seed": 1}, {"input": "small.train", "colour": 1}])
+def test_both_need_an_input_and_known_keys(shop, job):
+    assert not JOB.is_valid(job)
+    assert prepare(shop, job) is None
+
+
+@pytest.mark.parametrize("validator", [JOB, SUMMARY], ids=["job", "summary"])
+def test_every_key_is_described(validator):
+    leaves = flatten(validator.schema, lambda node: node.get("properties"))
+    assert [key for key, rule in leaves.items() if not rule.get("description")] == []
+
+
+def test_real_summaries_are_valid(shop):
+    whole = summary_of(shop.make(shards=2, islands=2))
+    with_warning = summary_of(shop.report(shop.shards(2, generations=0)[1]))
+    assert with_warning["warnings"]
+    SUMMARY.validate(whole)
+    SUMMARY.validate(with_warning)
+    assert set(whole) == set(SUMMARY.schema["properties"])
+
+
+def test_a_summary_with_a_missing_or_mistyped_key_is_invalid(shop):
+    summary = summary_of(shop.make())
+    for key in summary:
+        assert not SUMMARY.is_valid({name: summary[name] for name in summary if name != key}), key
+        assert not SUMMARY.is_valid(summary | {key: True}), key

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds into build/, and fits the Ser/Val example into build/example.
+set -euo pipefail
+# shellcheck source=pipelines/setup.sh
+source "$(dirname -- "$(realpath -- "$0")")/setup.sh"
+(($# == 0)) || { say "takes no arguments" && exit 2; }
+
+install_build_packages
+if have_command nvcc; then
+    say "building with CUDA, which takes a few minutes the first time"
+else
+    say "nvcc is not on PATH or in /usr/local/cuda/bin: building for the CPU only"
+fi
+build "$root/build"
+
+out=$root/build/example
+rm -rf -- "$out" # ga.mk would refuse to resume the run of an older example
+make -f "$root/pipelines/ga.mk" JOB="$root/pipelines/examples/torsion/job.yaml" OUT="$out"
+say "the tools are in $root/build/bin"
+say "the fitted torsions are in $out/fit.frcmod"

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds into build/, and runs every test. Arguments go to pytest.
+# Tests that need GAPIPE_SHARED (public data) or GAPIPE_AMBER (AmberTools) skip where it is unset.
+set -euo pipefail
+# shellcheck source=pipelines/setup.sh
+source "$(dirname -- "$(realpath -- "$0")")/../pipelines/setup.sh"
+export GAPIPE_BUILD=$root/build PYTHONDONTWRITEBYTECODE=1
+
+# The python3 on PATH may be pyenv's or conda's, which does not see Debian's packages.
+if python3 -c 'import jsonschema, pytest, yaml' 2>/dev/null; then
+    python=python3
+    install_build_packages libcmocka-dev
+else
+    python=/usr/bin/python3
+    install_build_packages libcmocka-dev python3-jsonschema python3-pytest python3-yaml
+fi
+build "$GAPIPE_BUILD" -DGAPIPE_TESTS=ON
+
+status=0
+ctest --test-dir "$GAPIPE_BUILD" --output-on-failure --no-tests=error || status=1
+"$python" -m pytest "$root/tests" "$@" || status=1
+exit "$status"

@@ -48,4 +48,5 @@ need_cuda() {
     cached "$cache/cuda" from_conda_forge cuda-version=13.0 cuda-nvcc-impl cuda-cudart-dev \
         cuda-cudart-static cuda-cccl libcurand-dev
     PATH=$PATH:$cache/cuda/bin
+    build_packages+=(g++)
 }

@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname -- "$(realpath -- "$0")")/setup.sh"
 (($# == 0)) || { say "takes no arguments" && exit 2; }
 
-install_build_packages
+install_missing "${build_packages[@]}"
 if have_command nvcc; then
     say "building with CUDA, which takes a few minutes the first time"
 else

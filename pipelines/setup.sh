@@ -9,6 +9,9 @@ die() { say "$@" && exit 1; }
 have_command() { command -v "$1" >/dev/null; }
 have_header() { "${CC:-cc}" -E -x c -include "$1" /dev/null &>/dev/null; }
 
+build_packages=(gcc libc6-dev make cmake zlib1g-dev libyaml-dev)
+if have_command nvcc; then build_packages+=(g++); fi
+
 # Looks for the thing itself, so that a copy from a module or another distribution counts.
 have_package() {
     case $1 in
@@ -42,13 +45,6 @@ install_missing() {
     # One unreachable third-party source fails the update, and need not stop the installation.
     "${apt[@]}" update || say "apt-get update failed; trying the package lists at hand"
     "${apt[@]}" -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "${missing[@]}"
-}
-
-# Installs what the build needs, and any further packages named.
-install_build_packages() {
-    local packages=(gcc libc6-dev make cmake zlib1g-dev libyaml-dev "$@")
-    if have_command nvcc; then packages+=(g++); fi
-    install_missing "${packages[@]}"
 }
 
 # build DIRECTORY [CMAKE-OPTION...]

@@ -7,13 +7,13 @@ source "$(dirname -- "$(realpath -- "$0")")/../pipelines/setup.sh"
 export GAPIPE_BUILD=$root/build PYTHONDONTWRITEBYTECODE=1
 
 # The python3 on PATH may be pyenv's or conda's, which does not see Debian's packages.
-if python3 -c 'import jsonschema, pytest, yaml' 2>/dev/null; then
-    python=python3
-    install_build_packages libcmocka-dev
-else
+packages=("${build_packages[@]}" libcmocka-dev)
+python=python3
+if ! python3 -c 'import jsonschema, pytest, yaml' 2>/dev/null; then
+    packages+=(python3-jsonschema python3-pytest python3-yaml)
     python=/usr/bin/python3
-    install_build_packages libcmocka-dev python3-jsonschema python3-pytest python3-yaml
 fi
+install_missing "${packages[@]}"
 build "$GAPIPE_BUILD" -DGAPIPE_TESTS=ON
 
 status=0

@@ -23,6 +23,25 @@ struct ScoreBatch {
     int genes;
 };
 
+template <int Lanes, int Together, int Quads>
+__device__ __forceinline__ void add_column(const float4 *cells, const float (&fetched)[Together],
+                                           int holder, float4 (&residual)[Together][Quads]) {
+    float gene[Together];
+#pragma unroll
+    for (int k = 0; k < Together; k++)
+        gene[k] = Lanes == 1 ? fetched[k] : __shfl_sync(whole_warp, fetched[k], holder, Lanes);
+#pragma unroll
+    for (int q = 0; q < Quads; q++) {
+        const float4 cell = __ldg(cells + q * Lanes);
+#pragma unroll
+        for (int k = 0; k < Together; k++) {
+            float4 &r = residual[k][q];
+            r = make_float4(fmaf(gene[k], cell.x, r.x), fmaf(gene[k], cell.y, r.y),
+                            fmaf(gene[k], cell.z, r.z), fmaf(gene[k], cell.w, r.w));
+        }
+    }
+}
+
 // One chunk's residuals for `Together` genomes, which share each load from the table. The table
 // comes through the L1 cache, which is as fast as shared memory and needs no staging.
 template <int Lanes, int Together, int Held>
@@ -39,23 +58,18 @@ __device__ __forceinline__ void find_residuals(const DeviceSet &set, int chunk, 
         for (int k = 0; k < Together; k++)
             residual[k][q] = target;
     }
-#pragma unroll 2
-    for (int column = 0; column < set.columns; column++) {
-        cells += quads * Lanes;
-        const int gene = __ldg(set.column_genes + column);
-        float value[Together];
+    for (int first = 0; first < set.columns; first += Lanes) {
+        // Each thread fetches one column's gene, so that the team waits for memory only once.
+        const int gene = __ldg(set.column_genes + min(first + part, set.columns - 1));
+        float fetched[Together];
 #pragma unroll
         for (int k = 0; k < Together; k++)
-            value[k] = __ldg(genomes[k] + gene);
-#pragma unroll
-        for (int q = 0; q < quads; q++) {
-            const float4 cell = __ldg(cells + q * Lanes);
-#pragma unroll
-            for (int k = 0; k < Together; k++) {
-                float4 &r = residual[k][q];
-                r = make_float4(fmaf(value[k], cell.x, r.x), fmaf(value[k], cell.y, r.y),
-                                fmaf(value[k], cell.z, r.z), fmaf(value[k], cell.w, r.w));
-            }
+            fetched[k] = __ldg(genomes[k] + gene);
+        const int count = min(Lanes, set.columns - first);
+#pragma unroll 2
+        for (int column = 0; column < count; column++) {
+            cells += quads * Lanes;
+            add_column<Lanes>(cells, fetched, column, residual);
         }
     }
 #pragma unroll
@@ -92,9 +106,11 @@ __device__ __forceinline__ void add_cost(const DeviceSet &set, uint64_t padded_s
               uint64_t(ga_dispersion_cost(int64_t(padded_sum - padding), set.cost_factor)));
 }
 
-// A team of Lanes threads scores Together genomes on the dataset blockIdx.y.
+// A team of Lanes threads scores Together genomes on the dataset blockIdx.y. The launch bounds are
+// the most blocks that leave the residuals in registers.
 template <int Held, int Lanes, int Together>
-__global__ void __launch_bounds__(warp_kernel_threads) score_in_warps(ScoreBatch batch) {
+__global__ void __launch_bounds__(warp_kernel_threads, Together == 1 ? 5 : 3)
+    score_in_warps(ScoreBatch batch) {
     const DeviceSet set = batch.sets[blockIdx.y];
     const Teammate me = join_team(Lanes);
     const int first = me.team * Together;
@@ -135,20 +151,30 @@ __device__ __forceinline__ void load_chunk(int (&x)[most_held], const int *chunk
 // `count` would be padding, which no comparator moves.
 __device__ __forceinline__ void order_chunks(int *rows, int count, int distance, int flip) {
     __syncthreads();
-    for (int pair = int(threadIdx.x);; pair += int(blockDim.x)) {
+    for (int pair = 4 * int(threadIdx.x);; pair += 4 * int(blockDim.x)) {
         const int low = pair + (pair & -distance);
+        const int high = (low ^ flip) & ~3;
         if (low >= count)
             break;
-        if ((low ^ flip) < count)
-            order(rows[low], rows[low ^ flip]);
+        if (high >= count)
+            continue;
+        int4 a = *reinterpret_cast<int4 *>(rows + low);
+        int4 b = *reinterpret_cast<int4 *>(rows + high);
+        if (flip == distance) {
+            order(a.x, b.x), order(a.y, b.y), order(a.z, b.z), order(a.w, b.w);
+        } else {
+            order(a.x, b.w), order(a.y, b.z), order(a.z, b.y), order(a.w, b.x);
+        }
+        *reinterpret_cast<int4 *>(rows + low) = a;
+        *reinterpret_cast<int4 *>(rows + high) = b;
     }
 }
 
 // A block scores one genome at a time on one dataset after another. Warps sort chunks in their
 // registers and merge them through shared memory or, if `spill` is given, through global memory.
-__global__ void __launch_bounds__(block_kernel_threads)
+__global__ void __launch_bounds__(block_kernel_threads, 2)
     score_in_blocks(ScoreBatch batch, int set_count, int *spill, int spill_rows) {
-    extern __shared__ int shared_rows[];
+    extern __shared__ __align__(16) int shared_rows[];
     __shared__ uint64_t warp_sums[block_kernel_threads / warp_size];
     int *rows = spill ? spill + ga_row(int(blockIdx.x), spill_rows) : shared_rows;
     const int lane = int(threadIdx.x) % warp_size;

@@ -9,7 +9,6 @@ namespace {
 
 constexpr int fewest_rows = 16;
 constexpr int most_shared_rows = 11 * chunk_rows; // under the 48 KiB that any block may have
-constexpr int spilling_blocks_per_multiprocessor = 3;
 constexpr int most_grid_rows = 65535;
 
 int size_class_of(const ga_dispersion_set &set) {
@@ -78,9 +77,12 @@ Scorer::Scorer(const ga_dispersion &objective, int genes, int genome_count,
         size_class.most_columns = std::max(size_class.most_columns, sets[i]->columns);
     }
     upload(sets);
-    if (const int most_rows = classes_.back().most_rows; most_rows > most_shared_rows)
-        spill_ = DeviceArray<int>(
-            ga_row(multiprocessors_ * spilling_blocks_per_multiprocessor, most_rows));
+    if (const int most_rows = classes_.back().most_rows; most_rows > most_shared_rows) {
+        // A second block on each multiprocessor pays only while all their rows stay in the cache.
+        const size_t bytes = ga_row(multiprocessors_, most_rows) * sizeof(int);
+        spilling_blocks_ = multiprocessors_ * (4 * bytes <= size_t(device.l2CacheSize) ? 2 : 1);
+        spill_ = DeviceArray<int>(ga_row(spilling_blocks_, most_rows));
+    }
 }
 
 void Scorer::upload(const std::vector<const ga_dispersion_set *> &sets) {
@@ -114,8 +116,7 @@ void Scorer::score_large(const SizeClass &size_class, Brood children) const {
     // Equal shares: ten chunks take five warps, not eight.
     const int chunks = rows / chunk_rows;
     const int warps = ga_divide_up(chunks, ga_divide_up(chunks, block_kernel_threads / warp_size));
-    const size_t most_blocks =
-        spills ? ga_row(multiprocessors_, spilling_blocks_per_multiprocessor) : size_t(INT_MAX);
+    const size_t most_blocks = size_t(spills ? spilling_blocks_ : INT_MAX);
     const size_t blocks = std::min(ga_row(size_class.set_count, genome_count_), most_blocks);
     score_in_blocks<<<unsigned(blocks), unsigned(warps * warp_size),
                       spills ? 0 : size_t(rows) * sizeof(int)>>>(
@@ -132,10 +133,8 @@ void Scorer::score(Brood children) const {
         // enough work to fill the chip.
         const size_t threads =
             ga_row(genome_count_, size_class.set_count) * size_t(size_class.most_rows) / most_held;
-        bool in_pairs = size_class.most_columns >= 8 && threads >= ga_row(multiprocessors_, 1024);
-        static const char *forced = getenv("PAIRS");
-        if (forced)
-            in_pairs = atoi(forced); // TUNING
+        const bool in_pairs =
+            size_class.most_columns >= 8 && threads >= ga_row(multiprocessors_, 1024);
         score_small({sets_.get() + size_class.first_set, children.genes, children.costs,
                      genome_count_, genes_},
                     size_class.set_count, size_class.most_rows, in_pairs);

@@ -39,6 +39,7 @@ class Scorer {
     int genes_;
     int genome_count_;
     int multiprocessors_;
+    int spilling_blocks_ = 0;
     std::vector<SizeClass> classes_;
     DeviceArray<float> tables_;
     DeviceArray<int> column_genes_;

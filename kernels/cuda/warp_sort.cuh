@@ -37,20 +37,32 @@ __device__ __forceinline__ void sort_in_thread(int (&x)[Held]) {
     }
 }
 
-__device__ __forceinline__ int keep(bool larger, int own, int other) {
-    return larger ? max(own, other) : min(own, other);
+// Between two threads, the lower keeps the minimum and the upper the maximum. Choosing per element
+// would take two instructions on the pipe that limits the sort. So the upper thread holds its
+// values negated and both take a minimum; changes of sign are multiplications, which use an idle
+// pipe.
+template <int Held>
+__device__ __forceinline__ void set_sign(int (&x)[Held], int &sign, bool negated) {
+    const int wanted = negated ? -1 : 1;
+    int factor = sign * wanted;
+    asm("" : "+r"(factor)); // or the compiler turns the multiplications back into selections
+#pragma unroll
+    for (int i = 0; i < Held; i++)
+        x[i] *= factor;
+    sign = wanted;
 }
 
-// Sorts bitonic runs that span `lanes` threads.
+// Sorts bitonic runs that span `lanes` threads. This thread's values come multiplied by `sign`.
 template <int Held>
-__device__ __forceinline__ void merge_bitonic(int (&x)[Held], int part, int lanes) {
+__device__ __forceinline__ void merge_bitonic(int (&x)[Held], int part, int lanes, int sign = 1) {
 #pragma unroll 1
     for (int distance = lanes / 2; distance > 0; distance /= 2) {
-        const bool upper = (part & distance) != 0;
+        set_sign(x, sign, (part & distance) != 0);
 #pragma unroll
         for (int i = 0; i < Held; i++)
-            x[i] = keep(upper, x[i], __shfl_xor_sync(whole_warp, x[i], distance));
+            x[i] = min(x[i], -__shfl_xor_sync(whole_warp, x[i], distance));
     }
+    set_sign(x, sign, false);
 #pragma unroll
     for (int distance = Held / 2; distance > 0; distance /= 2)
 #pragma unroll
@@ -59,21 +71,23 @@ __device__ __forceinline__ void merge_bitonic(int (&x)[Held], int part, int lane
                 order(x[i], x[i | distance]);
 }
 
-// The loops over threads stay rolled, which keeps the kernel in the instruction cache.
+// No value may be INT_MIN. The loops over threads stay rolled, which keeps the kernel in the
+// instruction cache.
 template <int Lanes, int Held>
 __device__ __forceinline__ void sort_in_warp(int (&x)[Held], int part) {
     sort_in_thread<0, Held>(x);
 #pragma unroll 1
     for (int half = 1; half < Lanes; half *= 2) {
-        const bool upper = (part & half) != 0;
+        int sign = 1;
+        set_sign(x, sign, (part & half) != 0);
 #pragma unroll
         for (int i = 0; i < Held / 2; i++) {
             const int against_first = __shfl_xor_sync(whole_warp, x[Held - 1 - i], 2 * half - 1);
             const int against_last = __shfl_xor_sync(whole_warp, x[i], 2 * half - 1);
-            x[i] = keep(upper, x[i], against_first);
-            x[Held - 1 - i] = keep(upper, x[Held - 1 - i], against_last);
+            x[i] = min(x[i], -against_first);
+            x[Held - 1 - i] = min(x[Held - 1 - i], -against_last);
         }
-        merge_bitonic(x, part, half);
+        merge_bitonic(x, part, half, sign);
     }
 }
 

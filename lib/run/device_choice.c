@@ -6,17 +6,17 @@
 
 /* Rough figures from tests/bench.py. They need only find the size at which the GPU's start-up is
  * paid back; near that size, either choice does. */
-static const double gpu_start_seconds = 0.5;
+static const double gpu_start_seconds = 0.4;
 static const double gpu_generation_seconds = 25e-6;
-static const double cores_per_gpu = 100;
+static const double cores_per_gpu = 250;
 
 /* On one core with AVX2. */
 static double seconds_per_genome(const struct ga_problem *problem) {
-    double nanoseconds = 120 + problem->genes;
+    double nanoseconds = 60 + problem->genes;
     for (int i = 0; i < problem->objective.set_count; i++) {
         const struct ga_dispersion_set *set = &problem->objective.sets[i];
         double levels = log2(set->rows);
-        nanoseconds += 10 + set->rows * (0.025 * set->columns + 0.011 * levels * levels);
+        nanoseconds += 10 + set->rows * (0.03 * set->columns + 0.015 * levels * levels);
     }
     return 1e-9 * nanoseconds;
 }

@@ -7,7 +7,7 @@
 # complete. So ga-status reads the checkpoints and names one step, this file calls itself inside
 # OUT to take it, and so on until the step is the report.
 
-dry_run := $(findstring n,$(filter-out --%,$(firstword -$(MAKEFLAGS))))
+dry_run := $(strip $(foreach flag,n q t,$(findstring $(flag),$(firstword -$(MAKEFLAGS)))))
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .SUFFIXES:
 .PHONY: all epoch report
@@ -48,11 +48,12 @@ endif
 prepare = "$$GA_BIN/ga-prep" --run "$$GA_OUT" $(if $(GA_JOB),-- "$$GA_JOB",--input "$$GA_INPUT")
 
 # ga-prep runs every time: it is quick, and it alone can tell whether the job or data changed.
-# make -n would run the loop too, and nothing in it would ever finish.
+# make -n, -q and -t would run the loop too. Under -i, a failure shows only as a repeated step.
 all:
 	@$(prepare)
 ifeq ($(dry_run),)
-	@while step=$$("$$GA_BIN/ga-status" --next -- "$$GA_OUT") || exit; do \
+	@last=; while step=$$("$$GA_BIN/ga-status" --next -- "$$GA_OUT") || exit; do \
+	  [ "$$step" != "$$last" ] || exit; last=$$step; \
 	  $(MAKE) -C "$$GA_OUT" -f "$$GA_MAKEFILE" $$step || exit; \
 	  case $$step in report*) exit;; esac; \
 	done

@@ -38,9 +38,8 @@ static bool check_sources_survive(const char *output, const char *path, const st
 
 static bool fill_directory(const char *directory, const char *path, const struct ga_job *job,
                            const struct ga_buffer *image, struct ga_error *error) {
-    char settings[PATH_MAX];
-    return ga_path_join(settings, directory, GA_SETTINGS_FILE, error) &&
-           check_sources_survive(settings, path, job, error) &&
+    return ga_check_run_spares(directory, &job->settings, path, error) &&
+           ga_check_run_spares(directory, &job->settings, job->input, error) &&
            ga_prepare_directory(directory, image, &job->settings, error);
 }
 

@@ -118,9 +118,10 @@ static struct ga_place place_of(const struct ga_yaml *map, const char *key) {
 bool ga_settings_read(struct ga_settings *settings, const struct ga_yaml *map,
                       const char *foreign_key, struct ga_error *error) {
     if (map->kind != GA_YAML_MAP)
-        return GA_FAIL_AT(error, map->place,
-                          "expected lines of 'key: value', with a blank after the colon; a genA "
-                          "or RAGTAG parmfile is not a job");
+        return GA_FAIL_AT(
+            error, map->place,
+            "not a job: expected lines of 'key: value', with a blank after the colon. A "
+            "parmfile is no job, and a training file goes to INPUT= or --input");
     /* Some keys choose the defaults of others, wherever they stand, so read twice. */
     struct ga_settings asked = ga_default_settings();
     asked.genetic.mutation = -1;

@@ -14,12 +14,16 @@ static const size_t largest_image = (size_t)4 << 30;
 /* In the order of ga_problem_names. */
 static const struct ga_problem_kind *const kinds[] = {&ga_torsion_kind};
 
+const struct ga_problem_kind *ga_problem_kind_of(const struct ga_settings *settings) {
+    return kinds[settings->problem];
+}
+
 bool ga_problem_compile(const struct ga_job *job, struct ga_buffer *image, struct ga_buffer *notes,
                         struct ga_error *error) {
     ga_buffer_add(image, magic, MAGIC_SIZE);
     ga_put_u32(image, FORMAT_VERSION);
     ga_put_text(image, ga_problem_names[job->settings.problem]);
-    if (!kinds[job->settings.problem]->compile(job, image, notes, error))
+    if (!ga_problem_kind_of(&job->settings)->compile(job, image, notes, error))
         return false;
     ga_put_u32(image, ga_crc32(0, image->data, image->size));
     return !(image->failed || notes->failed) || GA_NO_MEMORY(error);

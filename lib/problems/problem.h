@@ -24,6 +24,7 @@ struct ga_problem {
 };
 
 struct ga_problem_kind {
+    const char *const *result_files; /* the names that `report` uses; NULL ends the list */
     /* Turns the job's data into a payload. `notes` gets lines that say what was read. */
     bool (*compile)(const struct ga_job *job, struct ga_buffer *payload, struct ga_buffer *notes,
                     struct ga_error *error);
@@ -36,6 +37,8 @@ struct ga_problem_kind {
     bool (*report)(const struct ga_problem *problem, const float *genome,
                    struct ga_findings *findings);
 };
+
+const struct ga_problem_kind *ga_problem_kind_of(const struct ga_settings *settings);
 
 /* Gives the bytes of problem.bin (see schemas/problem-bin.md). */
 GA_CHECKED bool ga_problem_compile(const struct ga_job *job, struct ga_buffer *image,

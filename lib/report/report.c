@@ -8,6 +8,7 @@
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
 #include "lib/population/reader.h"
+#include "lib/run/directory.h"
 #include "lib/run/engine.h"
 
 /* What outlives each shard's rows, so that only one shard is in memory at a time. */
@@ -127,8 +128,8 @@ static bool write_up(const struct tally *tally, const struct ga_problem *problem
                         files, tally->roll.settings.shards);
     if (!ga_findings_complete(findings))
         return false;
-    print_scores(tally, ga_findings_add_file(findings, "scores.tsv"));
-    print_summary(tally, problem, findings, ga_findings_add_file(findings, "summary.json"));
+    print_scores(tally, ga_findings_add_file(findings, GA_SCORES_FILE));
+    print_summary(tally, problem, findings, ga_findings_add_file(findings, GA_SUMMARY_FILE));
     return ga_findings_complete(findings);
 }
 

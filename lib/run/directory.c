@@ -87,6 +87,24 @@ bool ga_peek_at_checkpoint(const char *directory, struct ga_checkpoint checkpoin
     return ok;
 }
 
+static bool check_names_spare(const char *directory, const char *const *names, const char *source,
+                              struct ga_error *error) {
+    char path[PATH_MAX];
+    for (; *names; names++)
+        if (!ga_path_join(path, directory, *names, error) ||
+            !ga_check_not_overwriting(path, source, error))
+            return false;
+    return true;
+}
+
+bool ga_check_run_spares(const char *directory, const struct ga_settings *settings,
+                         const char *source, struct ga_error *error) {
+    static const char *const names[] = {GA_PROBLEM_FILE, GA_SETTINGS_FILE, GA_SCORES_FILE,
+                                        GA_SUMMARY_FILE, NULL};
+    return check_names_spare(directory, names, source, error) &&
+           check_names_spare(directory, ga_problem_kind_of(settings)->result_files, source, error);
+}
+
 /* Shards trade at epoch ends, so the epoch shapes their search, though no checkpoint records it. */
 static bool check_same_epoch(const char *settings_path, const struct ga_settings *settings,
                              struct ga_error *error) {

@@ -8,6 +8,8 @@
 
 #define GA_PROBLEM_FILE "problem.bin"
 #define GA_SETTINGS_FILE "run-settings.yaml"
+#define GA_SCORES_FILE "scores.tsv"
+#define GA_SUMMARY_FILE "summary.json"
 #define GA_CHECKPOINT_FOLDER "pop"
 
 /* A checkpoint is named by generation and shard, so names sort by epoch, and none is reused when
@@ -30,6 +32,10 @@ GA_CHECKED bool ga_list_checkpoints(const char *directory, struct ga_checkpoint 
 GA_CHECKED bool ga_peek_at_checkpoint(const char *directory, struct ga_checkpoint checkpoint,
                                       uint32_t problem_hash, const struct ga_settings *job,
                                       struct ga_population *population, struct ga_error *error);
+
+/* Fails if a run in `directory` would write over `source`. */
+GA_CHECKED bool ga_check_run_spares(const char *directory, const struct ga_settings *settings,
+                                    const char *source, struct ga_error *error);
 
 /* Puts the problem and the settings into a run directory, unless its checkpoints come from others.
  * Files that would not change keep their times. */

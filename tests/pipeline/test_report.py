@@ -5,11 +5,14 @@ import re
 
 import oracle
 import pytest
+import harness
 from oracle import Population
 from workshop import RESULTS, TRAINING, results_of, summary_of, table_of, tool
 
 TERM = re.compile(r"((?:\S[^-]-){3}\S[^-]) +1 +(\d+\.\d{8}) +(0|180)\.0 +(-?[1-9])\.0")
-TWO_TYPES = "-a N- CX-2C-C -0 6 1 3\n-b c3-o-P-O2 -1 2\none a b\n0 10 1 0\n50 80 2 0\n130 -40 0 1\n"
+TWO_TYPES = "-a N- CX-2C-C -0 6 1 3\n-b c3-o-P-O2 -1 2\none a b\n" + "".join(
+    f"{50 * i} {10 + 70 * i} {i % 3} 0\n" for i in range(6)
+)
 
 
 def report_on_genes(shop, genes):
@@ -137,3 +140,15 @@ def test_where_the_results_go(shop):
     assert sorted(file.name for file in out.iterdir()) == sorted(RESULTS)
     printed = tool("ga-report", shop.problem, path, "-o", "-").stdout
     assert printed == (out / "fit.frcmod").read_text()
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [(12, ["CT-CT-CT-HC:4, CT-CT-CT-HC:2, CT-CT-CT-HC:1: the same"]), (4, ["by 3 energy", ":4, "])],
+)
+def test_terms_that_a_methyl_rotor_cannot_determine_are_named(shop, rows, expected):
+    scan = [f"{x} {x + 120} {x - 120} {x % 7 / 10} 0" for x in range(0, 10 * rows, 10)]
+    training = shop.write("methyl.in", "\n".join(["-a CT-CT-CT-HC", "scan a a a", *scan]))
+    harness.make(shop.folder / "out", input=training, population=20, generations=0)
+    warnings = summary_of(shop.folder / "out")["warnings"]
+    assert all(text in warning for text, warning in zip(expected, warnings, strict=True))

@@ -1,4 +1,4 @@
-/* Writes up a torsion fit: the frcmod, each dataset's scores, and warnings. */
+/* Writes up a torsion fit: the frcmod and each dataset's scores. */
 #include <stdlib.h>
 
 #include "lib/base/numbers.h"
@@ -6,9 +6,6 @@
 #include "lib/problems/findings.h"
 #include "lib/problems/torsion/frcmod.h"
 #include "lib/problems/torsion/torsion.h"
-
-/* kcal/mol. Force fields stay below this except across double and aromatic bonds. */
-static const double largest_plausible_amplitude = 10;
 
 struct scores {
     double no_torsions, fitted;
@@ -73,23 +70,6 @@ static void print_json_amplitudes(const struct ga_problem *problem, const double
     ga_buffer_print(out, "\n  },\n");
 }
 
-static void warn_of_large_amplitudes(const struct ga_problem *problem, const double *amplitudes,
-                                     struct ga_buffer *warnings) {
-    int largest = 0;
-    int count = 0;
-    for (int g = 0; g < problem->genes; g++) {
-        count += fabs(amplitudes[g]) > largest_plausible_amplitude;
-        if (fabs(amplitudes[g]) > fabs(amplitudes[largest]))
-            largest = g;
-    }
-    if (count > 0)
-        ga_buffer_print(warnings,
-                        "%d of %d amplitudes exceed %g kcal/mol (%s is %.1f): the data may not "
-                        "determine them; add conformers or fit fewer terms\n",
-                        count, problem->genes, largest_plausible_amplitude,
-                        problem->gene_names[largest].text, amplitudes[largest]);
-}
-
 bool ga_torsion_report(const struct ga_problem *problem, const float *genome,
                        struct ga_findings *findings) {
     const struct ga_torsion *torsion = problem->data;
@@ -108,12 +88,12 @@ bool ga_torsion_report(const struct ga_problem *problem, const float *genome,
     }
     if (ok) {
         ga_frcmod_print(model, amplitudes, findings->score,
-                        ga_findings_add_file(findings, "fit.frcmod"));
-        print_tsv(model, scores, ga_findings_add_file(findings, "datasets.tsv"));
+                        ga_findings_add_file(findings, GA_FRCMOD_FILE));
+        print_tsv(model, scores, ga_findings_add_file(findings, GA_DATASETS_FILE));
         print_table(model, scores, &findings->table);
         print_json_datasets(model, scores, &findings->summary);
         print_json_amplitudes(problem, amplitudes, &findings->summary);
-        warn_of_large_amplitudes(problem, amplitudes, &findings->warnings);
+        ok = ga_torsion_warn(problem, amplitudes, &findings->warnings);
     }
     free(amplitudes);
     free(scores);

@@ -59,6 +59,7 @@ static void torsion_close(void *data) {
 }
 
 const struct ga_problem_kind ga_torsion_kind = {
+    .result_files = (const char *const[]){GA_FRCMOD_FILE, GA_DATASETS_FILE, NULL},
     .compile = torsion_compile,
     .open = torsion_open,
     .close = torsion_close,

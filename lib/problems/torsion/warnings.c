@@ -1,0 +1,73 @@
+/* Signs that a fit, however well it scores, should not be trusted. */
+#include <stdlib.h>
+
+#include "lib/problems/torsion/torsion.h"
+
+/* kcal/mol. Force fields stay below this except across double and aromatic bonds. */
+static const double largest_plausible_amplitude = 10;
+
+/* A term whose cosines vary less than this, in every dataset, cannot be seen in the energies. */
+static const double least_variation = 0.01;
+
+static void warn_of_large_amplitudes(const struct ga_problem *problem, const double *amplitudes,
+                                     struct ga_buffer *warnings) {
+    int largest = 0;
+    int count = 0;
+    for (int g = 0; g < problem->genes; g++) {
+        count += fabs(amplitudes[g]) > largest_plausible_amplitude;
+        if (fabs(amplitudes[g]) > fabs(amplitudes[largest]))
+            largest = g;
+    }
+    if (count > 0)
+        ga_buffer_print(warnings,
+                        "%d of %d amplitudes exceed %g kcal/mol (%s is %.1f): the data may not "
+                        "determine them; add conformers or fit fewer terms\n",
+                        count, problem->genes, largest_plausible_amplitude,
+                        problem->gene_names[largest].text, amplitudes[largest]);
+}
+
+static void mark_varying_genes(const struct ga_linear_set *set, bool *varies) {
+    const double *cell = set->cells;
+    for (int row = 0; row < set->rows; row++)
+        for (int column = 0; column < set->columns; column++)
+            if (fabs(*cell++ - set->cells[column]) > least_variation)
+                varies[set->column_genes[column]] = true;
+}
+
+static void warn_of_constant_terms(const struct ga_problem *problem, const bool *varies,
+                                   struct ga_buffer *warnings) {
+    enum { MOST_NAMED = 8 };
+    int count = 0;
+    for (int g = 0; g < problem->genes; g++)
+        if (!varies[g] && ++count <= MOST_NAMED)
+            ga_buffer_print(warnings, "%s%s", count > 1 ? ", " : "", problem->gene_names[g].text);
+    if (count > MOST_NAMED)
+        ga_buffer_print(warnings, " and %d more", count - MOST_NAMED);
+    if (count > 0)
+        ga_buffer_print(warnings, ": the same in every conformer, by symmetry or for lack of a "
+                                  "scan, so the amplitude is arbitrary; fit fewer terms\n");
+}
+
+bool ga_torsion_warn(const struct ga_problem *problem, const double *amplitudes,
+                     struct ga_buffer *warnings) {
+    const struct ga_torsion *torsion = problem->data;
+    bool *varies = calloc((size_t)problem->genes, sizeof *varies);
+    if (!varies)
+        return false;
+    size_t differences = 0;
+    for (int i = 0; i < torsion->model.dataset_count; i++) {
+        if (torsion->design[i].weight > 0) {
+            mark_varying_genes(&torsion->design[i], varies);
+            differences += (size_t)torsion->design[i].rows - 1;
+        }
+    }
+    if (differences < (size_t)problem->genes)
+        ga_buffer_print(warnings,
+                        "%d amplitudes cannot be determined by %zu energy differences; add "
+                        "conformers or fit fewer terms\n",
+                        problem->genes, differences);
+    warn_of_constant_terms(problem, varies, warnings);
+    warn_of_large_amplitudes(problem, amplitudes, warnings);
+    free(varies);
+    return true;
+}

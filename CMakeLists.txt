@@ -38,16 +38,18 @@ add_subdirectory(kernels)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS lib/*.c)
 add_library(gapipe STATIC ${library_sources})
 target_include_directories(gapipe SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
-target_link_libraries(gapipe PUBLIC gapipe_cpu ZLIB::ZLIB PRIVATE ${YAML_LIBRARY})
+target_link_libraries(gapipe PUBLIC gapipe_cpu gapipe_gpu ZLIB::ZLIB PRIVATE ${YAML_LIBRARY})
 
 add_library(gapipe_cli STATIC tools/cli.c tools/progress.c)
 target_link_libraries(gapipe_cli PUBLIC gapipe)
-foreach(tool ga-prep ga-evolve ga-migrate ga-report ga-status ga-run)
-  add_executable(${tool} tools/${tool}.c)
+# A tool is tools/NAME.c, with any further sources in tools/NAME/.
+file(GLOB tool_sources CONFIGURE_DEPENDS tools/ga-*.c)
+foreach(source ${tool_sources})
+  get_filename_component(tool ${source} NAME_WE)
+  file(GLOB parts CONFIGURE_DEPENDS tools/${tool}/*.c)
+  add_executable(${tool} ${source} ${parts})
   target_link_libraries(${tool} PRIVATE gapipe_cli)
 endforeach()
-# Only ga-evolve carries CUDA, so the other tools stay small and quick to start.
-target_link_libraries(ga-evolve PRIVATE gapipe gapipe_gpu)
 
 # ga-run finds the Makefile, and the Makefile the executables, by this layout.
 configure_file(pipelines/ga.mk share/gapipe/ga.mk COPYONLY)

@@ -36,6 +36,8 @@ const struct ga_key ga_keys[] = {
     {TOP(shards), INTEGER(1, GA_MOST_SHARDS), GA_SEARCH_SETTINGS},
     {TOP(generations), INTEGER(0, GA_MOST_GENERATIONS), GA_ALL_SETTINGS},
     {TOP(epoch), INTEGER(1, GA_MOST_GENERATIONS), GA_ALL_SETTINGS},
+    {TOP(target), REAL(0, 1e15), GA_ALL_SETTINGS},
+    {TOP(keep), INTEGER(1, GA_MOST_GENERATIONS), GA_ALL_SETTINGS},
     {TOP(solve), CHOICE(booleans), GA_ALL_SETTINGS},
     {TOP(restraint), CHOICE(restraints), GA_ALL_SETTINGS},
     {IN(stall, generations), INTEGER(1, GA_MOST_GENERATIONS), GA_ALL_SETTINGS},
@@ -105,6 +107,13 @@ bool ga_key_read(const struct ga_key *key, const struct ga_yaml *value,
         ga_error_add(error, ", not %s'%.60s'", value->quoted ? "the quoted text " : "",
                      value->text);
     return false;
+}
+
+bool ga_key_is_set(const struct ga_key *key, const struct ga_settings *settings) {
+    const void *field = (const char *)settings + key->offset;
+    if (key->type == GA_KEY_REAL)
+        return *(const double *)field >= key->least;
+    return key->type != GA_KEY_INT || *(const int *)field >= key->least;
 }
 
 void ga_key_print(const struct ga_key *key, const struct ga_settings *settings,

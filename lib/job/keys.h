@@ -21,6 +21,9 @@ extern const struct ga_key ga_keys[];
 
 GA_CHECKED bool ga_key_read(const struct ga_key *key, const struct ga_yaml *value,
                             struct ga_settings *settings, struct ga_error *error);
+
+/* An optional key that was left out holds a value below its range. */
+bool ga_key_is_set(const struct ga_key *key, const struct ga_settings *settings);
 void ga_key_print(const struct ga_key *key, const struct ga_settings *settings,
                   struct ga_buffer *out);
 

@@ -18,6 +18,8 @@ static struct ga_settings preset_settings(int preset) {
         .shards = 1,
         .generations = GA_UNTIL_STALLED,
         .epoch = 1000,
+        .target = GA_NO_TARGET,
+        .keep = GA_KEEP_ALL,
         .solve = true,
         .migration = {.every = 100, .migrants = 10, .topology = GA_TOPOLOGY_RING},
         .stall = {.generations = 100, .tolerance = 1e-6},
@@ -149,9 +151,7 @@ void ga_settings_print(const struct ga_settings *settings, enum ga_settings_scop
                        const char *indent, struct ga_buffer *out) {
     const char *section = "";
     for (const struct ga_key *key = ga_keys; key->name; key++) {
-        bool unset = key->offset == offsetof(struct ga_settings, generations) &&
-                     settings->generations == GA_UNTIL_STALLED;
-        if (unset || (scope == GA_SEARCH_SETTINGS && key->scope != scope))
+        if (!ga_key_is_set(key, settings) || (scope == GA_SEARCH_SETTINGS && key->scope != scope))
             continue;
         if (strcmp(section, key->section) != 0)
             ga_buffer_print(out, "%s%s:\n", indent, key->section);

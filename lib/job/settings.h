@@ -7,6 +7,8 @@
 
 enum {
     GA_UNTIL_STALLED = -1,
+    GA_NO_TARGET = -1,
+    GA_KEEP_ALL = -1,
     GA_MOST_GENERATIONS = 999999999, /* these two fit a checkpoint's name */
     GA_MOST_SHARDS = 10000,
     GA_MOST_INDIVIDUALS = 1 << 26, /* in a shard */
@@ -46,6 +48,8 @@ struct ga_settings {
     int shards;
     int generations; /* or GA_UNTIL_STALLED */
     int epoch;
+    double target; /* or GA_NO_TARGET */
+    int keep;      /* or GA_KEEP_ALL */
     int solve;
     int restraint;
     struct ga_migration migration;

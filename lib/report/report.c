@@ -8,8 +8,8 @@
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
 #include "lib/population/reader.h"
+#include "lib/population/refresh.h"
 #include "lib/run/directory.h"
-#include "lib/run/engine.h"
 
 /* What outlives each shard's rows, so that only one shard is in memory at a time. */
 struct tally {

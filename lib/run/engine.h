@@ -40,9 +40,4 @@ GA_CHECKED bool ga_engine_best(struct ga_engine *engine, double *score_per_islan
                                struct ga_error *error);
 GA_CHECKED bool ga_engine_store(struct ga_engine *engine, struct ga_error *error);
 
-/* If the population is stale, rescores and ranks it on the CPU, and says so in `notes`. */
-GA_CHECKED bool ga_population_refresh(struct ga_population *population, const char *file,
-                                      const struct ga_problem *problem, struct ga_buffer *notes,
-                                      struct ga_error *error);
-
 #endif

@@ -4,7 +4,7 @@
 
 #include "lib/population/exchange.h"
 #include "lib/population/reader.h"
-#include "lib/run/engine.h"
+#include "lib/population/refresh.h"
 
 struct migration {
     const struct ga_problem *problem;

@@ -1,0 +1,28 @@
+/* Genomes from other files, with their genes matched to a problem's by name. */
+#ifndef GA_IMPORT_IMPORT_H
+#define GA_IMPORT_IMPORT_H
+
+#include "lib/problems/problem.h"
+
+enum ga_import_format {
+    GA_IMPORT_AUTO,   /* told by content */
+    GA_IMPORT_RESULT, /* the problem's own: a frcmod */
+    GA_IMPORT_TABLE,  /* a population of any problem, or its rows as a spreadsheet saves them */
+    GA_IMPORT_GENA,   /* restart files, whose genes are in order and unnamed */
+    GA_IMPORT_RAGTAG,
+};
+
+struct ga_imported {
+    int rows;        /* at least one, in the file's order */
+    double *genomes; /* rows x the problem's genes; NAN where the file has no value */
+    int *islands;    /* each row's island; NULL if the file names none */
+};
+
+/* Values are within the problem's gene limit. `notes` gets lines that say what was read, and which
+ * genes found no match. Free `imported` even if this fails. */
+GA_CHECKED bool ga_import(struct ga_imported *imported, const char *path,
+                          enum ga_import_format format, const struct ga_problem *problem,
+                          struct ga_buffer *notes, struct ga_error *error);
+void ga_imported_free(struct ga_imported *imported);
+
+#endif

@@ -1,39 +1,79 @@
 #include "lib/job/job.h"
 
+#include <stdio.h>
+
+#include "lib/base/numbers.h"
 #include "lib/base/words.h"
 #include "lib/files/input.h"
 #include "lib/files/paths.h"
+#include "lib/job/keys.h"
 
 enum { LARGEST_JOB = 1 << 20 };
 
-static bool read_input_key(struct ga_job *job, const char *path, const struct ga_yaml *input,
-                           struct ga_error *error) {
-    if (!input)
+static bool read_file_key(char file[PATH_MAX], const char *path, const struct ga_yaml *item,
+                          struct ga_error *error) {
+    if (!item)
         return true;
-    if (input->kind != GA_YAML_SCALAR || *input->text == '\0')
-        return GA_FAIL_AT(error, input->place, "input must be the name of one file");
-    if (strcmp(input->text, "-") == 0)
-        return ga_path_copy(job->input, "-", error);
-    return ga_path_beside(job->input, path, input->text, error);
+    if (item->kind != GA_YAML_SCALAR || *item->text == '\0')
+        return GA_FAIL_AT(error, item->place, "%s must be the name of one file", item->key);
+    if (strcmp(item->text, "-") == 0)
+        return ga_path_copy(file, "-", error);
+    return ga_path_beside(file, path, item->text, error);
+}
+
+static bool read_fixed_gene(struct ga_job *job, const struct ga_yaml *item,
+                            struct ga_error *error) {
+    if (job->fixed_count == GA_MOST_FIXED_GENES)
+        return GA_FAIL_AT(error, item->place, "at most %d genes can be fixed", GA_MOST_FIXED_GENES);
+    struct ga_fixed_gene *gene = &job->fixed[job->fixed_count++];
+    *gene = (struct ga_fixed_gene){.value = NAN, .place = item->place};
+    if (item->kind != GA_YAML_SCALAR)
+        return GA_FAIL_AT(error, item->place,
+                          "fixed must be a map of genes to numbers, or a list of genes, not both");
+    snprintf(gene->name, sizeof gene->name, "%s", item->key ? item->key : item->text);
+    if (!item->key)
+        return job->start[0] || GA_FAIL_AT(error, item->place,
+                                           "a list of fixed genes takes their values from start; "
+                                           "add 'start: FILE', or write fixed: {GENE: VALUE}");
+    return (!item->quoted && ga_parse_real(item->text, &gene->value)) ||
+           GA_FAIL_AT(error, item->place, "%s must be fixed at a number, not %s'%.60s'%s",
+                      gene->name, item->quoted ? "the quoted text " : "", item->text,
+                      ga_number_advice(item->text));
+}
+
+static bool read_fixed_key(struct ga_job *job, const struct ga_yaml *fixed,
+                           struct ga_error *error) {
+    if (!fixed)
+        return true;
+    if (fixed->kind == GA_YAML_SCALAR)
+        return GA_FAIL_AT(error, fixed->place,
+                          "fixed must be a map, {GENE: VALUE, ...}, or a list, [GENE, ...]");
+    for (int i = 0; i < fixed->count; i++)
+        if (!read_fixed_gene(job, &fixed->items[i], error))
+            return false;
+    return true;
 }
 
 bool ga_job_read(struct ga_job *job, const char *path, struct ga_error *error) {
-    job->input[0] = '\0';
+    job->input[0] = job->start[0] = '\0';
+    job->fixed_count = 0;
     if (ga_is_training_file(path))
         return GA_FAIL_IN(error, path, "this is a training file, not a job; give it as the input");
     struct ga_buffer text = {0};
     struct ga_yaml root = {0};
     bool ok = ga_read_file(path, LARGEST_JOB, &text, error) &&
               ga_yaml_parse(&text, ga_input_name(path), &root, error) &&
-              ga_settings_read(&job->settings, &root, "input", error) &&
-              read_input_key(job, path, ga_yaml_find(&root, "input"), error);
+              ga_settings_read(&job->settings, &root, ga_data_keys, error) &&
+              read_file_key(job->input, path, ga_yaml_find(&root, "input"), error) &&
+              read_file_key(job->start, path, ga_yaml_find(&root, "start"), error) &&
+              read_fixed_key(job, ga_yaml_find(&root, "fixed"), error);
     ga_yaml_free(&root);
     ga_buffer_free(&text);
     return ok;
 }
 
 bool ga_job_for_input(struct ga_job *job, const char *input, struct ga_error *error) {
-    job->settings = ga_default_settings();
+    *job = (struct ga_job){.settings = ga_default_settings()};
     return ga_path_copy(job->input, input, error);
 }
 

@@ -6,11 +6,23 @@
 
 #include "lib/job/settings.h"
 
+enum { GA_MOST_FIXED_GENES = 1000 };
+
+struct ga_fixed_gene {
+    char name[48];
+    double value; /* NAN for its value in the start file's first row */
+    struct ga_place place;
+};
+
 struct ga_job {
     struct ga_settings settings;
     char input[PATH_MAX]; /* as seen from the working directory; empty if the job names none */
+    char start[PATH_MAX]; /* likewise */
+    int fixed_count;
+    struct ga_fixed_gene fixed[GA_MOST_FIXED_GENES];
 };
 
+/* Borrows `path`. */
 GA_CHECKED bool ga_job_read(struct ga_job *job, const char *path, struct ga_error *error);
 
 /* The default job on a data file. */

@@ -7,6 +7,7 @@
 
 const char *const ga_problem_names[] = {"torsion", NULL};
 const char *const ga_algorithm_names[] = {"genetic", NULL};
+const char *const ga_data_keys[] = {"input", "start", "fixed", NULL};
 
 /* Each in the order of its enum. */
 static const char *const booleans[] = {"false", "true", NULL};

@@ -19,6 +19,9 @@ struct ga_key {
 /* The keys of a section are adjacent. */
 extern const struct ga_key ga_keys[];
 
+/* The keys that go into problem.bin rather than the settings; NULL ends the list. */
+extern const char *const ga_data_keys[];
+
 GA_CHECKED bool ga_key_read(const struct ga_key *key, const struct ga_yaml *value,
                             struct ga_settings *settings, struct ga_error *error);
 

@@ -76,6 +76,12 @@ static bool fail_on_unknown_key(const char *section, const struct ga_yaml *item,
             return false;
         }
     }
+    for (int i = 0; ga_data_keys[i]; i++) {
+        if (ga_is_near_word(item->key, ga_data_keys[i])) {
+            ga_error_add(error, "did you mean '%s'?", ga_data_keys[i]);
+            return false;
+        }
+    }
     ga_error_add(error, "docs/job.md lists the keys");
     return false;
 }
@@ -99,10 +105,10 @@ static bool read_section(struct ga_settings *settings, const struct ga_yaml *sec
 }
 
 static bool read_all(struct ga_settings *settings, const struct ga_yaml *map,
-                     const char *foreign_key, struct ga_error *error) {
+                     const char *const *foreign_keys, struct ga_error *error) {
     for (int i = 0; i < map->count; i++) {
         const struct ga_yaml *item = &map->items[i];
-        if (foreign_key && strcmp(item->key, foreign_key) == 0)
+        if (foreign_keys && ga_find_word(foreign_keys, item->key) >= 0)
             continue;
         bool is_section = *item->key && find_key(item->key, NULL);
         if (!(is_section ? read_section(settings, item, error)
@@ -118,7 +124,7 @@ static struct ga_place place_of(const struct ga_yaml *map, const char *key) {
 }
 
 bool ga_settings_read(struct ga_settings *settings, const struct ga_yaml *map,
-                      const char *foreign_key, struct ga_error *error) {
+                      const char *const *foreign_keys, struct ga_error *error) {
     if (map->kind != GA_YAML_MAP)
         return GA_FAIL_AT(
             error, map->place,
@@ -127,13 +133,13 @@ bool ga_settings_read(struct ga_settings *settings, const struct ga_yaml *map,
     /* Some keys choose the defaults of others, wherever they stand, so read twice. */
     struct ga_settings asked = ga_default_settings();
     asked.genetic.mutation = -1;
-    if (!read_all(&asked, map, foreign_key, error))
+    if (!read_all(&asked, map, foreign_keys, error))
         return false;
     *settings = preset_settings(asked.genetic.preset);
     if (asked.genetic.mutation >= 0)
         set_mutation(&settings->genetic, asked.genetic.mutation);
     settings->migration.migrants = ga_min(settings->migration.migrants, asked.population / 2);
-    if (!read_all(settings, map, foreign_key, error))
+    if (!read_all(settings, map, foreign_keys, error))
         return false;
 
     if (settings->migration.migrants >= settings->population)

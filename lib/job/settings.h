@@ -65,9 +65,10 @@ extern const char *const ga_algorithm_names[];
 
 struct ga_settings ga_default_settings(void);
 
-/* Reads a map of settings over the defaults. `foreign_key`, or NULL, is left to the caller. */
+/* Reads a map of settings over the defaults. `foreign_keys`, a list that NULL ends, are left to the
+ * caller; it may be NULL. */
 GA_CHECKED bool ga_settings_read(struct ga_settings *settings, const struct ga_yaml *map,
-                                 const char *foreign_key, struct ga_error *error);
+                                 const char *const *foreign_keys, struct ga_error *error);
 
 /* YAML, with `indent` before each line. */
 void ga_settings_print(const struct ga_settings *settings, enum ga_settings_scope scope,

@@ -136,3 +136,12 @@ double ga_linear_set_score(const struct ga_linear_set *set, const double *genes)
     free(residuals);
     return set->weight * pair_sum / ((double)set->rows * (set->rows - 1) / 2);
 }
+
+void ga_linear_sets_free(struct ga_linear_set *sets, int count) {
+    for (int i = 0; sets && i < count; i++) {
+        free(sets[i].column_genes);
+        free(sets[i].targets);
+        free(sets[i].cells);
+    }
+    free(sets);
+}

@@ -15,6 +15,9 @@ struct ga_linear_set {
     double *cells; /* rows x columns */
 };
 
+/* Frees an array of sets, which may be NULL or partly built. */
+void ga_linear_sets_free(struct ga_linear_set *sets, int count);
+
 /* False if out of memory; free the objective either way. */
 GA_CHECKED bool ga_dispersion_build(struct ga_dispersion *objective,
                                     const struct ga_linear_set *sets, int count);

@@ -3,11 +3,13 @@
 #include <stdlib.h>
 
 #include "lib/base/words.h"
-#include "lib/files/input.h"
 #include "lib/problems/fixed_point.h"
+#include "lib/problems/name_list.h"
+#include "lib/problems/steering.h"
 #include "lib/problems/torsion/torsion.h"
 
-enum { FORMAT_VERSION = 1, MAGIC_SIZE = 8, CHECKSUM_SIZE = 4 };
+/* A job with no `start` or `fixed` keeps the first version, and so its hash. */
+enum { PLAIN_VERSION = 1, FORMAT_VERSION = 2, MAGIC_SIZE = 8, CHECKSUM_SIZE = 4 };
 static const char magic[MAGIC_SIZE + 1] = "\x89GAPIPE\n";
 static const size_t largest_image = (size_t)4 << 30;
 
@@ -18,12 +20,46 @@ const struct ga_problem_kind *ga_problem_kind_of(const struct ga_settings *setti
     return kinds[settings->problem];
 }
 
+static bool lay_out_genome(struct ga_problem *problem) {
+    problem->gene_names = calloc((size_t)problem->declared_genes, sizeof *problem->gene_names);
+    for (int g = 0; problem->gene_names && g < problem->declared_genes; g++) {
+        struct ga_declared_gene *gene = &problem->declared[g];
+        if (gene->slot != GA_FIXED) {
+            gene->slot = problem->genes++;
+            problem->gene_names[gene->slot] = gene->name;
+        }
+    }
+    return problem->gene_names != NULL;
+}
+
+static bool open_payload(struct ga_problem *problem, struct ga_fields *fields, bool steered) {
+    return problem->kind->open(problem, fields) &&
+           (!steered || ga_steering_decode(problem, fields)) && lay_out_genome(problem) &&
+           problem->kind->build(problem);
+}
+
+/* Names can be matched only against the payload just compiled, which starts at `offset`. */
+static bool add_steering(const struct ga_job *job, struct ga_buffer *image, size_t offset,
+                         struct ga_buffer *notes, struct ga_error *error) {
+    if (image->failed)
+        return GA_NO_MEMORY(error);
+    struct ga_problem problem = {.kind = ga_problem_kind_of(&job->settings)};
+    struct ga_fields payload = {(unsigned char *)image->data + offset, image->size - offset, false};
+    bool ok = (open_payload(&problem, &payload, false) || GA_NO_MEMORY(error)) &&
+              ga_steering_compile(&problem, job, image, notes, error);
+    ga_problem_free(&problem);
+    return ok;
+}
+
 bool ga_problem_compile(const struct ga_job *job, struct ga_buffer *image, struct ga_buffer *notes,
                         struct ga_error *error) {
+    bool steered = job->start[0] || job->fixed_count > 0;
     ga_buffer_add(image, magic, MAGIC_SIZE);
-    ga_put_u32(image, FORMAT_VERSION);
+    ga_put_u32(image, steered ? FORMAT_VERSION : PLAIN_VERSION);
     ga_put_text(image, ga_problem_names[job->settings.problem]);
-    if (!ga_problem_kind_of(&job->settings)->compile(job, image, notes, error))
+    size_t offset = image->size;
+    if (!ga_problem_kind_of(&job->settings)->compile(job, image, notes, error) ||
+        (steered && !add_steering(job, image, offset, notes, error)))
         return false;
     ga_put_u32(image, ga_crc32(0, image->data, image->size));
     return !(image->failed || notes->failed) || GA_NO_MEMORY(error);
@@ -64,7 +100,7 @@ static bool open_image(struct ga_problem *problem, const struct ga_buffer *image
     if (kind < 0)
         return GA_FAIL_IN(error, file, "this gapipe knows no problem '%s'; upgrade gapipe", name);
     problem->kind = kinds[kind];
-    if (!problem->kind->open(problem, &fields))
+    if (!open_payload(problem, &fields, version > PLAIN_VERSION))
         return fields.failed ? fail_as_damaged(file, error) : GA_NO_MEMORY(error);
     return fields.left == 0 || fail_as_damaged(file, error);
 }
@@ -83,5 +119,29 @@ void ga_problem_free(struct ga_problem *problem) {
         problem->kind->close(problem->data);
     ga_dispersion_free(&problem->objective);
     free(problem->gene_names);
+    free(problem->declared);
+    free(problem->start);
     *problem = (struct ga_problem){0};
+}
+
+int ga_problem_find_gene(const struct ga_problem *problem, const char *name, struct ga_place place,
+                         struct ga_error *error) {
+    int gene = problem->kind->find_gene(problem, name);
+    if (gene >= 0)
+        return gene;
+    struct ga_name_list near = {0};
+    struct ga_name_list all = {0};
+    for (int g = 0; g < problem->declared_genes; g++) {
+        const char *known = problem->declared[g].name.text;
+        ga_name_list_add(&all, known);
+        if (ga_is_near_word(name, known))
+            ga_name_list_add(&near, known);
+    }
+    struct ga_buffer names = {0};
+    ga_name_list_print(near.count > 0 ? &near : &all, &names);
+    ga_error_set(error, place, "no gene is named '%.40s'; %s %s", name,
+                 near.count > 0 ? "the nearest are" : "the genes are",
+                 names.failed ? "unknown" : names.data);
+    ga_buffer_free(&names);
+    return -1;
 }

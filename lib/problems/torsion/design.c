@@ -72,15 +72,6 @@ struct ga_linear_set *ga_torsion_design(const struct ga_torsion_model *model) {
     free(column_of);
     if (ok)
         return sets;
-    ga_torsion_design_free(sets, model->dataset_count);
+    ga_linear_sets_free(sets, model->dataset_count);
     return NULL;
-}
-
-void ga_torsion_design_free(struct ga_linear_set *sets, int count) {
-    for (int i = 0; sets && i < count; i++) {
-        free(sets[i].column_genes);
-        free(sets[i].targets);
-        free(sets[i].cells);
-    }
-    free(sets);
 }

@@ -5,9 +5,8 @@
 #include "lib/problems/fixed_point.h"
 #include "lib/problems/torsion/model.h"
 
-/* One set per dataset, or NULL if out of memory. */
+/* One set per dataset, or NULL if out of memory. Free it with ga_linear_sets_free. */
 struct ga_linear_set *ga_torsion_design(const struct ga_torsion_model *model);
-void ga_torsion_design_free(struct ga_linear_set *sets, int count);
 
 /* Unlike libm's cosine, gives the same bits with every C library and processor. */
 double ga_cos_degrees(double degrees);

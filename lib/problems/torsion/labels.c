@@ -18,37 +18,19 @@ const struct ga_label *ga_labels_find(const struct ga_labels *labels, const char
     return NULL;
 }
 
-static bool is_atom_type(const char *text, size_t length) {
-    for (size_t i = 0; i < length; i++)
-        if (text[i] <= ' ' || text[i] > '~')
-            return false;
-    return length <= 2 && strspn(text, DIGITS) < length;
-}
-
-/* Splits on dashes, not by column: real files pad on either side of an atom type, or not at all. */
 static bool read_types(struct ga_label *label, char **cursor, struct ga_error *error) {
-    char *at = *cursor;
-    for (int i = 0; i < 4; i++) {
-        at += strspn(at, GA_BLANKS);
-        size_t length = strcspn(at, "-" GA_BLANKS);
-        bool valid = is_atom_type(at, length);
-        if (valid)
-            memcpy(label->type.atoms[i], at, length);
-        at += length;
-        if (i < 3)
-            at += strspn(at, GA_BLANKS);
-        if (!valid || (*at == '-') != (i < 3))
-            return GA_FAIL_AT(error, label->place,
-                              "expected four atom types of one or two characters, joined by "
-                              "dashes as in N -CX-2C-OH, but found '%.40s'",
-                              *cursor);
+    size_t length = ga_torsion_type_parse(&label->type, *cursor);
+    if (length == 0)
+        return GA_FAIL_AT(error, label->place,
+                          "expected four atom types of one or two characters, joined by "
+                          "dashes as in N -CX-2C-OH, but found '%.40s'",
+                          *cursor);
+    for (int i = 0; i < 4; i++)
         if (strcmp(label->type.atoms[i], "X") == 0)
             return GA_FAIL_AT(error, label->place,
                               "X is AMBER's wildcard, which any specific type overrides; name "
                               "all four atom types");
-        at += i < 3;
-    }
-    *cursor = at;
+    *cursor += length;
     return true;
 }
 
@@ -227,20 +209,10 @@ static bool number_group_genes(struct ga_labels *labels) {
     return true;
 }
 
-static bool same_atoms(const struct ga_torsion_type *a, const struct ga_torsion_type *b) {
-    bool forwards = true;
-    bool backwards = true;
-    for (int i = 0; i < 4; i++) {
-        forwards = forwards && memcmp(a->atoms[i], b->atoms[i], 2) == 0;
-        backwards = backwards && memcmp(a->atoms[i], b->atoms[3 - i], 2) == 0;
-    }
-    return forwards || backwards;
-}
-
 static bool assign_type(struct ga_labels *labels, struct ga_label *label,
                         struct ga_torsion_model *model, struct ga_error *error) {
     for (const struct ga_label *earlier = labels->items; earlier < label; earlier++) {
-        if (!same_atoms(&earlier->type, &label->type))
+        if (!ga_torsion_types_alike(&earlier->type, &label->type))
             continue;
         label->model_type = earlier->model_type;
         if (memcmp(earlier->type.genes, label->type.genes, sizeof label->type.genes) == 0)

@@ -45,6 +45,12 @@ void ga_torsion_model_free(struct ga_torsion_model *model);
 void ga_torsion_type_text(const struct ga_torsion_type *type, bool padded,
                           char text[GA_TYPE_TEXT_SIZE]);
 
+/* Reads four atom types joined by dashes. Returns the length of that text, or 0 if it is none. */
+size_t ga_torsion_type_parse(struct ga_torsion_type *type, const char *text);
+
+/* Whether the atoms are the same, in either direction. */
+bool ga_torsion_types_alike(const struct ga_torsion_type *a, const struct ga_torsion_type *b);
+
 void ga_torsion_model_encode(const struct ga_torsion_model *model, struct ga_buffer *out);
 
 /* False if out of memory or malformed; the second sets in->failed. Free the model either way. */

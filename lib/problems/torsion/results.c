@@ -62,9 +62,9 @@ static void print_json_datasets(const struct ga_torsion_model *model, const stru
 static void print_json_amplitudes(const struct ga_problem *problem, const double *amplitudes,
                                   struct ga_buffer *out) {
     ga_buffer_print(out, "  \"amplitudes\": {");
-    for (int g = 0; g < problem->genes; g++) {
+    for (int g = 0; g < problem->declared_genes; g++) {
         ga_buffer_print(out, "%s\n    ", g > 0 ? "," : "");
-        ga_json_string(out, problem->gene_names[g].text);
+        ga_json_string(out, problem->declared[g].name.text);
         ga_buffer_print(out, ": %.8f", amplitudes[g]);
     }
     ga_buffer_print(out, "\n  },\n");
@@ -74,12 +74,14 @@ bool ga_torsion_report(const struct ga_problem *problem, const float *genome,
                        struct ga_findings *findings) {
     const struct ga_torsion *torsion = problem->data;
     const struct ga_torsion_model *model = &torsion->model;
-    double *amplitudes = calloc((size_t)problem->genes, sizeof *amplitudes);
+    double *amplitudes = calloc((size_t)problem->declared_genes, sizeof *amplitudes);
     struct scores *scores = calloc((size_t)model->dataset_count, sizeof *scores);
     bool ok = amplitudes && scores;
 
-    for (int g = 0; ok && g < problem->genes; g++)
-        amplitudes[g] = ga_frcmod_round(genome[g]);
+    for (int g = 0; ok && g < problem->declared_genes; g++) {
+        const struct ga_declared_gene *gene = &problem->declared[g];
+        amplitudes[g] = ga_frcmod_round(gene->slot == GA_FIXED ? gene->value : genome[gene->slot]);
+    }
     for (int i = 0; ok && i < model->dataset_count; i++) {
         scores[i].no_torsions = ga_linear_set_score(&torsion->design[i], NULL);
         scores[i].fitted = ga_linear_set_score(&torsion->design[i], amplitudes);

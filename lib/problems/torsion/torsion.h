@@ -12,7 +12,7 @@
 /* The `data` of a torsion problem. */
 struct ga_torsion {
     struct ga_torsion_model model;
-    struct ga_linear_set *design;
+    struct ga_linear_set *design; /* over the declared genes */
 };
 
 extern const struct ga_problem_kind ga_torsion_kind;
@@ -20,7 +20,8 @@ extern const struct ga_problem_kind ga_torsion_kind;
 bool ga_torsion_report(const struct ga_problem *problem, const float *genome,
                        struct ga_findings *findings);
 
-/* Adds a line for each reason to doubt the amplitudes. False if out of memory. */
+/* Adds a line for each reason to doubt the amplitudes, one per declared gene, that were
+ * fitted. False if out of memory. */
 bool ga_torsion_warn(const struct ga_problem *problem, const double *amplitudes,
                      struct ga_buffer *warnings);
 

@@ -1,6 +1,8 @@
 /* Signs that a fit, however well it scores, should not be trusted. */
 #include <stdlib.h>
 
+#include "lib/problems/folding.h"
+#include "lib/problems/name_list.h"
 #include "lib/problems/torsion/torsion.h"
 
 /* kcal/mol. Force fields stay below this except across double and aromatic bonds. */
@@ -11,11 +13,13 @@ static const double least_variation = 0.01;
 
 static void warn_of_large_amplitudes(const struct ga_problem *problem, const double *amplitudes,
                                      struct ga_buffer *warnings) {
-    int largest = 0;
+    int largest = -1;
     int count = 0;
-    for (int g = 0; g < problem->genes; g++) {
+    for (int g = 0; g < problem->declared_genes; g++) {
+        if (problem->declared[g].slot == GA_FIXED)
+            continue;
         count += fabs(amplitudes[g]) > largest_plausible_amplitude;
-        if (fabs(amplitudes[g]) > fabs(amplitudes[largest]))
+        if (largest < 0 || fabs(amplitudes[g]) > fabs(amplitudes[largest]))
             largest = g;
     }
     if (count > 0)
@@ -23,7 +27,7 @@ static void warn_of_large_amplitudes(const struct ga_problem *problem, const dou
                         "%d of %d amplitudes exceed %g kcal/mol (%s is %.1f): the data may not "
                         "determine them; add conformers or fit fewer terms\n",
                         count, problem->genes, largest_plausible_amplitude,
-                        problem->gene_names[largest].text, amplitudes[largest]);
+                        problem->declared[largest].name.text, amplitudes[largest]);
 }
 
 static void mark_varying_genes(const struct ga_linear_set *set, bool *varies) {
@@ -36,14 +40,12 @@ static void mark_varying_genes(const struct ga_linear_set *set, bool *varies) {
 
 static void warn_of_constant_terms(const struct ga_problem *problem, const bool *varies,
                                    struct ga_buffer *warnings) {
-    enum { MOST_NAMED = 8 };
-    int count = 0;
-    for (int g = 0; g < problem->genes; g++)
-        if (!varies[g] && ++count <= MOST_NAMED)
-            ga_buffer_print(warnings, "%s%s", count > 1 ? ", " : "", problem->gene_names[g].text);
-    if (count > MOST_NAMED)
-        ga_buffer_print(warnings, " and %d more", count - MOST_NAMED);
-    if (count > 0)
+    struct ga_name_list constant = {0};
+    for (int g = 0; g < problem->declared_genes; g++)
+        if (!varies[g] && problem->declared[g].slot != GA_FIXED)
+            ga_name_list_add(&constant, problem->declared[g].name.text);
+    ga_name_list_print(&constant, warnings);
+    if (constant.count > 0)
         ga_buffer_print(warnings, ": the same in every conformer, by symmetry or for lack of a "
                                   "scan, so the amplitude is arbitrary; fit fewer terms\n");
 }
@@ -51,12 +53,13 @@ static void warn_of_constant_terms(const struct ga_problem *problem, const bool 
 bool ga_torsion_warn(const struct ga_problem *problem, const double *amplitudes,
                      struct ga_buffer *warnings) {
     const struct ga_torsion *torsion = problem->data;
-    bool *varies = calloc((size_t)problem->genes, sizeof *varies);
+    bool *varies = calloc((size_t)problem->declared_genes, sizeof *varies);
     if (!varies)
         return false;
     size_t differences = 0;
     for (int i = 0; i < torsion->model.dataset_count; i++) {
-        if (torsion->design[i].weight > 0) {
+        if (torsion->design[i].weight > 0 &&
+            ga_count_free_columns(problem, &torsion->design[i]) > 0) {
             mark_varying_genes(&torsion->design[i], varies);
             differences += (size_t)torsion->design[i].rows - 1;
         }

@@ -1,0 +1,49 @@
+#include "lib/import/cells.h"
+
+#include <string.h>
+
+#include "lib/base/words.h"
+
+char ga_find_separator(const char *line) {
+    for (const char *candidate = "\t;,|"; *candidate; candidate++)
+        if (strchr(line, *candidate))
+            return *candidate;
+    return ' ';
+}
+
+/* Moves the text between quotes to `*out`; a doubled quote is one. Returns what follows. */
+static char *unquote(char *at, char **out) {
+    for (at++; *at; at++) {
+        if (*at == '"' && *++at != '"')
+            break;
+        *(*out)++ = *at;
+    }
+    return at;
+}
+
+/* The cursor becomes NULL after the last cell. */
+static char *cut_cell(char **cursor, char separator) {
+    const char *ends = separator == ' ' ? GA_BLANKS : (const char[]){separator, '\0'};
+    char *cell = *cursor + strspn(*cursor, separator == '\t' ? " " : GA_BLANKS);
+    char *out = cell;
+    char *rest = *cell == '"' ? unquote(cell, &out) : cell;
+    size_t length = strcspn(rest, ends);
+    *cursor = rest[length] ? rest + length + 1 : NULL;
+    memmove(out, rest, length);
+    out += length;
+    while (out > cell && strchr(GA_BLANKS, out[-1]))
+        out--;
+    *out = '\0';
+    return cell + strspn(cell, GA_BLANKS);
+}
+
+bool ga_split_cells(struct ga_cells *cells, char *line, char separator) {
+    cells->count = 0;
+    while (line && (separator != ' ' || line[strspn(line, GA_BLANKS)])) {
+        if (cells->count == cells->capacity &&
+            !ga_array_push(&cells->items, &cells->capacity, sizeof *cells->items))
+            return false;
+        cells->items[cells->count++] = cut_cell(&line, separator);
+    }
+    return true;
+}

@@ -1,0 +1,117 @@
+#include "lib/problems/steering.h"
+
+#include <stdlib.h>
+
+#include "lib/import/import.h"
+
+/* One NaN for every machine, since the hash covers it. */
+static const uint32_t no_value = 0x7FC00000;
+static const double largest_gene = 1e15;
+
+static bool fix_gene(struct ga_problem *problem, const struct ga_fixed_gene *fixed,
+                     const struct ga_imported *start, struct ga_error *error) {
+    int index = ga_problem_find_gene(problem, fixed->name, fixed->place, error);
+    if (index < 0)
+        return false;
+    struct ga_declared_gene *gene = &problem->declared[index];
+    double value = isnan(fixed->value) && start->rows > 0 ? start->genomes[index] : fixed->value;
+    if (isnan(value))
+        return GA_FAIL_AT(error, fixed->place,
+                          "the start file has no value for %s; give one, as in fixed: {%s: 0}",
+                          fixed->name, fixed->name);
+    if (fabs(value) > problem->objective.gene_limit)
+        return GA_FAIL_AT(error, fixed->place, "%s is fixed at %g, not within +-%g", fixed->name,
+                          value, problem->objective.gene_limit);
+    if (gene->slot == GA_FIXED && gene->value != value)
+        return GA_FAIL_AT(error, fixed->place,
+                          "%s is the gene %s, already fixed at %.10g; keep one of the two",
+                          fixed->name, gene->name.text, gene->value);
+    gene->slot = GA_FIXED;
+    gene->value = value;
+    return true;
+}
+
+static int count_fixed(const struct ga_problem *problem) {
+    int count = 0;
+    for (int g = 0; g < problem->declared_genes; g++)
+        count += problem->declared[g].slot == GA_FIXED;
+    return count;
+}
+
+static void encode(const struct ga_problem *problem, const struct ga_imported *start,
+                   struct ga_buffer *out) {
+    ga_put_count(out, count_fixed(problem));
+    for (int g = 0; g < problem->declared_genes; g++) {
+        if (problem->declared[g].slot == GA_FIXED) {
+            ga_put_count(out, g);
+            ga_put_real(out, problem->declared[g].value);
+        }
+    }
+    ga_put_count(out, start->rows);
+    for (size_t i = 0; i < ga_row(start->rows, problem->declared_genes); i++) {
+        float value = (float)start->genomes[i] + 0.0f; /* never -0 */
+        uint32_t bits = no_value;
+        if (!isnan(value))
+            memcpy(&bits, &value, sizeof bits);
+        if (problem->declared[i % (size_t)problem->declared_genes].slot != GA_FIXED)
+            ga_put_u32(out, bits);
+    }
+}
+
+bool ga_steering_compile(struct ga_problem *problem, const struct ga_job *job,
+                         struct ga_buffer *out, struct ga_buffer *notes, struct ga_error *error) {
+    struct ga_imported start = {0};
+    bool ok =
+        !job->start[0] || ga_import(&start, job->start, GA_IMPORT_AUTO, problem, notes, error);
+    for (int i = 0; ok && i < job->fixed_count; i++)
+        ok = fix_gene(problem, &job->fixed[i], &start, error);
+    int fixed = count_fixed(problem);
+    if (ok && fixed == problem->declared_genes)
+        ok = GA_FAIL_AT(error, job->fixed[job->fixed_count - 1].place,
+                        "all %d genes are fixed, which leaves nothing to fit; free at least one",
+                        fixed);
+    if (ok && fixed > 0)
+        ga_buffer_print(notes, "%d of %d genes held fixed\n", fixed, problem->declared_genes);
+    if (ok)
+        encode(problem, &start, out);
+    ga_imported_free(&start);
+    return ok;
+}
+
+bool ga_steering_decode(struct ga_problem *problem, struct ga_fields *in) {
+    int fixed = ga_get_count(in, 0, problem->declared_genes - 1);
+    for (int left = fixed, least = 0; left > 0 && !in->failed; left--) {
+        int g = ga_get_count(in, least, problem->declared_genes - left);
+        problem->declared[g].slot = GA_FIXED;
+        problem->declared[g].value = ga_get_real(in, -largest_gene, largest_gene);
+        least = g + 1;
+    }
+    problem->start_rows = ga_get_count(in, 0, INT_MAX);
+    size_t values = ga_row(problem->start_rows, problem->declared_genes - fixed);
+    if (!ga_fields_hold(in, values, sizeof(float)))
+        return false;
+    if (values == 0)
+        return true;
+    problem->start = malloc(values * sizeof(float));
+    for (size_t i = 0; problem->start && i < values; i++) {
+        uint32_t bits = ga_get_u32(in);
+        memcpy(&problem->start[i], &bits, sizeof bits);
+    }
+    return problem->start != NULL;
+}
+
+void ga_problem_seed_island(const struct ga_problem *problem, int island, int size,
+                            float *genomes) {
+    int count = ga_min(problem->start_rows, size);
+    size_t first = problem->start_rows > size ? ga_row(island, size) : 0;
+    /* Rows were checked against the limit before genes were fixed, which can lower it. */
+    float limit = problem->objective.gene_limit;
+    for (int i = 0; i < count; i++) {
+        int row = (int)((first + (size_t)i) % (size_t)problem->start_rows);
+        const float *from = problem->start + ga_row(row, problem->genes);
+        float *to = genomes + ga_row(size - count + i, problem->genes);
+        for (int g = 0; g < problem->genes; g++)
+            if (!isnan(from[g]))
+                to[g] = fmaxf(-limit, fminf(limit, from[g]));
+    }
+}

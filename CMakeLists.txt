@@ -40,7 +40,7 @@ add_library(gapipe STATIC ${library_sources})
 target_include_directories(gapipe SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
 target_link_libraries(gapipe PUBLIC gapipe_cpu gapipe_gpu ZLIB::ZLIB PRIVATE ${YAML_LIBRARY})
 
-add_library(gapipe_cli STATIC tools/cli.c tools/progress.c)
+add_library(gapipe_cli STATIC tools/cli.c tools/progress.c tools/stop.c)
 target_link_libraries(gapipe_cli PUBLIC gapipe)
 # A tool is tools/NAME.c, with any further sources in tools/NAME/.
 file(GLOB tool_sources CONFIGURE_DEPENDS tools/ga-*.c)
@@ -53,6 +53,15 @@ endforeach()
 
 # ga-run finds the Makefile, and the Makefile the executables, by this layout.
 configure_file(pipelines/ga.mk share/gapipe/ga.mk COPYONLY)
+file(GLOB slurm_files CONFIGURE_DEPENDS pipelines/slurm/*)
+foreach(file ${slurm_files})
+  get_filename_component(name ${file} NAME)
+  if(name STREQUAL "ga-slurm")
+    configure_file(${file} bin/${name} COPYONLY)
+  else()
+    configure_file(${file} share/gapipe/slurm/${name} COPYONLY)
+  endif()
+endforeach()
 
 if(GAPIPE_TESTS)
   enable_testing()

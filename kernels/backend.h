@@ -62,8 +62,9 @@ struct ga_backend {
 
 extern const struct ga_backend ga_cpu_backend;
 
-/* NULL, with the reason in `fault`, without a usable GPU or in a build without CUDA. */
-const struct ga_backend *ga_find_cuda_backend(char fault[GA_FAULT_SIZE]);
+/* Picks the GPU that this thread will open: shards take the visible ones in turn. NULL, with the
+ * reason in `fault`, without a usable GPU or in a build without CUDA. */
+const struct ga_backend *ga_find_cuda_backend(int shard, char fault[GA_FAULT_SIZE]);
 
 GA_OP struct ga_occasion ga_shard_occasion(const struct ga_shard *shard, int island,
                                            int generation) {

@@ -1,92 +1,88 @@
 # Runs a job from its data to its results. Run the same command again to resume.
 #
-#   make -f ga.mk JOB=job.yaml OUT=dir [DEVICE=auto|cpu|gpu] [THREADS=n] [SIMD=s] [-j n]
+#   make -f ga.mk JOB=job.yaml OUT=dir [DEVICE=auto|cpu|gpu] [-j n]
 #   make -f ga.mk INPUT=training-file OUT=dir
 #
+# Also THREADS, SIMD, MAX_TIME and SAVE_EVERY, as ga-run --help describes them.
+#
 # The number of epochs may not be known in advance, and file times cannot tell whether a stage is
-# complete. So ga-status reads the checkpoints and names one step, this file calls itself inside
-# OUT to take it, and so on until the step is the report.
+# complete. So ga-run locks OUT, reads its checkpoints, and calls this file again for each step.
+# Every target is phony: each tool writes its file whole or not at all, and Make must delete none.
 
 dry_run := $(strip $(foreach flag,n q t,$(findstring $(flag),$(firstword -$(MAKEFLAGS)))))
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .SUFFIXES:
-.PHONY: all epoch report
+
+ifndef GA_STEP # Called by the user.
 
 # Paths reach the shell only as quoted environment variables, so no character in them is special.
 # A variable that Make merely inherits, as another program's OUT might be, is ignored.
-given = $(if $(filter command,$(origin $1)),$(value $1),$(value GA_$1))
-
-ifndef GA_SHARDS # called by the user
-
-export GA_JOB := $(call given,JOB)
-export GA_INPUT := $(call given,INPUT)
-export GA_OUT := $(call given,OUT)
-export GA_DEVICE := $(or $(call given,DEVICE),auto)
-export GA_THREADS := $(call given,THREADS)
-export GA_SIMD := $(call given,SIMD)
+# Only some shells expand the ~ in OUT=~/dir.
+at_home = $(if $(filter ~/%,$(firstword $1)),$(HOME)$(subst <start>~,,<start>$1),$1)
+given = $(if $(filter command,$(origin $1)),$(call at_home,$(value $1)))
+variables := JOB INPUT OUT DEVICE THREADS SIMD MAX_TIME SAVE_EVERY
+$(foreach name,$(variables),$(eval export GA_$(name) := $$(call given,$(name))))
+unexport $(variables)
 MAKEOVERRIDES :=
-unexport JOB INPUT OUT
 
 ifneq ($(if $(GA_JOB),1)$(if $(GA_INPUT),1)$(if $(GA_OUT),-out),1-out)
 $(error give OUT=directory and either JOB=job.yaml or INPUT=training-file)
 endif
-ifneq ($(words $(GA_DEVICE)) $(filter auto cpu gpu,$(GA_DEVICE)),1 $(GA_DEVICE))
+ifneq ($(filter-out auto cpu gpu,$(GA_DEVICE)),)
 $(error DEVICE must be auto, cpu or gpu, not '$(GA_DEVICE)')
 endif
 
 # The executables are in ../build/bin in a checkout, and in ../../bin beside share/gapipe.
 quote = '$(subst ','\'',$1)'
+export GA_MAKE := $(MAKE)
 export GA_MAKEFILE := $(shell realpath -- $(call quote,$(strip $(MAKEFILE_LIST))))
 export GA_BIN := $(shell here=$$(dirname $(call quote,$(GA_MAKEFILE))); \
   for bin in "$$here/../build/bin" "$$here/../../bin"; do \
-    [ -x "$$bin/ga-prep" ] && realpath "$$bin" && break; \
+    [ -x "$$bin/ga-run" ] && realpath "$$bin" && break; \
   done)
 ifeq ($(GA_BIN),)
 $(error gapipe is not built; run pipelines/quickstart.sh)
 endif
 
-prepare = "$$GA_BIN/ga-prep" --run "$$GA_OUT" $(if $(GA_JOB),-- "$$GA_JOB",--input "$$GA_INPUT")
+option = $(if $(GA_$1),--$2 "$$GA_$1")
+run = exec "$$GA_BIN/ga-run" --makefile "$$GA_MAKEFILE" $(call option,JOB,job) \
+  $(call option,INPUT,input) $(call option,OUT,output) $(call option,DEVICE,device) \
+  $(call option,THREADS,threads) $(call option,SIMD,simd) $(call option,MAX_TIME,max-time) \
+  $(call option,SAVE_EVERY,save-every)
 
-# ga-prep runs every time: it is quick, and it alone can tell whether the job or data changed.
-# make -n, -q and -t would run the loop too. Under -i, a failure shows only as a repeated step.
+# The + shares the job slots of -j with the steps, but would also run under -n, -q and -t.
+.PHONY: all
 all:
-	@$(prepare)
 ifeq ($(dry_run),)
-	@last=; while step=$$("$$GA_BIN/ga-status" --next -- "$$GA_OUT") || exit; do \
-	  [ "$$step" != "$$last" ] || exit; last=$$step; \
-	  $(MAKE) -C "$$GA_OUT" -f "$$GA_MAKEFILE" $$step || exit; \
-	  case $$step in report*) exit;; esac; \
-	done
+	+@$(run)
 else
-	@: then, in OUT, each step that ga-status --next names: ga-evolve, ga-migrate, ga-report
+	@$(run)
 endif
 
-else # called in OUT, for one step
+else # Called by ga-run, for one step. Recipes use exec, so that signals reach the tools.
 
-shards := $(shell seq -f 's%04g' 0 $$(($(GA_SHARDS) - 1)))
-previous := $(shards:%=pop/$(GA_FROM)-%.pop.gz)
-start := $(if $(GA_FROM),$(if $(GA_MIGRATE),migrated,pop)/$(GA_FROM)-%.pop.gz)
-shard_number = $(*:s%=%)
+shard_number = $(@:s%=%)
+previous = pop/$(GA_FROM)-s[0-9][0-9][0-9][0-9].pop.gz
+start = $(if $(GA_MIGRATE),migrated,pop)/$(GA_FROM)-$@.pop.gz
 
-epoch: $(shards:%=pop/$(GA_TO)-%.pop.gz)
-	@$(if $(GA_MIGRATE),rm -f migrated/$(GA_FROM)-s*.pop.gz)
+.PHONY: prepare epoch report $(GA_SHARDS)
 
-# ga-evolve names the file itself: a run that stalls ends before GA_TO.
-pop/$(GA_TO)-%.pop.gz: $(start) | pop
-	@"$$GA_BIN/ga-evolve" problem.bin --job run-settings.yaml --shard $(shard_number) \
-	  $(if $(start),--from $<) --device $(GA_DEVICE) -o pop \
-	  $${GA_THREADS:+--threads "$$GA_THREADS"} $${GA_SIMD:+--simd "$$GA_SIMD"}
+prepare:
+	@exec "$$GA_BIN/ga-prep" --run "$$GA_OUT" $(GA_SOURCE_OPTION) "$$GA_SOURCE"
 
-.SECONDARY: $(shards:%=migrated/$(GA_FROM)-%.pop.gz)
-migrated/$(GA_FROM)-%.pop.gz: $(previous) | migrated
-	@"$$GA_BIN/ga-migrate" problem.bin pop/$(GA_FROM)-s????.pop.gz --shard $(shard_number) -o $@
+# The rest run inside OUT. GA_SHARDS are those that have yet to finish the epoch.
+epoch: $(GA_SHARDS)
+	@:
 
-pop migrated:
-	@mkdir -p $@
+$(GA_SHARDS):
+	@mkdir -p pop $(if $(GA_MIGRATE),migrated)
+ifneq ($(GA_MIGRATE),)
+	@exec "$$GA_BIN/ga-migrate" problem.bin $(previous) --shard $(shard_number) -o $(start)
+endif
+	@exec "$$GA_BIN/ga-evolve" problem.bin --job run-settings.yaml --shard $(shard_number) \
+	  $(if $(GA_FROM),--from $(start)) $(GA_EVOLVE_OPTIONS) -o pop
 
-# Like ga-prep, ga-report runs every time and leaves alone the files that would not change.
 report:
-	@"$$GA_BIN/ga-report" problem.bin pop/$(GA_FROM)-s????.pop.gz -o .
-	@printf 'ga.mk: the results are in %s\n' "$$GA_OUT" >&2
+	@exec "$$GA_BIN/ga-report" problem.bin $(previous) -o .
 
 endif

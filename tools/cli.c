@@ -15,6 +15,7 @@
 enum { MOST_OPTIONS = 16, FIRST_LONG_CODE = 256, VERSION_CODE = 'V' };
 
 const char *const cli_devices[] = {"auto", "cpu", "gpu", NULL};
+const char *const cli_instruction_sets[] = {"auto", "portable", "avx2", "avx512", NULL};
 
 static const char *tool_name;
 
@@ -53,10 +54,20 @@ void cli_bad_usage(const char *format, ...) {
     point_to_help();
 }
 
+int cli_announce(int status) {
+    const char *pipe = getenv(CLI_STATUS_PIPE);
+    int64_t descriptor = 0;
+    if (pipe && ga_parse_integer(pipe, &descriptor)) {
+        signal(SIGPIPE, SIG_IGN); /* ga-run may be gone */
+        dprintf((int)descriptor, "%c", status);
+    }
+    return status;
+}
+
 int cli_finish(bool ok, const struct ga_error *error) {
     if (!ok)
         cli_say("%s", error->message);
-    return ok ? CLI_DONE : CLI_FAILED;
+    return ok ? CLI_DONE : cli_announce(CLI_FAILED);
 }
 
 void cli_refuse_terminal(const char *output) {
@@ -64,10 +75,27 @@ void cli_refuse_terminal(const char *output) {
         cli_bad_usage("the output is binary; name a file with -o, or use a pipe");
 }
 
+static double parse_duration(const struct cli_option *option, const char *value) {
+    static const char suffixes[] = "smhd";
+    static const double units[] = {1, 60, 3600, 86400};
+    int length = (int)strlen(value);
+    const char *suffix = length > 0 ? strchr(suffixes, value[length - 1]) : NULL;
+    char digits[32];
+    double count = 0;
+    if (snprintf(digits, sizeof digits, "%.*s", length - (suffix != NULL), value) >=
+            (int)sizeof digits ||
+        !ga_parse_real(digits, &count) || count <= 0 || count > 1e7)
+        cli_bad_usage("--%s must be a time such as 90, 90s, 15m or 2.5h, not '%s'", option->name,
+                      value);
+    return count * (suffix ? units[suffix - suffixes] : 1);
+}
+
 static void store(const struct cli_option *option, const char *value) {
     int64_t number = 0;
     if (option->flag) {
         *option->flag = true;
+    } else if (option->seconds) {
+        *option->seconds = parse_duration(option, value);
     } else if (option->text) {
         if (*value == '\0')
             cli_bad_usage("--%s needs a name, not an empty text", option->name);

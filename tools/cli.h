@@ -4,15 +4,17 @@
 
 #include "lib/base/buffer.h"
 
-enum { CLI_DONE = 0, CLI_FAILED = 1, CLI_BAD_USAGE = 2 };
+enum { CLI_DONE = 0, CLI_FAILED = 1, CLI_BAD_USAGE = 2, CLI_STOPPED = 75 };
 enum { CLI_MOST_THREADS = 1024 };
 
-/* Exactly one of text, number and flag is set. A number with choices gets the choice's index. */
+/* Exactly one of text, number, seconds and flag is set. A number with choices gets the choice's
+ * index. */
 struct cli_option {
     const char *name; /* NULL ends a list */
     char letter;      /* or 0 */
     const char **text;
     int *number;
+    double *seconds; /* as 90, 90s, 15m or 2.5h */
     bool *flag;
     int least, most;
     const char *const *choices;
@@ -30,7 +32,8 @@ struct cli_operands {
     int count;
 };
 
-extern const char *const cli_devices[]; /* in the order of enum ga_device_wish */
+extern const char *const cli_devices[];          /* in the order of enum ga_device_wish */
+extern const char *const cli_instruction_sets[]; /* in the order of enum ga_simd */
 
 /* Exits after --help, --version or bad usage. */
 struct cli_operands cli_parse(const struct cli_tool *tool, int argc, char **argv);
@@ -43,6 +46,11 @@ void cli_say_lines(const char *prefix, const struct ga_buffer *lines);
 
 /* Reports a failure, and gives the exit status. */
 int cli_finish(bool ok, const struct ga_error *error);
+
+/* Make hides its recipes' exit statuses. So ga-run names a pipe in this variable, and a tool that
+ * fails or stops writes its status there as one byte. */
+#define CLI_STATUS_PIPE "GA_STATUS_PIPE"
+int cli_announce(int status);
 
 /* Exits if gzip or other binary data would go to a terminal. */
 void cli_refuse_terminal(const char *output);

@@ -1,10 +1,13 @@
 #include "lib/files/paths.h"
 #include "lib/population/reader.h"
+#include "lib/population/refresh.h"
 #include "lib/population/writer.h"
 #include "lib/run/device_choice.h"
 #include "lib/run/directory.h"
+#include "lib/run/partial.h"
 #include "tools/cli.h"
 #include "tools/progress.h"
+#include "tools/stop.h"
 
 static const char help[] =
     "Usage: ga-evolve PROBLEM [--job JOB] [--from POPULATION] [-o POPULATION]\n"
@@ -18,17 +21,20 @@ static const char help[] =
     "      --device D     auto (the default), cpu or gpu\n"
     "      --threads N    CPU threads (default: every available core)\n"
     "      --simd S       auto (the default), portable, avx2 or avx512\n"
+    "      --max-time T   stop after T, such as 90s, 15m or 2h\n"
+    "      --save-every T how often to save an unfinished epoch (default: 5m)\n"
+    "      --partial DIR  where to save it (default: partial)\n"
     "  -q, --quiet        show no progress\n"
     "  -h, --help, --version\n"
     "\n"
+    "SIGTERM, SIGINT, SIGUSR1 and --max-time save and exit with 75; the same command goes on.\n"
     "The device, threads and SIMD change the speed, never the result. - is standard input.\n"
     "\n"
     "Example: ga-evolve problem.bin --job job.yaml --from 1.pop.gz -o 2.pop.gz\n";
 
-static const char *const simd_names[] = {"auto", "portable", "avx2", "avx512", NULL};
-
 struct request {
-    const char *problem, *job, *from, *output;
+    const char *problem, *job, *from, *output, *partial;
+    double max_time, save_every;
     int shard; /* -1 if not given */
     int device, threads, simd;
     bool quiet;
@@ -62,35 +68,17 @@ static bool resume(const struct request *request, const struct ga_problem *probl
             return false;
         header->settings = *settings;
     }
-    if (population->stale)
-        cli_say("%s was edited or has other numerics, so its rows are scored again", file);
-    return true;
-}
-
-static bool evolve(const struct request *request, const struct ga_problem *problem,
-                   struct ga_population *population, struct ga_error *error) {
-    const struct ga_header *header = &population->header;
-    struct ga_hardware hardware = {NULL, request->threads, (enum ga_simd)request->simd};
-    struct ga_engine engine = {0};
-    struct ga_error reason;
-    bool ok = ga_choose_device((enum ga_device_wish)request->device, problem, header, &hardware,
-                               &reason, error) &&
-              ga_engine_open(&engine, hardware, problem, population, error);
-    if (ok) {
-        struct progress_display display;
-        struct ga_observer observer = progress_observer(&display, header, request->quiet);
-        if (!request->quiet)
-            cli_say("%srunning on %s%s%s", display.shard_label, ga_engine_describe(&engine),
-                    reason.message[0] ? ": " : "", reason.message);
-        ok = ga_run_epoch(&engine, &observer, error);
-    }
-    ga_engine_close(&engine);
+    struct ga_buffer notes = {0};
+    bool ok = ga_population_refresh(population, file, problem, &notes, error);
+    cli_say_lines("", &notes);
+    ga_buffer_free(&notes);
     return ok;
 }
 
 static bool save(const struct request *request, const struct ga_problem *problem,
                  const struct ga_population *population, struct ga_error *error) {
-    struct ga_checkpoint checkpoint = {population->header.generation, population->header.shard};
+    struct ga_checkpoint checkpoint = {.generation = population->header.generation,
+                                       .shard = population->header.shard};
     char path[PATH_MAX];
     bool named = ga_is_directory(request->output)
                      ? ga_checkpoint_path(path, request->output, checkpoint, error)
@@ -98,7 +86,53 @@ static bool save(const struct request *request, const struct ga_problem *problem
     return named && ga_population_write(population, problem, path, request->threads, error);
 }
 
-static bool run(const struct request *request, struct ga_error *error) {
+/* Leaves pause->happened set if it stopped early. */
+static bool run_and_save(const struct request *request, struct ga_engine *engine,
+                         const struct ga_observer *observer, struct ga_partial *partial,
+                         struct ga_pause *pause, struct ga_error *error) {
+    while (ga_run_epoch(engine, observer, pause, error)) {
+        if (!pause->happened)
+            return save(request, engine->problem, engine->population, error) &&
+                   ga_partial_discard(partial, error);
+        if (!ga_partial_save(partial, engine->problem, engine->population, request->threads, error))
+            return false;
+        if (stop_requested()) {
+            cli_say("stopped at generation %d, which is saved in %s",
+                    engine->population->header.generation, partial->path);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool evolve(const struct request *request, const struct ga_problem *problem,
+                   struct ga_population *population, struct ga_pause *pause,
+                   struct ga_error *error) {
+    const struct ga_header *header = &population->header;
+    struct ga_hardware hardware = {NULL, request->threads, (enum ga_simd)request->simd};
+    struct ga_engine engine = {0};
+    struct ga_partial partial;
+    struct ga_buffer notes = {0};
+    struct ga_error reason;
+    bool ok = ga_partial_resume(&partial, request->partial, problem, population, &notes, error) &&
+              ga_choose_device((enum ga_device_wish)request->device, problem, header, &hardware,
+                               &reason, error) &&
+              ga_engine_open(&engine, hardware, problem, population, error);
+    cli_say_lines("", &notes);
+    if (ok) {
+        struct progress_display display;
+        struct ga_observer observer = progress_observer(&display, header, request->quiet);
+        if (!request->quiet)
+            cli_say("%srunning on %s%s%s", display.shard_label, ga_engine_describe(&engine),
+                    reason.message[0] ? ": " : "", reason.message);
+        ok = run_and_save(request, &engine, &observer, &partial, pause, error);
+    }
+    ga_engine_close(&engine);
+    ga_buffer_free(&notes);
+    return ok;
+}
+
+static bool run(const struct request *request, struct ga_pause *pause, struct ga_error *error) {
     struct ga_job job = {.settings = ga_default_settings()};
     struct ga_problem problem = {0};
     struct ga_population population = {0};
@@ -109,15 +143,16 @@ static bool run(const struct request *request, struct ga_error *error) {
               ga_problem_read(&problem, request->problem, error) &&
               (request->from ? resume : begin_afresh)(request, &problem, &job.settings, &population,
                                                       error) &&
-              evolve(request, &problem, &population, error) &&
-              save(request, &problem, &population, error);
+              evolve(request, &problem, &population, pause, error);
     ga_population_free(&population);
     ga_problem_free(&problem);
     return ok;
 }
 
 int main(int argc, char **argv) {
-    struct request request = {.output = "-", .shard = -1};
+    stop_catch_signals();
+    struct request request = {
+        .output = "-", .partial = GA_PARTIAL_FOLDER, .save_every = 300, .shard = -1};
     const struct cli_option options[] = {
         {"job", .text = &request.job},
         {"from", .text = &request.from},
@@ -125,13 +160,19 @@ int main(int argc, char **argv) {
         {"output", 'o', .text = &request.output},
         {"device", .number = &request.device, .choices = cli_devices},
         {"threads", .number = &request.threads, .least = 1, .most = CLI_MOST_THREADS},
-        {"simd", .number = &request.simd, .choices = simd_names},
+        {"simd", .number = &request.simd, .choices = cli_instruction_sets},
+        {"max-time", .seconds = &request.max_time},
+        {"save-every", .seconds = &request.save_every},
+        {"partial", .text = &request.partial},
         {"quiet", 'q', .flag = &request.quiet},
         {0},
     };
     request.problem =
         cli_parse(&(struct cli_tool){"ga-evolve", help, options, 1, 1}, argc, argv).values[0];
     cli_refuse_terminal(request.output);
+    stop_after(request.max_time);
     struct ga_error error;
-    return cli_finish(run(&request, &error), &error);
+    struct ga_pause pause = {stop_requested, request.save_every, false};
+    bool ok = run(&request, &pause, &error);
+    return ok && pause.happened ? cli_announce(CLI_STOPPED) : cli_finish(ok, &error);
 }

@@ -5,6 +5,7 @@
 #include "lib/files/paths.h"
 #include "lib/problems/problem.h"
 #include "lib/run/directory.h"
+#include "lib/run/prepare.h"
 #include "tools/cli.h"
 
 static const char help[] =
@@ -33,13 +34,15 @@ static bool read_job(struct ga_job *job, const char *path, bool is_input, struct
 static bool check_sources_survive(const char *output, const char *path, const struct ga_job *job,
                                   struct ga_error *error) {
     return ga_check_not_overwriting(output, path, error) &&
-           ga_check_not_overwriting(output, job->input, error);
+           ga_check_not_overwriting(output, job->input, error) &&
+           ga_check_not_overwriting(output, job->start, error);
 }
 
 static bool fill_directory(const char *directory, const char *path, const struct ga_job *job,
                            const struct ga_buffer *image, struct ga_error *error) {
     return ga_check_run_spares(directory, &job->settings, path, error) &&
            ga_check_run_spares(directory, &job->settings, job->input, error) &&
+           ga_check_run_spares(directory, &job->settings, job->start, error) &&
            ga_prepare_directory(directory, image, &job->settings, error);
 }
 

@@ -1,87 +1,86 @@
-#include <errno.h>
-#include <signal.h>
-#include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "lib/files/paths.h"
 #include "lib/job/job.h"
 #include "tools/cli.h"
+#include "tools/ga-run/driver.h"
+#include "tools/stop.h"
 
 static const char help[] =
     "Usage: ga-run JOB-or-INPUT -o DIR [-j N] [--device D]\n"
     "Runs a YAML job, or the default job on a training file, through ga.mk.\n"
     "Run it again to resume.\n"
     "\n"
-    "  -o, --output DIR   the directory for checkpoints and results\n"
-    "  -j, --jobs N       shards to run at once (default: 1)\n"
-    "      --device D     auto (the default), cpu or gpu\n"
-    "      --threads N    CPU threads for each shard (default: every available core)\n"
+    "  -o, --output DIR    the directory for checkpoints and results\n"
+    "  -j, --jobs N        shards to run at once (default: 1)\n"
+    "      --device D      auto (the default), cpu or gpu\n"
+    "      --threads N     CPU threads for each shard (default: every available core)\n"
+    "      --simd S        auto (the default), portable, avx2 or avx512\n"
+    "      --max-time T    stop after T, such as 90s, 15m or 2h\n"
+    "      --save-every T  how often to save an unfinished epoch (default: 5m)\n"
+    "      --job FILE, --input FILE   say which JOB-or-INPUT is; - is standard input\n"
+    "      --makefile FILE a Makefile to use in place of ga.mk\n"
     "  -h, --help, --version\n"
     "\n"
-    "- is a training file on standard input.\n"
+    "For a scheduler, one stage at a time:\n"
+    "      --stage prep              check the job and fill DIR\n"
+    "      --stage shard --shard N   do shard N's part of the next epoch (no job needed)\n"
+    "      --stage report            write the results, or exit with 75 if unfinished\n"
+    "\n"
+    "SIGTERM, SIGINT, SIGUSR1 and --max-time save the work and exit with 75.\n"
     "\n"
     "Example: ga-run train.in -o out\n";
 
-static bool find_makefile(char path[PATH_MAX], struct ga_error *error) {
-    char self[PATH_MAX];
-    if (!realpath("/proc/self/exe", self))
-        return GA_FAIL(error, "cannot find my own path: %s", strerror(errno));
-    return ga_path_beside(path, self, "../share/gapipe/ga.mk", error) &&
-           (ga_is_regular_file(path) || GA_FAIL_IN(error, path, "missing; build gapipe again"));
-}
+static const char *const stage_names[] = {"all", "prep", "shard", "report", NULL};
 
-static pid_t make;
-
-static void forward(int signal_number) {
-    kill(make, signal_number);
-}
-
-/* Waits instead of becoming Make, which exits with 2 whatever failed; here 2 means bad usage. */
-static int run_make(char *const *arguments) {
-    int cause = posix_spawnp(&make, "make", NULL, NULL, arguments, environ);
-    if (cause != 0) {
-        cli_say("cannot start make: %s; install GNU Make", strerror(cause));
-        return CLI_FAILED;
+static void choose_source(struct order *order, struct cli_operands operands, const char *job,
+                          const char *input) {
+    bool needed = order->stage == STAGE_ALL || order->stage == STAGE_PREP;
+    if (operands.count + (job != NULL) + (input != NULL) != needed)
+        cli_bad_usage("%s", needed ? "give one job or one training file"
+                                   : "this stage takes its job from the directory; name none");
+    order->source = job ? job : input;
+    order->is_input = input != NULL;
+    if (operands.count > 0) {
+        order->source = operands.values[0];
+        order->is_input = strcmp(order->source, "-") == 0 || ga_is_training_file(order->source);
     }
-    sigaction(SIGTERM, &(struct sigaction){.sa_handler = forward, .sa_flags = SA_RESTART}, NULL);
-    int status = 0;
-    return waitpid(make, &status, 0) == make && status == 0 ? CLI_DONE : CLI_FAILED;
 }
 
 int main(int argc, char **argv) {
-    const char *output = NULL;
-    int jobs = 1;
-    int device = 0;
-    int threads = 0;
+    stop_catch_signals();
+    struct steps steps = {.save_every = 300};
+    struct order order = {.shard = EVERY_SHARD};
+    const char *job = NULL;
+    const char *input = NULL;
+    int stage = STAGE_ALL;
+    double max_time = 0;
     const struct cli_option options[] = {
-        {"output", 'o', .text = &output},
-        {"jobs", 'j', .number = &jobs, .least = 1, .most = GA_MOST_SHARDS},
-        {"device", .number = &device, .choices = cli_devices},
-        {"threads", .number = &threads, .least = 1, .most = CLI_MOST_THREADS},
+        {"output", 'o', .text = &steps.directory},
+        {"jobs", 'j', .number = &steps.jobs, .least = 1, .most = GA_MOST_SHARDS},
+        {"device", .number = &steps.device, .choices = cli_devices},
+        {"threads", .number = &steps.threads, .least = 1, .most = CLI_MOST_THREADS},
+        {"simd", .number = &steps.simd, .choices = cli_instruction_sets},
+        {"max-time", .seconds = &max_time},
+        {"save-every", .seconds = &steps.save_every},
+        {"job", .text = &job},
+        {"input", .text = &input},
+        {"makefile", .text = &steps.makefile},
+        {"stage", .number = &stage, .choices = stage_names},
+        {"shard", .number = &order.shard, .most = GA_MOST_SHARDS - 1},
         {0},
     };
-    const char *source =
-        cli_parse(&(struct cli_tool){"ga-run", help, options, 1, 1}, argc, argv).values[0];
-    if (!output || strcmp(output, "-") == 0)
+    struct cli_operands operands =
+        cli_parse(&(struct cli_tool){"ga-run", help, options, 0, 1}, argc, argv);
+    order.stage = (enum stage)stage;
+    choose_source(&order, operands, job, input);
+    if (!steps.directory || strcmp(steps.directory, "-") == 0)
         cli_bad_usage("name the output directory with -o");
+    if ((order.stage == STAGE_SHARD) != (order.shard != EVERY_SHARD))
+        cli_bad_usage("--stage shard and --shard go together");
 
+    stop_after(max_time);
+    if (getenv("GA_MAKE")) /* started by ga.mk, which cannot pass on a SIGKILL */
+        stop_with_parent();
     struct ga_error error;
-    char makefile[PATH_MAX];
-    if (!find_makefile(makefile, &error))
-        return cli_finish(false, &error);
-
-    /* Paths go through the environment: Make would expand a $ on its command line. */
-    bool is_input = strcmp(source, "-") == 0 || ga_is_training_file(source);
-    char count[16];
-    snprintf(count, sizeof count, "%d", threads);
-    if (setenv("GA_JOB", is_input ? "" : source, 1) ||
-        setenv("GA_INPUT", is_input ? source : "", 1) || setenv("GA_OUT", output, 1) ||
-        setenv("GA_DEVICE", cli_devices[device], 1) ||
-        setenv("GA_THREADS", threads > 0 ? count : "", 1))
-        return cli_finish(GA_NO_MEMORY(&error), &error);
-    snprintf(count, sizeof count, "-j%d", jobs);
-    return run_make((char *[]){"make", "--no-print-directory", "-f", makefile, count, NULL});
+    return steps_set_up(&steps, &error) ? drive(&steps, order) : cli_finish(false, &error);
 }

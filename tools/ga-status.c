@@ -1,46 +1,61 @@
 #include "lib/files/output.h"
-#include "lib/run/directory.h"
 #include "lib/run/status.h"
 #include "tools/cli.h"
 
 static const char help[] =
-    "Usage: ga-status DIR [--next] [-o FILE]\n"
-    "Says how far the run in DIR has come.\n"
+    "Usage: ga-status DIR [--brief] [-o FILE]\n"
+    "Shows how far the run in DIR has come, and each shard's generation and best score.\n"
     "\n"
-    "      --next         print the next step, as a goal and variables for ga.mk\n"
+    "      --brief        print three words, for scripts: finished or unfinished, the\n"
+    "                     number of shards, and the epochs left or unknown\n"
     "  -o, --output FILE  where to print (default: standard output)\n"
     "  -h, --help, --version\n"
     "\n"
     "Example: ga-status out\n";
 
-static void print_next_step(const struct ga_status *status, struct ga_buffer *out) {
-    ga_buffer_print(out, "%s GA_SHARDS=%d GA_FROM=", status->finished ? "report" : "epoch",
-                    status->settings.shards);
-    if (status->generation != GA_NOT_STARTED)
-        ga_buffer_print(out, GA_GENERATION_STEM, status->generation);
-    if (!status->finished)
-        ga_buffer_print(out, " GA_TO=" GA_GENERATION_STEM " GA_MIGRATE=%s", status->next_generation,
-                        status->migrates ? "yes" : "");
-    ga_buffer_print(out, "\n");
+static void print_brief(const struct ga_run *run, const struct ga_status *status,
+                        struct ga_buffer *out) {
+    ga_buffer_print(out, "%s %d ", status->finished ? "finished" : "unfinished",
+                    run->settings.shards);
+    if (status->epochs_left < 0)
+        ga_buffer_print(out, "unknown\n");
+    else
+        ga_buffer_print(out, "%d\n", status->epochs_left);
 }
 
-static void print_status(const struct ga_status *status, struct ga_buffer *out) {
+static void print_headline(const struct ga_run *run, const struct ga_status *status,
+                           struct ga_buffer *out) {
     if (status->generation == GA_NOT_STARTED) {
         ga_buffer_print(out, "no epoch is complete yet\n");
         return;
     }
     ga_buffer_print(out, "%s at generation %d", status->finished ? "finished" : "unfinished",
                     status->generation);
-    if (status->settings.generations != GA_UNTIL_STALLED)
-        ga_buffer_print(out, " of %d", status->settings.generations);
-    ga_buffer_print(out, ", last recorded best %.9g\n", status->best);
+    if (run->settings.generations != GA_UNTIL_STALLED)
+        ga_buffer_print(out, " of %d", run->settings.generations);
+    ga_buffer_print(out, "\n");
+}
+
+static bool print_shards(const struct ga_run *run, struct ga_buffer *out, struct ga_error *error) {
+    ga_buffer_print(out, "shard  generation  best\n");
+    for (int shard = 0; shard < run->settings.shards; shard++) {
+        struct ga_shard_status status;
+        if (!ga_shard_status_read(&status, run, shard, error))
+            return false;
+        if (status.generation == GA_NOT_STARTED)
+            ga_buffer_print(out, "%5d  %10s  -\n", shard, "-");
+        else
+            ga_buffer_print(out, "%5d  %10d  %.9g%s\n", shard, status.generation, status.best,
+                            status.mid_epoch ? "  (saved in mid-epoch)" : "");
+    }
+    return true;
 }
 
 int main(int argc, char **argv) {
     const char *output = "-";
-    bool next = false;
+    bool brief = false;
     const struct cli_option options[] = {
-        {"next", .flag = &next},
+        {"brief", .flag = &brief},
         {"output", 'o', .text = &output},
         {0},
     };
@@ -48,13 +63,14 @@ int main(int argc, char **argv) {
         cli_parse(&(struct cli_tool){"ga-status", help, options, 1, 1}, argc, argv).values[0];
 
     struct ga_error error;
+    struct ga_run run;
     struct ga_status status;
     struct ga_buffer text = {0};
-    bool ok = ga_status_read(&status, directory, &error);
-    if (ok) {
-        (next ? print_next_step : print_status)(&status, &text);
-        ok = ga_write_file(output, &text, &error);
-    }
+    bool ok = ga_run_open(&run, directory, &error) && ga_status_read(&status, &run, &error);
+    if (ok)
+        (brief ? print_brief : print_headline)(&run, &status, &text);
+    ok = ok && (brief || print_shards(&run, &text, &error)) && ga_write_file(output, &text, &error);
     ga_buffer_free(&text);
+    ga_problem_free(&run.problem);
     return cli_finish(ok, &error);
 }

@@ -25,6 +25,11 @@ static void print_time_left(struct ga_buffer *out, const struct ga_settings *set
     ga_buffer_print(out, open_ended ? " left in epoch" : " left");
 }
 
+static const char *const outcomes[] = {[GA_EPOCH_PAUSED] = "saving",
+                                       [GA_EPOCH_DONE] = "done",
+                                       [GA_EPOCH_STALLED] = "stalled",
+                                       [GA_EPOCH_ON_TARGET] = "on target"};
+
 static void show(void *context, const struct ga_progress *progress) {
     const struct progress_display *display = context;
     const struct ga_settings *settings = &display->header->settings;
@@ -42,9 +47,7 @@ static void show(void *context, const struct ga_progress *progress) {
         ga_buffer_print(&line, ", ");
         print_time_left(&line, settings, progress);
     } else {
-        ga_buffer_print(&line, ", %s in %.2f s",
-                        progress->state == GA_EPOCH_STALLED ? "stalled" : "done",
-                        progress->seconds);
+        ga_buffer_print(&line, ", %s after %.2f s", outcomes[progress->state], progress->seconds);
     }
 
     /* Wrapping is off while drawing, so a narrow terminal cuts the line instead of scrolling. */

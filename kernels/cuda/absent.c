@@ -3,7 +3,8 @@
 
 #include "kernels/backend.h"
 
-const struct ga_backend *ga_find_cuda_backend(char fault[GA_FAULT_SIZE]) {
+const struct ga_backend *ga_find_cuda_backend(int shard, char fault[GA_FAULT_SIZE]) {
+    (void)shard;
     snprintf(fault, GA_FAULT_SIZE, "this build has no CUDA; rebuild with nvcc on PATH");
     return NULL;
 }

@@ -33,13 +33,13 @@ struct Gpu {
     std::string description;
     char fault[GA_FAULT_SIZE] = "";
 
-    Gpu(const ga_backend_config &config, const cudaDeviceProp &device)
+    Gpu(const ga_backend_config &config, const cudaDeviceProp &device, int number)
         : shard(config.shard), individuals(shard.islands * shard.size),
           parents(individuals, shard.genes), children(individuals, shard.genes),
           survivors(individuals, shard.genes), wheels(size_t(individuals) + 1),
           island_order(size_t(shard.islands)),
           scorer(*config.objective, shard.genes, individuals, device), selector(shard),
-          description(std::string("gpu (") + device.name + ")") {
+          description("gpu " + std::to_string(number) + " (" + device.name + ")") {
         check(cudaMemset(wheels.get(), 0, sizeof(uint64_t)), "clearing GPU memory");
     }
 
@@ -71,8 +71,10 @@ const char *attempt(void *state, Phase phase) {
 void *gpu_open(const ga_backend_config *config, char fault[GA_FAULT_SIZE]) {
     try {
         cudaDeviceProp device{};
-        check(cudaGetDeviceProperties(&device, 0), "opening the GPU");
-        return new Gpu(*config, device);
+        int number = 0;
+        check(cudaGetDevice(&number), "opening the GPU");
+        check(cudaGetDeviceProperties(&device, number), "opening the GPU");
+        return new Gpu(*config, device, number);
     } catch (const std::exception &failure) {
         snprintf(fault, GA_FAULT_SIZE, "%s", failure.what());
         return nullptr;
@@ -158,14 +160,19 @@ constexpr ga_backend backend = {gpu_open,  gpu_close,  gpu_describe,       gpu_l
 } // namespace
 } // namespace gapipe
 
-const ga_backend *ga_find_cuda_backend(char fault[GA_FAULT_SIZE]) {
+const ga_backend *ga_find_cuda_backend(int shard, char fault[GA_FAULT_SIZE]) {
     int driver = 0;
     if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
         snprintf(fault, GA_FAULT_SIZE, "no NVIDIA driver is installed");
         return nullptr;
     }
     cudaFuncAttributes attributes{};
-    const cudaError_t status = cudaFuncGetAttributes(&attributes, gapipe::probe);
+    int count = 0;
+    cudaError_t status = cudaGetDeviceCount(&count); // an error, never 0, if none is visible
+    if (status == cudaSuccess)
+        status = cudaSetDevice(shard % count);
+    if (status == cudaSuccess)
+        status = cudaFuncGetAttributes(&attributes, gapipe::probe);
     if (status == cudaSuccess)
         return &gapipe::backend;
     snprintf(fault, GA_FAULT_SIZE, "%s", cudaGetErrorString(status));

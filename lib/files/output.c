@@ -1,8 +1,11 @@
 #include "lib/files/output.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -10,6 +13,8 @@
 
 #include "lib/files/input.h"
 #include "lib/files/paths.h"
+
+#define TEMPORARY_PREFIX ".gapipe-"
 
 static bool fail_to_write(const struct ga_output *output, struct ga_error *error) {
     bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
@@ -25,7 +30,7 @@ static bool open_temporary(struct ga_output *output, struct ga_error *error) {
         struct timespec now;
         clock_gettime(CLOCK_REALTIME, &now);
         char name[64];
-        snprintf(name, sizeof name, ".gapipe-%ld-%ld.tmp", (long)getpid(), now.tv_nsec);
+        snprintf(name, sizeof name, TEMPORARY_PREFIX "%ld-%ld.tmp", (long)getpid(), now.tv_nsec);
         if (!ga_path_beside(candidate, output->path, name, error))
             return false;
         output->descriptor = open(candidate, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -123,4 +128,21 @@ bool ga_file_holds(const char *path, const struct ga_buffer *contents) {
 
 bool ga_update_file(const char *path, const struct ga_buffer *contents, struct ga_error *error) {
     return ga_file_holds(path, contents) || ga_write_file(path, contents, error);
+}
+
+static bool is_abandoned(const char *name) {
+    if (strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) != 0)
+        return false;
+    pid_t writer = (pid_t)strtol(name + strlen(TEMPORARY_PREFIX), NULL, 10);
+    return writer > 0 && kill(writer, 0) != 0 && errno == ESRCH;
+}
+
+void ga_sweep_temporaries(const char *folder) {
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return;
+    for (const struct dirent *entry; (entry = readdir(entries)) != NULL;)
+        if (is_abandoned(entry->d_name))
+            unlinkat(dirfd(entries), entry->d_name, 0);
+    closedir(entries);
 }

@@ -41,6 +41,11 @@ bool ga_is_directory(const char *path) {
     return look_up(path, &status) && S_ISDIR(status.st_mode);
 }
 
+bool ga_is_gone(const char *path) {
+    struct stat status;
+    return lstat(path, &status) != 0 && errno == ENOENT;
+}
+
 bool ga_check_not_overwriting(const char *output, const char *input, struct ga_error *error) {
     struct stat written;
     struct stat source;
@@ -61,6 +66,11 @@ bool ga_check_writable(const char *output, struct ga_error *error) {
         return false;
     return access(target, W_OK) == 0 ||
            GA_FAIL_IN(error, output, "cannot write: %s", strerror(errno));
+}
+
+bool ga_remove_file(const char *path, struct ga_error *error) {
+    return unlink(path) == 0 || errno == ENOENT ||
+           GA_FAIL_IN(error, path, "cannot remove: %s", strerror(errno));
 }
 
 bool ga_make_directory(const char *path, struct ga_error *error) {

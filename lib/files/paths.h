@@ -18,12 +18,18 @@ GA_CHECKED bool ga_path_beside(char path[PATH_MAX], const char *file, const char
 bool ga_is_regular_file(const char *path);
 bool ga_is_directory(const char *path);
 
+/* Whether nothing, not even a broken link, has this name. */
+bool ga_is_gone(const char *path);
+
 /* Fails if writing `output` would replace `input`. */
 GA_CHECKED bool ga_check_not_overwriting(const char *output, const char *input,
                                          struct ga_error *error);
 
 /* Fails now, rather than after hours of work, if nothing could be written at or in `output`. */
 GA_CHECKED bool ga_check_writable(const char *output, struct ga_error *error);
+
+/* A file that is gone already is no failure. */
+GA_CHECKED bool ga_remove_file(const char *path, struct ga_error *error);
 
 /* With its parents, like mkdir -p. */
 GA_CHECKED bool ga_make_directory(const char *path, struct ga_error *error);

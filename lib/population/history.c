@@ -66,3 +66,11 @@ bool ga_history_stalled(const struct ga_history *history, struct ga_stall_rule r
     double best = best_at(history, last);
     return best_at(history, earlier) - best <= rule.tolerance * fabs(best);
 }
+
+bool ga_history_ends_run(const struct ga_history *history, const struct ga_settings *settings) {
+    if (settings->target != GA_NO_TARGET &&
+        best_at(history, history->records - 1) <= settings->target)
+        return true;
+    return settings->generations == GA_UNTIL_STALLED &&
+           ga_history_stalled(history, settings->stall);
+}

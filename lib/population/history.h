@@ -30,4 +30,7 @@ GA_CHECKED bool ga_history_fold(struct ga_history *overall, const struct ga_hist
  * patience that they need. */
 bool ga_history_stalled(const struct ga_history *history, struct ga_stall_rule rule);
 
+/* Whether the last record has reached the job's target or, with no set generations, stalled. */
+bool ga_history_ends_run(const struct ga_history *history, const struct ga_settings *settings);
+
 #endif

@@ -58,7 +58,7 @@ bool ga_choose_device(enum ga_device_wish wish, const struct ga_problem *problem
     }
 
     char fault[GA_FAULT_SIZE];
-    const struct ga_backend *gpu = ga_find_cuda_backend(fault);
+    const struct ga_backend *gpu = ga_find_cuda_backend(header->shard, fault);
     if (!gpu && wish == GA_DEVICE_GPU)
         return GA_FAIL(error, "no usable GPU: %s; device cpu or auto gives the same result", fault);
     if (gpu)

@@ -11,35 +11,50 @@
 #define GA_SCORES_FILE "scores.tsv"
 #define GA_SUMMARY_FILE "summary.json"
 #define GA_CHECKPOINT_FOLDER "pop"
+#define GA_PARTIAL_FOLDER "partial"
+#define GA_MIGRATED_FOLDER "migrated"
+#define GA_SEAL_FOLDER "seals"
+#define GA_SUPERSEDED_FOLDER "superseded"
 
 /* A checkpoint is named by generation and shard, so names sort by epoch, and none is reused when
  * a run is extended. */
 #define GA_GENERATION_STEM "g%09d"
 
+/* A population file in a run directory. An unfinished epoch is named by the generation that it
+ * started from, and by a digest of that start. */
 struct ga_checkpoint {
     int generation, shard;
+    bool partial;
+    uint32_t origin;
 };
 
+struct ga_checkpoints {
+    struct ga_checkpoint *items; /* newest first, then by shard; the caller frees them */
+    int count;
+};
+
+/* The file's path in `folder`. */
 GA_CHECKED bool ga_checkpoint_path(char path[PATH_MAX], const char *folder,
                                    struct ga_checkpoint checkpoint, struct ga_error *error);
 
-/* The checkpoints in a run directory, newest first. Free `*list`. */
-GA_CHECKED bool ga_list_checkpoints(const char *directory, struct ga_checkpoint **list, int *count,
-                                    struct ga_error *error);
+/* Its path in a run directory. */
+GA_CHECKED bool ga_checkpoint_place(char path[PATH_MAX], const char *directory,
+                                    struct ga_checkpoint checkpoint, struct ga_error *error);
+
+/* The population files in one of a run directory's folders, which need not exist. */
+GA_CHECKED bool ga_list_checkpoints(const char *directory, const char *folder,
+                                    struct ga_checkpoints *list, struct ga_error *error);
+
+/* The items from `first` on that share its generation. */
+struct ga_checkpoints ga_same_generation(struct ga_checkpoints list, int first);
+
+/* Whether such a run of items holds every shard. */
+bool ga_is_whole(struct ga_checkpoints generation, int shards);
 
 /* Reads a checkpoint's header alone, and checks it against its name, the problem and the job. Free
  * the population even if this fails. */
 GA_CHECKED bool ga_peek_at_checkpoint(const char *directory, struct ga_checkpoint checkpoint,
                                       uint32_t problem_hash, const struct ga_settings *job,
                                       struct ga_population *population, struct ga_error *error);
-
-/* Fails if a run in `directory` would write over `source`. */
-GA_CHECKED bool ga_check_run_spares(const char *directory, const struct ga_settings *settings,
-                                    const char *source, struct ga_error *error);
-
-/* Puts the problem and the settings into a run directory, unless its checkpoints come from others.
- * Files that would not change keep their times. */
-GA_CHECKED bool ga_prepare_directory(const char *directory, const struct ga_buffer *problem_image,
-                                     const struct ga_settings *settings, struct ga_error *error);
 
 #endif

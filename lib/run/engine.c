@@ -13,7 +13,7 @@ bool ga_engine_open(struct ga_engine *engine, struct ga_hardware hardware,
         .device = {hardware.backend, NULL},
         .algorithm = algorithms[settings->algorithm],
         .population = population,
-        .cost_per_score = problem->objective.cost_per_score,
+        .problem = problem,
         .costs = calloc((size_t)ga_population_rows(population), sizeof *engine->costs),
     };
     if (!engine->costs)
@@ -59,9 +59,27 @@ void ga_engine_load(struct ga_engine *engine) {
     device.backend->select(device.state, (struct ga_survival){0, size, size});
 }
 
+bool ga_engine_seed(struct ga_engine *engine, struct ga_error *error) {
+    if (engine->problem->start_rows == 0)
+        return true;
+    if (!ga_engine_store(engine, error))
+        return false;
+    struct ga_population *population = engine->population;
+    const struct ga_settings *settings = &population->header.settings;
+    for (int island = 0; island < settings->islands; island++)
+        ga_problem_seed_island(
+            engine->problem, population->header.shard * settings->islands + island,
+            settings->population,
+            population->genomes + ga_row(island * settings->population, population->genes));
+    ga_engine_load(engine);
+    population->header.evaluations += ga_population_rows(population);
+    return true;
+}
+
 void ga_engine_step(struct ga_engine *engine) {
     struct ga_header *header = &engine->population->header;
     header->generation++;
+    header->edited = false;
     header->evaluations +=
         engine->algorithm->step(engine->device, &header->settings, header->generation);
 }
@@ -71,7 +89,7 @@ static bool convert_costs(const struct ga_engine *engine, const char *fault, int
     if (fault)
         return GA_FAIL(error, "%s: %s", ga_engine_describe(engine), fault);
     for (int i = 0; i < count; i++)
-        scores[i] = (double)engine->costs[i] / engine->cost_per_score;
+        scores[i] = (double)engine->costs[i] / engine->problem->objective.cost_per_score;
     return true;
 }
 

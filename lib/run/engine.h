@@ -16,7 +16,7 @@ struct ga_engine {
     struct ga_device device;
     const struct ga_algorithm *algorithm;
     struct ga_population *population; /* borrowed; its rows are current only after a store */
-    double cost_per_score;
+    const struct ga_problem *problem; /* borrowed */
     int64_t *costs;
 };
 
@@ -31,6 +31,9 @@ const char *ga_engine_describe(const struct ga_engine *engine);
  * ranked afresh, which leaves unedited ones as they were. */
 void ga_engine_start(struct ga_engine *engine);
 void ga_engine_load(struct ga_engine *engine);
+
+/* Puts the problem's start rows, if it has any, into the first generation. */
+GA_CHECKED bool ga_engine_seed(struct ga_engine *engine, struct ga_error *error);
 
 /* Queues one generation, and counts it in the header. */
 void ga_engine_step(struct ga_engine *engine);

@@ -6,12 +6,15 @@
 struct epoch {
     struct ga_engine *engine;
     const struct ga_observer *observer;
+    struct ga_pause *pause;
     struct ga_header *header;
     struct ga_progress progress;
     int first_generation;
     int64_t first_evaluations;
     double start_time;
-    double *best; /* per island */
+    double last_wait;        /* in seconds from the start */
+    int queued, most_queued; /* generations */
+    double *best;            /* per island */
 };
 
 static double now(void) {
@@ -28,10 +31,15 @@ int ga_epoch_end(const struct ga_settings *settings, int generation) {
 }
 
 /* Several shards are judged together, between epochs. */
-static bool has_stalled(const struct ga_header *header) {
+static enum ga_epoch_state state_of(const struct epoch *epoch) {
+    const struct ga_header *header = epoch->header;
     const struct ga_settings *settings = &header->settings;
-    return settings->generations == GA_UNTIL_STALLED && settings->shards == 1 &&
-           ga_history_stalled(&header->history, settings->stall);
+    if (settings->shards == 1 && ga_history_ends_run(&header->history, settings))
+        return ga_history_stalled(&header->history, settings->stall) &&
+                       settings->generations == GA_UNTIL_STALLED
+                   ? GA_EPOCH_STALLED
+                   : GA_EPOCH_ON_TARGET;
+    return header->generation < epoch->progress.end ? GA_EPOCH_RUNNING : GA_EPOCH_DONE;
 }
 
 static bool record(struct epoch *epoch, struct ga_error *error) {
@@ -60,10 +68,25 @@ static bool tell(struct epoch *epoch, enum ga_epoch_state state, struct ga_error
 static bool begin(struct epoch *epoch, struct ga_error *error) {
     if (epoch->header->history.records == 0) {
         ga_engine_start(epoch->engine);
-        return record(epoch, error);
+        return ga_engine_seed(epoch->engine, error) && record(epoch, error);
     }
     ga_engine_load(epoch->engine);
     return ga_engine_best(epoch->engine, epoch->best, error);
+}
+
+/* A GPU takes hundreds of generations into its queue, and a pause would wait for them all. So wait
+ * for it about every tenth of a second. */
+static bool limit_queue(struct epoch *epoch, struct ga_error *error) {
+    if (++epoch->queued < epoch->most_queued)
+        return true;
+    if (!ga_engine_best(epoch->engine, epoch->best, error))
+        return false;
+    double seconds = now() - epoch->start_time;
+    if (seconds - epoch->last_wait < 0.05 && epoch->most_queued < 1024)
+        epoch->most_queued *= 2;
+    epoch->last_wait = seconds;
+    epoch->queued = 0;
+    return true;
 }
 
 static bool run_generations(struct epoch *epoch, struct ga_error *error) {
@@ -74,28 +97,40 @@ static bool run_generations(struct epoch *epoch, struct ga_error *error) {
     epoch->start_time = now();
 
     int next_record = ga_recorded_generation(header->history.records);
-    bool stalled = has_stalled(header);
-    while (!stalled && header->generation < epoch->progress.end) {
+    enum ga_epoch_state state = state_of(epoch);
+    while (state == GA_EPOCH_RUNNING) {
         ga_engine_step(epoch->engine);
+        if (!limit_queue(epoch, error))
+            return false;
         if (header->generation == next_record) {
             if (!record(epoch, error))
                 return false;
             next_record = ga_recorded_generation(header->history.records);
-            stalled = has_stalled(header);
+            state = state_of(epoch);
+        } else if (header->generation == epoch->progress.end) {
+            state = GA_EPOCH_DONE;
         }
-        bool due = now() - epoch->start_time >= epoch->progress.seconds + epoch->observer->interval;
-        if (due && !tell(epoch, GA_EPOCH_RUNNING, error))
+        double seconds = now() - epoch->start_time;
+        if (state != GA_EPOCH_RUNNING)
+            break;
+        if (epoch->pause->requested() || seconds >= epoch->pause->after_seconds)
+            state = GA_EPOCH_PAUSED;
+        else if (seconds >= epoch->progress.seconds + epoch->observer->interval &&
+                 !tell(epoch, state, error))
             return false;
     }
-    return tell(epoch, stalled ? GA_EPOCH_STALLED : GA_EPOCH_DONE, error);
+    epoch->pause->happened = state == GA_EPOCH_PAUSED;
+    return tell(epoch, state, error);
 }
 
 bool ga_run_epoch(struct ga_engine *engine, const struct ga_observer *observer,
-                  struct ga_error *error) {
+                  struct ga_pause *pause, struct ga_error *error) {
     struct ga_header *header = &engine->population->header;
     struct epoch epoch = {.engine = engine,
                           .observer = observer,
+                          .pause = pause,
                           .header = header,
+                          .most_queued = 1,
                           .best = calloc((size_t)header->settings.islands, sizeof(double))};
     bool ok = (epoch.best || GA_NO_MEMORY(error)) && begin(&epoch, error) &&
               run_generations(&epoch, error) && ga_engine_store(engine, error);

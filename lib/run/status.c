@@ -3,61 +3,12 @@
 #include <stdlib.h>
 
 #include "lib/files/paths.h"
-#include "lib/run/directory.h"
+#include "lib/population/reader.h"
+#include "lib/population/refresh.h"
 #include "lib/run/epoch.h"
 
-/* Checkpoints beyond the job's `generations` are left alone, and do not count. */
-static int newest_whole_generation(const struct ga_settings *settings,
-                                   const struct ga_checkpoint *list, int count) {
-    int last = settings->shards - 1;
-    for (int i = 0; i + last < count; i++) {
-        int generation = list[i].generation;
-        bool wanted =
-            settings->generations == GA_UNTIL_STALLED || generation <= settings->generations;
-        if (wanted && list[i + last].generation == generation && list[i + last].shard == last)
-            return generation;
-    }
-    return GA_NOT_STARTED;
-}
-
-static bool fold_histories(const struct ga_status *status, const char *directory,
-                           uint32_t problem_hash, struct ga_history *overall,
-                           struct ga_error *error) {
-    bool ok = true;
-    for (int shard = 0; ok && shard < status->settings.shards; shard++) {
-        struct ga_population population;
-        ok = ga_peek_at_checkpoint(directory, (struct ga_checkpoint){status->generation, shard},
-                                   problem_hash, &status->settings, &population, error) &&
-             (ga_history_fold(overall, &population.header.history) || GA_NO_MEMORY(error));
-        ga_population_free(&population);
-    }
-    return ok;
-}
-
-static bool judge(struct ga_status *status, const char *directory, uint32_t problem_hash,
-                  struct ga_error *error) {
-    const struct ga_settings *settings = &status->settings;
-    status->next_generation = ga_epoch_end(settings, ga_max(status->generation, 0));
-    if (status->generation == GA_NOT_STARTED)
-        return true;
-
-    struct ga_history overall = {.islands = 1};
-    bool ok = fold_histories(status, directory, problem_hash, &overall, error);
-    if (ok && overall.records > 0) {
-        bool at_epoch_end = status->generation > 0 && status->generation % settings->epoch == 0;
-        bool may_stall =
-            settings->generations == GA_UNTIL_STALLED && (settings->shards == 1 || at_epoch_end);
-        status->best = overall.best[overall.records - 1];
-        status->finished = status->next_generation == status->generation ||
-                           (may_stall && ga_history_stalled(&overall, settings->stall));
-        status->migrates =
-            at_epoch_end && ga_migration_happens(&settings->migration, settings->shards);
-    }
-    ga_history_free(&overall);
-    return ok;
-}
-
-bool ga_status_read(struct ga_status *status, const char *directory, struct ga_error *error) {
+bool ga_run_open(struct ga_run *run, const char *directory, struct ga_error *error) {
+    *run = (struct ga_run){.directory = directory};
     char path[PATH_MAX];
     struct ga_job job;
     if (!ga_path_join(path, directory, GA_SETTINGS_FILE, error))
@@ -65,22 +16,122 @@ bool ga_status_read(struct ga_status *status, const char *directory, struct ga_e
     if (!ga_is_regular_file(path))
         return GA_FAIL_IN(error, directory,
                           "not a run directory: it has no " GA_SETTINGS_FILE
-                          ", which ga-prep --run writes");
+                          "; start a job there first");
     if (!ga_job_read(&job, path, error))
         return false;
-    *status = (struct ga_status){.settings = job.settings};
+    run->settings = job.settings;
+    return ga_path_join(path, directory, GA_PROBLEM_FILE, error) &&
+           ga_problem_read(&run->problem, path, error);
+}
 
-    struct ga_problem problem = {0};
-    struct ga_checkpoint *list = NULL;
-    int count = 0;
-    bool ok = ga_path_join(path, directory, GA_PROBLEM_FILE, error) &&
-              ga_problem_read(&problem, path, error) &&
-              ga_list_checkpoints(directory, &list, &count, error);
-    if (ok) {
-        status->generation = newest_whole_generation(&job.settings, list, count);
-        ok = judge(status, directory, problem.hash, error);
+/* Checkpoints beyond the job's `generations` are left alone, and do not count. */
+static bool is_wanted(const struct ga_settings *settings, int generation) {
+    return settings->generations == GA_UNTIL_STALLED || generation <= settings->generations;
+}
+
+static int newest_whole_generation(const struct ga_settings *settings, struct ga_checkpoints list) {
+    for (int first = 0; first < list.count;) {
+        struct ga_checkpoints same = ga_same_generation(list, first);
+        if (is_wanted(settings, same.items->generation) && ga_is_whole(same, settings->shards))
+            return same.items->generation;
+        first += same.count;
     }
-    free(list);
-    ga_problem_free(&problem);
+    return GA_NOT_STARTED;
+}
+
+static bool fold_histories(const struct ga_run *run, int generation, struct ga_history *overall,
+                           struct ga_error *error) {
+    bool ok = true;
+    for (int shard = 0; ok && shard < run->settings.shards; shard++) {
+        struct ga_checkpoint checkpoint = {.generation = generation, .shard = shard};
+        struct ga_population population;
+        ok = ga_peek_at_checkpoint(run->directory, checkpoint, run->problem.hash, &run->settings,
+                                   &population, error) &&
+             (ga_history_fold(overall, &population.header.history) || GA_NO_MEMORY(error));
+        ga_population_free(&population);
+    }
+    return ok;
+}
+
+static bool judge(struct ga_status *status, const struct ga_run *run, struct ga_error *error) {
+    const struct ga_settings *settings = &run->settings;
+    struct ga_history overall = {.islands = 1};
+    bool ok = fold_histories(run, status->generation, &overall, error);
+    bool at_epoch_end = status->generation > 0 && status->generation % settings->epoch == 0;
+    status->finished =
+        status->next_generation == status->generation ||
+        (ok && (settings->shards == 1 || at_epoch_end) && ga_history_ends_run(&overall, settings));
+    status->migrates = at_epoch_end && ga_migration_happens(&settings->migration, settings->shards);
+    ga_history_free(&overall);
+    return ok;
+}
+
+bool ga_status_read(struct ga_status *status, const struct ga_run *run, struct ga_error *error) {
+    const struct ga_settings *settings = &run->settings;
+    struct ga_checkpoints list;
+    bool ok = ga_list_checkpoints(run->directory, GA_CHECKPOINT_FOLDER, &list, error);
+    *status = (struct ga_status){.generation = newest_whole_generation(settings, list)};
+    free(list.items);
+    int reached = ga_max(status->generation, 0);
+    status->next_generation = ga_epoch_end(settings, reached);
+    if (!ok || (status->generation != GA_NOT_STARTED && !judge(status, run, error)))
+        return false;
+    if (!status->finished && settings->generations == GA_UNTIL_STALLED)
+        status->epochs_left = -1;
+    else if (!status->finished)
+        status->epochs_left =
+            1 + ga_divide_up(settings->generations - status->next_generation, settings->epoch);
+    return true;
+}
+
+bool ga_shard_is_pending(const struct ga_status *status, const struct ga_run *run, int shard) {
+    struct ga_checkpoint next = {.generation = status->next_generation, .shard = shard};
+    char path[PATH_MAX];
+    struct ga_error ignored; /* the step that writes the file reports it */
+    return !status->finished &&
+           !(ga_checkpoint_place(path, run->directory, next, &ignored) && ga_is_regular_file(path));
+}
+
+/* A save counts if it started from the newest checkpoint. */
+static bool find_newest(const struct ga_run *run, int shard, struct ga_checkpoint *newest,
+                        struct ga_error *error) {
+    static const char *const folders[] = {GA_CHECKPOINT_FOLDER, GA_PARTIAL_FOLDER};
+    *newest = (struct ga_checkpoint){.generation = GA_NOT_STARTED};
+    bool ok = true;
+    for (int f = 0; ok && f < 2; f++) {
+        struct ga_checkpoints list;
+        ok = ga_list_checkpoints(run->directory, folders[f], &list, error);
+        for (int i = 0; i < list.count; i++)
+            if (list.items[i].shard == shard && list.items[i].generation >= newest->generation &&
+                is_wanted(&run->settings, list.items[i].generation + list.items[i].partial))
+                *newest = list.items[i];
+        free(list.items);
+    }
+    return ok;
+}
+
+bool ga_shard_status_read(struct ga_shard_status *shard_status, const struct ga_run *run, int shard,
+                          struct ga_error *error) {
+    *shard_status = (struct ga_shard_status){.generation = GA_NOT_STARTED};
+    char path[PATH_MAX];
+    bool ok = true;
+    do { /* again, if the run removed the file meanwhile */
+        struct ga_checkpoint newest;
+        if (!find_newest(run, shard, &newest, error) ||
+            !ga_checkpoint_place(path, run->directory, newest, error))
+            return false;
+        if (newest.generation == GA_NOT_STARTED)
+            return true;
+        struct ga_population population;
+        struct ga_buffer notes = {0};
+        ok = ga_population_read(&population, path, &run->problem, error) &&
+             ga_population_refresh(&population, path, &run->problem, &notes, error);
+        if (ok)
+            *shard_status = (struct ga_shard_status){
+                population.header.generation, population.scores[ga_population_best(&population)],
+                newest.partial};
+        ga_buffer_free(&notes);
+        ga_population_free(&population);
+    } while (!ok && ga_is_gone(path));
     return ok;
 }

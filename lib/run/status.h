@@ -2,20 +2,43 @@
 #ifndef GA_RUN_STATUS_H
 #define GA_RUN_STATUS_H
 
-#include "lib/job/settings.h"
+#include "lib/problems/problem.h"
+#include "lib/run/directory.h"
 
 enum { GA_NOT_STARTED = -1 };
 
-struct ga_status {
+/* A prepared run directory. */
+struct ga_run {
+    const char *directory;
     struct ga_settings settings;
+    struct ga_problem problem;
+};
+
+/* Borrows `directory`. Free run->problem even if this fails. */
+GA_CHECKED bool ga_run_open(struct ga_run *run, const char *directory, struct ga_error *error);
+
+struct ga_status {
     int generation; /* the newest that every shard has reached, or GA_NOT_STARTED */
-    double best;    /* at the last record up to that generation */
     bool finished;
     int next_generation; /* where the next epoch ends */
     bool migrates;       /* whether shards trade before it */
+    int epochs_left;     /* at most; -1 if the run goes on until it stalls */
 };
 
-GA_CHECKED bool ga_status_read(struct ga_status *status, const char *directory,
+GA_CHECKED bool ga_status_read(struct ga_status *status, const struct ga_run *run,
                                struct ga_error *error);
+
+/* Whether a shard has yet to write the next epoch's checkpoint. */
+bool ga_shard_is_pending(const struct ga_status *status, const struct ga_run *run, int shard);
+
+struct ga_shard_status {
+    int generation; /* or GA_NOT_STARTED */
+    double best;
+    bool mid_epoch;
+};
+
+/* From the shard's newest checkpoint or save. Safe while the run goes on. */
+GA_CHECKED bool ga_shard_status_read(struct ga_shard_status *shard_status, const struct ga_run *run,
+                                     int shard, struct ga_error *error);
 
 #endif

@@ -215,5 +215,5 @@ int main(void) {
     return run_on("portable", &ga_cpu_backend, GA_SIMD_PORTABLE) +
            run_on("avx2", &ga_cpu_backend, GA_SIMD_AVX2) +
            run_on("avx512", &ga_cpu_backend, GA_SIMD_AVX512) +
-           run_on("cuda", ga_find_cuda_backend(fault), GA_SIMD_AUTO);
+           run_on("cuda", ga_find_cuda_backend(0, fault), GA_SIMD_AUTO);
 }

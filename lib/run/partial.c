@@ -1,0 +1,62 @@
+#include "lib/run/partial.h"
+
+#include "lib/files/paths.h"
+#include "lib/population/reader.h"
+#include "lib/population/refresh.h"
+#include "lib/population/writer.h"
+#include "lib/run/directory.h"
+#include "lib/run/epoch.h"
+
+static bool name_save(struct ga_partial *partial, const struct ga_population *start,
+                      struct ga_error *error) {
+    struct ga_buffer header = {0};
+    ga_header_print(&start->header, &header);
+    size_t bytes = ga_row(ga_population_rows(start), start->genes) * sizeof *start->genomes;
+    struct ga_checkpoint name = {
+        start->header.generation, start->header.shard, true,
+        ga_crc32(ga_crc32(0, header.data, header.size), start->genomes, bytes)};
+    bool ok = (!header.failed || GA_NO_MEMORY(error)) &&
+              ga_checkpoint_path(partial->path, partial->folder, name, error);
+    ga_buffer_free(&header);
+    return ok;
+}
+
+bool ga_partial_resume(struct ga_partial *partial, const char *folder,
+                       const struct ga_problem *problem, struct ga_population *population,
+                       struct ga_buffer *notes, struct ga_error *error) {
+    *partial = (struct ga_partial){.folder = folder};
+    if (!name_save(partial, population, error))
+        return false;
+    if (!ga_is_regular_file(partial->path))
+        return true;
+
+    const struct ga_header *start = &population->header;
+    struct ga_population saved;
+    bool ok = ga_population_read(&saved, partial->path, problem, error) &&
+              ga_header_check_settings(&saved.header, partial->path, &start->settings, error) &&
+              ga_population_refresh(&saved, partial->path, problem, notes, error);
+    /* The job may since have been cut to end before the save. */
+    int end = ga_epoch_end(&start->settings, start->generation);
+    partial->in_use = ok && saved.header.generation < end;
+    if (partial->in_use) {
+        ga_buffer_print(notes, "going on from generation %d, saved in %s\n",
+                        saved.header.generation, partial->path);
+        saved.header.settings = start->settings;
+        struct ga_population replaced = *population;
+        *population = saved;
+        saved = replaced;
+    }
+    ga_population_free(&saved);
+    return ok;
+}
+
+bool ga_partial_save(struct ga_partial *partial, const struct ga_problem *problem,
+                     const struct ga_population *population, int threads, struct ga_error *error) {
+    partial->in_use = true;
+    return ga_make_directory(partial->folder, error) &&
+           ga_population_write(population, problem, partial->path, threads, error);
+}
+
+bool ga_partial_discard(const struct ga_partial *partial, struct ga_error *error) {
+    return !partial->in_use || ga_remove_file(partial->path, error);
+}

@@ -1,0 +1,75 @@
+#include "lib/run/prepare.h"
+
+#include <stdlib.h>
+
+#include "lib/files/output.h"
+#include "lib/files/paths.h"
+#include "lib/problems/problem.h"
+#include "lib/run/directory.h"
+
+static bool check_names_spare(const char *directory, const char *const *names, const char *source,
+                              struct ga_error *error) {
+    char path[PATH_MAX];
+    for (; *names; names++)
+        if (!ga_path_join(path, directory, *names, error) ||
+            !ga_check_not_overwriting(path, source, error))
+            return false;
+    return true;
+}
+
+bool ga_check_run_spares(const char *directory, const struct ga_settings *settings,
+                         const char *source, struct ga_error *error) {
+    static const char *const names[] = {GA_PROBLEM_FILE, GA_SETTINGS_FILE, GA_SCORES_FILE,
+                                        GA_SUMMARY_FILE, NULL};
+    return check_names_spare(directory, names, source, error) &&
+           check_names_spare(directory, ga_problem_kind_of(settings)->result_files, source, error);
+}
+
+/* Shards trade at epoch ends, so the epoch shapes their search, though no checkpoint records it. */
+static bool check_same_epoch(const char *settings_path, const struct ga_settings *settings,
+                             struct ga_error *error) {
+    struct ga_job earlier;
+    if (settings->shards == 1 || !ga_is_regular_file(settings_path))
+        return true;
+    if (!ga_job_read(&earlier, settings_path, error))
+        return false;
+    return earlier.settings.epoch == settings->epoch ||
+           GA_FAIL_IN(error, settings_path,
+                      "this run's shards trade with epoch %d, not %d as in the job; change the job "
+                      "back, or start again in a new directory",
+                      earlier.settings.epoch, settings->epoch);
+}
+
+static bool check_checkpoints(const char *directory, const char *settings_path,
+                              uint32_t problem_hash, const struct ga_settings *settings,
+                              struct ga_error *error) {
+    struct ga_checkpoints list;
+    struct ga_population newest = {0};
+    bool ok = ga_list_checkpoints(directory, GA_CHECKPOINT_FOLDER, &list, error) &&
+              (list.count > 0 || ga_list_checkpoints(directory, GA_PARTIAL_FOLDER, &list, error));
+    if (ok && list.count > 0)
+        ok = ga_peek_at_checkpoint(directory, list.items[0], problem_hash, settings, &newest,
+                                   error) &&
+             check_same_epoch(settings_path, settings, error);
+    ga_population_free(&newest);
+    free(list.items);
+    return ok;
+}
+
+bool ga_prepare_directory(const char *directory, const struct ga_buffer *problem_image,
+                          const struct ga_settings *settings, struct ga_error *error) {
+    char problem_path[PATH_MAX];
+    char settings_path[PATH_MAX];
+    struct ga_buffer text = {0};
+    ga_buffer_print(&text, "# Written by ga-prep, with every default. Edit the job, not this.\n");
+    ga_settings_print(settings, GA_ALL_SETTINGS, "", &text);
+    bool ok = ga_path_join(problem_path, directory, GA_PROBLEM_FILE, error) &&
+              ga_path_join(settings_path, directory, GA_SETTINGS_FILE, error) &&
+              check_checkpoints(directory, settings_path, ga_problem_hash(problem_image), settings,
+                                error) &&
+              ga_make_directory(directory, error) &&
+              ga_update_file(problem_path, problem_image, error) &&
+              ga_update_file(settings_path, &text, error);
+    ga_buffer_free(&text);
+    return ok;
+}

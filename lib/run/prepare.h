@@ -1,0 +1,16 @@
+/* Setting a run directory up for a job. */
+#ifndef GA_RUN_PREPARE_H
+#define GA_RUN_PREPARE_H
+
+#include "lib/job/job.h"
+
+/* Fails if a run in `directory` would write over `source`. */
+GA_CHECKED bool ga_check_run_spares(const char *directory, const struct ga_settings *settings,
+                                    const char *source, struct ga_error *error);
+
+/* Puts the problem and the settings into a run directory, unless its checkpoints come from others.
+ * Files that would not change keep their times. */
+GA_CHECKED bool ga_prepare_directory(const char *directory, const struct ga_buffer *problem_image,
+                                     const struct ga_settings *settings, struct ga_error *error);
+
+#endif

@@ -1,0 +1,129 @@
+#include "lib/run/seal.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/files/output.h"
+#include "lib/files/paths.h"
+#include "lib/population/reader.h"
+
+/* u32 version, u32 edited, then u32 glance and u32 digest for each shard, then a CRC-32. */
+enum { FORMAT_VERSION = 1, LARGEST_SEAL = 1 << 20 };
+
+static bool seal_path(char path[PATH_MAX], const struct ga_run *run, int generation,
+                      struct ga_error *error) {
+    char name[32];
+    snprintf(name, sizeof name, GA_SEAL_FOLDER "/" GA_GENERATION_STEM, generation);
+    return ga_path_join(path, run->directory, name, error);
+}
+
+bool ga_seal_read(struct ga_seal *seal, const struct ga_run *run, int generation,
+                  struct ga_error *error) {
+    int shards = run->settings.shards;
+    *seal = (struct ga_seal){generation, .entries = calloc((size_t)shards, sizeof *seal->entries)};
+    char path[PATH_MAX];
+    if (!seal->entries)
+        return GA_NO_MEMORY(error);
+    if (!seal_path(path, run, generation, error))
+        return false;
+    struct ga_buffer bytes = {0};
+    struct ga_error ignored;
+    if (ga_read_file(path, LARGEST_SEAL, &bytes, &ignored) &&
+        bytes.size == ga_row(shards, 8) + 12) {
+        struct ga_fields in = {(const unsigned char *)bytes.data, bytes.size, false};
+        uint32_t version = ga_get_u32(&in);
+        bool edited = ga_get_u32(&in) != 0;
+        for (int shard = 0; shard < shards; shard++) {
+            seal->entries[shard].glance = ga_get_u32(&in);
+            seal->entries[shard].digest = ga_get_u32(&in);
+        }
+        seal->exists =
+            version == FORMAT_VERSION && ga_get_u32(&in) == ga_crc32(0, bytes.data, bytes.size - 4);
+        seal->edited = seal->exists && edited;
+    }
+    ga_buffer_free(&bytes);
+    return true;
+}
+
+bool ga_seal_write(const struct ga_seal *seal, const struct ga_run *run, struct ga_error *error) {
+    struct ga_buffer bytes = {0};
+    ga_put_u32(&bytes, FORMAT_VERSION);
+    ga_put_u32(&bytes, seal->edited);
+    for (int shard = 0; shard < run->settings.shards; shard++) {
+        ga_put_u32(&bytes, seal->entries[shard].glance);
+        ga_put_u32(&bytes, seal->entries[shard].digest);
+    }
+    ga_put_u32(&bytes, ga_crc32(0, bytes.data, bytes.size));
+    char path[PATH_MAX];
+    bool ok = ga_path_join(path, run->directory, GA_SEAL_FOLDER, error) &&
+              ga_make_directory(path, error) && seal_path(path, run, seal->generation, error) &&
+              ga_update_file(path, &bytes, error);
+    ga_buffer_free(&bytes);
+    return ok;
+}
+
+bool ga_seal_remove(const struct ga_run *run, int generation, struct ga_error *error) {
+    char path[PATH_MAX];
+    return seal_path(path, run, generation, error) && ga_remove_file(path, error);
+}
+
+/* A gzip stream ends with the CRC of its last member. In our files that member is the checksum of
+ * all the text, and after gzip or an editor it is the text itself. */
+static uint32_t glance_at(const char *path) {
+    struct {
+        off_t size;
+        unsigned char trailer[8];
+    } end = {0};
+    unsigned char magic[2] = {0};
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    end.size = lseek(file, 0, SEEK_END);
+    bool gzipped = pread(file, magic, 2, 0) == 2 && magic[0] == 0x1F && magic[1] == 0x8B &&
+                   pread(file, end.trailer, 8, end.size - 8) == 8;
+    close(file);
+    return gzipped ? ga_crc32(0, &end, sizeof end) : 0;
+}
+
+/* Parses no rows. `intact` says whether the text ends with its own checksum. */
+static bool digest_text(const char *path, uint32_t *digest, bool *intact) {
+    struct ga_input input;
+    struct ga_error ignored; /* the population reader explains it better */
+    *digest = 0;
+    *intact = false;
+    bool ok = ga_input_open(&input, path, &ignored);
+    while (ok && (ok = ga_input_next(&input, &ignored)) && input.line) {
+        char checksum[32];
+        snprintf(checksum, sizeof checksum, GA_CHECKSUM_LINE, *digest);
+        *intact = strcmp(input.line, checksum) == 0;
+        *digest = ga_crc32(ga_crc32(*digest, input.line, strlen(input.line)), "\n", 1);
+    }
+    ga_input_close(&input);
+    return ok;
+}
+
+bool ga_seal_update(struct ga_seal *seal, const struct ga_run *run, int shard,
+                    struct ga_error *error) {
+    struct ga_checkpoint checkpoint = {.generation = seal->generation, .shard = shard};
+    struct ga_seal_entry *entry = &seal->entries[shard];
+    char path[PATH_MAX];
+    if (!ga_checkpoint_place(path, run->directory, checkpoint, error))
+        return false;
+    uint32_t glance = glance_at(path);
+    if (seal->exists && glance != 0 && glance == entry->glance)
+        return true;
+
+    bool intact = false;
+    intact = digest_text(path, &entry->digest, &intact) && intact;
+    entry->glance = intact ? glance : 0;
+    struct ga_population population = {0};
+    bool ok = intact || ga_population_read(&population, path, &run->problem, error);
+    ga_population_free(&population);
+    ok = ok && ga_peek_at_checkpoint(run->directory, checkpoint, run->problem.hash, &run->settings,
+                                     &population, error);
+    seal->edited = seal->edited || !intact || population.header.edited;
+    ga_population_free(&population);
+    return ok;
+}

@@ -1,0 +1,15 @@
+/* Keeps a run directory consistent between epochs. Each change is safe to interrupt. */
+#ifndef GA_RUN_UPKEEP_H
+#define GA_RUN_UPKEEP_H
+
+#include "lib/run/status.h"
+
+/* Seals new checkpoints, sets aside those that follow an edit, prunes old ones if the job asks,
+ * and then reads the status. `notes` hears of what a person should know. */
+GA_CHECKED bool ga_run_upkeep(const struct ga_run *run, struct ga_status *status,
+                              struct ga_buffer *notes, struct ga_error *error);
+
+/* Removes what killed processes left behind. Only for the directory's sole user. */
+void ga_run_sweep(const struct ga_run *run);
+
+#endif

@@ -1,0 +1,251 @@
+"""However a run is stopped, the same command then gives the result of an unbroken run."""
+
+import contextlib
+import os
+import random
+import re
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from workshop import results_of, snapshot, summary_of, tool
+
+import harness
+from harness import BIN, checkpoints
+
+SHARDED = {"shards": 3, "islands": 2, "migration": {"every": 7, "migrants": 3}}
+# Too long ever to finish, so that a signal always finds it in its first epoch.
+ENDLESS = {"generations": 10**8, "epoch": 10**8}
+
+
+def assert_same_run(out, reference):
+    assert checkpoints(out) == checkpoints(reference)
+    assert results_of(out) == results_of(reference)
+
+
+@contextlib.contextmanager
+def started(*command):
+    """A command in a process group of its own, which does not outlive the test."""
+    words = [str(word) for word in command]
+    with subprocess.Popen(
+        words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as process:
+        try:
+            yield process
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def read_until(process, text):
+    assert any(text in line for line in process.stderr), f"it never said '{text}'"
+
+
+def saved_generation(out):
+    (row,) = re.findall(r"(\d+) +\S+ +\(saved in mid-epoch\)", tool("ga-status", out).stdout)
+    return int(row)
+
+
+def assert_goes_on_from_its_save(shop, out):
+    saved = saved_generation(out)
+    settings = ENDLESS | {"generations": saved + 25}
+    assert f"from generation {saved}," in harness.run(*shop.make_command(out, **settings)).stderr
+    assert_same_run(out, shop.make(**settings))
+    assert not (out / "partial").exists()
+
+
+def test_fifty_kills_at_random_moments(shop):
+    settings = SHARDED | {"population": 200, "generations": 1500, "epoch": 250}
+    options = ("-j2", "THREADS=1", "SAVE_EVERY=0.005")
+    began = time.monotonic()
+    reference = shop.make(*options, **settings)
+    longest = (time.monotonic() - began) / 4
+
+    moments = random.Random(1)
+    kills = 0
+    while kills < 50:
+        out = shop.new()
+        status = None
+        while status != 0:
+            with started(*shop.make_command(out, *options, **settings)) as process:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.communicate(timeout=moments.uniform(0, longest) if kills < 50 else None)
+            status = process.returncode
+            assert status in (0, -signal.SIGKILL)
+            kills += status != 0
+        assert_same_run(out, reference)
+        assert not list(out.rglob("*.tmp"))
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1])
+@pytest.mark.parametrize("send", [os.kill, os.killpg], ids=["to ga-run", "to its group"])
+def test_a_signal_saves_the_epoch(shop, number, send):
+    out = shop.new()
+    with started(BIN / "ga-run", shop.job(**ENDLESS), "-o", out, "--device=cpu") as process:
+        read_until(process, "running on")
+        send(process.pid, number)
+        process.communicate()
+    assert process.returncode == 75
+    assert not checkpoints(out)
+    assert_goes_on_from_its_save(shop, out)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_ending_make_alone_saves_the_epoch(shop, number):
+    out = shop.new()
+    with started(*shop.make_command(out, **ENDLESS)) as process:
+        read_until(process, "running on")
+        process.send_signal(number)
+        assert "is saved in" in process.stderr.read()
+    assert_goes_on_from_its_save(shop, out)
+
+
+def test_max_time_stops_a_run(shop):
+    out = shop.new()
+    while not list(out.glob("partial/*.pop.gz")):  # a busy machine may spend the time starting
+        tool("ga-run", shop.job(**ENDLESS), "-o", out, "--device=cpu", "--max-time=0.2s", status=75)
+    assert_goes_on_from_its_save(shop, out)
+
+
+def test_a_long_epoch_saves_as_it_goes(shop):
+    out = shop.new()
+    with started(*shop.make_command(out, "SAVE_EVERY=0.01", **ENDLESS)) as process:
+        read_until(process, "saving")
+        read_until(process, "saving")
+    assert_goes_on_from_its_save(shop, out)
+
+
+def test_ga_evolve_alone_goes_on_from_its_own_saves_only(shop):
+    def evolve(status, **settings):
+        job = shop.job(generations=3000, epoch=3000, **settings)
+        options = ["--max-time=1e-6"] if status else []
+        command = (shop.problem, "--job", job, "-o", "end.pop.gz", "--device=cpu", *options)
+        return tool("ga-evolve", *command, cwd=shop.folder, status=status).stderr
+
+    evolve(75)
+    assert not (shop.folder / "end.pop.gz").exists()
+    assert "going on" not in evolve(0, seed=2)
+    assert "going on" in evolve(0)
+    unbroken = shop.evolve(generations=3000, epoch=3000)
+    assert (shop.folder / "end.pop.gz").read_bytes() == unbroken.read_bytes()
+
+
+@pytest.mark.parametrize("epoch", [20, 37, 1000])
+def test_100_generations_equal_37_and_63(shop, epoch):
+    reference = shop.make(generations=100, epoch=epoch, **SHARDED)
+    out = shop.make(generations=37, epoch=epoch, **SHARDED)
+    before = snapshot(out / "pop")
+    shop.make("-j8", out=out, generations=100, epoch=epoch, **SHARDED)
+    assert before.items() <= snapshot(out / "pop").items()
+    assert checkpoints(reference).items() <= checkpoints(out).items()
+    assert results_of(out) == results_of(reference)
+
+
+def test_a_copy_with_scrambled_times_recomputes_nothing(shop):
+    copy = shop.new()
+    shutil.copytree(shop.make(generations=30, epoch=10, **SHARDED), copy)
+    times = random.Random(1)
+    for path in sorted(copy.rglob("*")):
+        os.utime(path, (0, times.randrange(2**31)))
+    before = snapshot(copy / "pop")
+    log = harness.run(*shop.make_command(copy, generations=40, epoch=10, **SHARDED)).stderr
+    assert log.count("running on") == 3
+    assert before.items() <= snapshot(copy / "pop").items()
+    assert_same_run(copy, shop.make(generations=40, epoch=10, **SHARDED))
+
+
+def test_changed_settings_are_refused_beside_a_save(shop):
+    out = shop.new()
+    with started(BIN / "ga-run", shop.job(**ENDLESS), "-o", out, "--device=cpu") as process:
+        read_until(process, "running on")
+        process.terminate()
+        process.communicate()
+    assert "seed is 1, not 2" in tool("ga-run", shop.job(seed=2), "-o", out, status=1).stderr
+
+
+def test_two_runs_in_one_directory_take_turns(shop):
+    settings = SHARDED | {"generations": 200, "epoch": 10}
+    out = shop.new()
+    command = shop.make_command(out, "-j2", **settings)
+    with started(*command) as first, started(*command) as second:
+        logs = first.communicate()[1] + second.communicate()[1]
+    assert (first.returncode, second.returncode) == (0, 0)
+    assert logs.count("running on") == 3 * 20
+    assert_same_run(out, shop.make(**settings))
+
+
+def test_a_second_run_waits_and_changes_nothing(shop):
+    out = shop.new()
+    with started(BIN / "ga-run", shop.job(**ENDLESS), "-o", out, "--device=cpu") as first:
+        read_until(first, "running on")
+        before = snapshot(out)
+        with started(BIN / "ga-run", shop.job(seed=2), "-o", out) as second:
+            read_until(second, "another run is using")
+            assert snapshot(out) == before
+
+
+@pytest.mark.parametrize("shards", [1, 2])
+def test_a_run_stops_at_its_target(shop, shards):
+    settings = {"generations": 400, "epoch": 40, "shards": shards}
+    rows = (shop.make(**settings) / "scores.tsv").read_text().splitlines()[1:]
+    history = [(int(row.split()[0]), float(row.split()[3])) for row in rows]
+    target = min(score for generation, score in history if generation == 50)
+    first = min(generation for generation, score in history if score <= target)
+    summary = summary_of(shop.make(target=target, **settings))
+    assert summary["generations"] == (first if shards == 1 else -(-first // 40) * 40)
+    assert summary["score"] <= target + 1e-5
+
+
+def test_keep_prunes_without_causing_a_rerun(shop):
+    settings = SHARDED | {"generations": 50, "epoch": 10}
+    reference = shop.make(**settings)
+    out = shop.make(keep=2, **settings)
+    assert checkpoints(out) == dict(list(checkpoints(reference).items())[-6:])
+    assert results_of(out) == results_of(reference)
+    before = snapshot(out)
+    shop.make(out=out, keep=2, **settings)
+    assert snapshot(out) == before
+
+
+def test_stages_in_any_order_give_the_whole_run(shop):
+    settings = SHARDED | {"generations": 25, "epoch": 10}
+    out = shop.new()
+    tool("ga-run", shop.job(**settings), "-o", out, "--stage=prep")
+    for left in (3, 2, 1):
+        assert tool("ga-status", out, "--brief").stdout == f"unfinished 3 {left}\n"
+        tool("ga-run", "-o", out, "--stage=report", status=75)
+        for shard in (2, 2, 0, 1):
+            tool("ga-run", "-o", out, "--stage=shard", "--shard", shard, "--device=cpu")
+    tool("ga-run", "-o", out, "--stage=report")
+    assert_same_run(out, shop.make(**settings))
+    table = [line.split() for line in tool("ga-status", out).stdout.splitlines()[2:]]
+    assert [row[:2] for row in table] == [[str(shard), "25"] for shard in range(3)]
+    assert min(float(row[2]) for row in table) == pytest.approx(summary_of(out)["score"], abs=1e-5)
+
+
+def test_changing_device_at_each_epoch_changes_nothing(shop):
+    if reason := harness.why_not("--device=gpu"):
+        pytest.skip(reason)
+    settings = SHARDED | {"population": 300, "generations": 100, "epoch": 25}
+    out = shop.new()
+    tool("ga-run", shop.job(**settings), "-o", out, "--stage=prep")
+    for device in ("gpu", "cpu", "gpu", "cpu"):
+        for shard in range(3):
+            done = tool("ga-run", "-o", out, "--stage=shard", "--shard", shard, "--device", device)
+            assert f"running on {device}" in done.stderr
+    tool("ga-run", "-o", out, "--stage=report")
+    assert_same_run(out, shop.make(**settings))
+
+
+def test_a_gpu_run_saves_on_a_signal_and_goes_on_anywhere(shop):
+    if reason := harness.why_not("--device=gpu"):
+        pytest.skip(reason)
+    out = shop.new()
+    with started(BIN / "ga-run", shop.job(**ENDLESS), "-o", out, "--device=gpu") as process:
+        read_until(process, "running on gpu")
+        process.terminate()
+        process.communicate()
+    assert process.returncode == 75
+    assert_goes_on_from_its_save(shop, out)

@@ -16,8 +16,9 @@ void ga_header_print(const struct ga_header *header, struct ga_buffer *out) {
                                              "# settings:\n",
                     FORMAT_VERSION, header->numerics, header->problem_hash);
     ga_settings_print(&header->settings, GA_SEARCH_SETTINGS, "#   ", out);
-    ga_buffer_print(out, "# shard: %d\n# generation: %d\n# evaluations: %" PRId64 "\n# history:\n",
+    ga_buffer_print(out, "# shard: %d\n# generation: %d\n# evaluations: %" PRId64 "\n",
                     header->shard, header->generation, header->evaluations);
+    ga_buffer_print(out, "%s# history:\n", header->edited ? "# edited: true\n" : "");
     const struct ga_history *history = &header->history;
     const double *best = history->best;
     for (int record = 0; record < history->records; record++) {
@@ -36,7 +37,9 @@ static const struct ga_yaml *require(const struct ga_yaml *root, const char *key
     if (node && node->kind == kind)
         return node;
     ga_error_set(error, (node ? node : root)->place,
-                 "the header's '%s' is missing or malformed; restore the # lines", key);
+                 "the header's '%s' is missing or malformed; restore the # lines, or read the "
+                 "rows with 'ga-pop import'",
+                 key);
     return NULL;
 }
 
@@ -65,6 +68,16 @@ static bool read_hash(const struct ga_yaml *root, uint32_t *hash, struct ga_erro
     *hash = (uint32_t)strtoul(node->text, NULL, 16);
     return (strlen(node->text) == 8 && strspn(node->text, "0123456789abcdef") == 8) ||
            GA_FAIL_AT(error, node->place, "problem_hash must be eight hexadecimal digits");
+}
+
+static bool read_edited(const struct ga_yaml *root, bool *edited, struct ga_error *error) {
+    const struct ga_yaml *node = ga_yaml_find(root, "edited");
+    if (!node)
+        return true;
+    const char *text = node->kind == GA_YAML_SCALAR ? node->text : "";
+    *edited = strcmp(text, "true") == 0;
+    return *edited || strcmp(text, "false") == 0 ||
+           GA_FAIL_AT(error, node->place, "edited must be true or false");
 }
 
 static bool read_record(const struct ga_yaml *list, struct ga_history *history,
@@ -122,7 +135,7 @@ static bool read_fields(struct ga_header *header, const struct ga_yaml *root,
            read_hash(root, &header->problem_hash, error) &&
            read_int(root, "shard", header->settings.shards - 1, &header->shard, error) &&
            read_int(root, "generation", GA_MOST_GENERATIONS, &header->generation, error) &&
-           read_history(root, header, error);
+           read_edited(root, &header->edited, error) && read_history(root, header, error);
 }
 
 bool ga_header_parse(struct ga_header *header, const struct ga_buffer *yaml, const char *file,
@@ -139,7 +152,8 @@ bool ga_header_check_problem(const struct ga_header *header, const char *file,
     return header->problem_hash == problem_hash ||
            GA_FAIL_IN(error, file,
                       "this population belongs to another problem (hash %08x, not %08x); go back "
-                      "to its data, or start again in a new directory",
+                      "to its data, or start again in a new directory ('ga-pop import' carries "
+                      "genes over by name)",
                       header->problem_hash, problem_hash);
 }
 

@@ -14,7 +14,7 @@ struct ga_header {
     int shard;
     int generation;
     int64_t evaluations; /* genomes that the search has scored in this shard */
-    bool edited;         /* changed by ga-pop since the search wrote it */
+    bool edited;         /* changed by hand or by ga-pop since the search wrote it */
     struct ga_history history;
 };
 

@@ -21,18 +21,52 @@ bool ga_population_allocate(struct ga_population *population, int genes, struct 
     population->genes = genes;
     population->genomes = calloc(ga_row(rows, genes), sizeof(float));
     population->scores = calloc((size_t)rows, sizeof(double));
-    return (population->genomes && population->scores) || GA_NO_MEMORY(error);
+    population->vacant = calloc((size_t)settings->islands, sizeof(int));
+    return (population->genomes && population->scores && population->vacant) || GA_NO_MEMORY(error);
 }
 
 void ga_population_free(struct ga_population *population) {
     ga_history_free(&population->header.history);
     free(population->genomes);
     free(population->scores);
+    free(population->vacant);
+    ga_extras_free(&population->extras);
     *population = (struct ga_population){0};
 }
 
 int ga_population_rows(const struct ga_population *population) {
     return population->header.settings.islands * population->header.settings.population;
+}
+
+float *ga_genome(const struct ga_population *population, int row) {
+    return population->genomes + ga_row(row, population->genes);
+}
+
+float *ga_population_add_extra(struct ga_population *population, int island,
+                               struct ga_error *error) {
+    struct ga_extras *extras = &population->extras;
+    size_t bytes = (size_t)population->genes * sizeof(float);
+    /* A small gzip file can hold any number of rows. */
+    size_t most = ((size_t)1 << 31) / (bytes + 32) + (size_t)ga_population_rows(population);
+    if ((size_t)extras->count >= most) {
+        ga_error_set(error, (struct ga_place){0}, "more than %zu surplus rows; give fewer", most);
+        return NULL;
+    }
+    float *genome = ga_array_extend(&extras->genomes, extras->count, bytes);
+    int *home = genome ? ga_array_push(&extras->islands, &extras->count, sizeof *home) : NULL;
+    if (!home) {
+        (void)GA_NO_MEMORY(error);
+        return NULL;
+    }
+    *home = island;
+    population->stale = true;
+    return genome;
+}
+
+void ga_extras_free(struct ga_extras *extras) {
+    free(extras->islands);
+    free(extras->genomes);
+    *extras = (struct ga_extras){0};
 }
 
 int ga_population_best(const struct ga_population *population) {

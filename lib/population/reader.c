@@ -5,6 +5,7 @@
 
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
+#include "lib/population/appended.h"
 
 enum { LARGEST_HEADER = 1 << 29 };
 
@@ -25,7 +26,9 @@ static bool advance(struct ga_population_reader *reader, struct ga_error *error)
     if (!ga_input_next(&reader->input, error))
         return false;
     return reader->input.line ||
-           FAIL(reader, error, "truncated: the file ends before its # checksum line" RECOVERY);
+           FAIL(reader, error,
+                "truncated: the file ends before its # checksum line" RECOVERY
+                ". If an edit dropped that line, 'ga-pop import' reads the rows");
 }
 
 static bool explain_failure(struct ga_population_reader *reader, struct ga_error *error) {
@@ -42,9 +45,10 @@ static bool collect_header(struct ga_population_reader *reader, struct ga_buffer
     size_t length = strlen(GA_POPULATION_FIRST_LINE);
     if (strncmp(input->line, GA_POPULATION_FIRST_LINE, length) != 0 ||
         !is_blank(input->line + length))
-        return FAIL(reader, error,
-                    "not a population file: one starts with '" GA_POPULATION_FIRST_LINE
-                    "', and an edit must keep all its # lines");
+        return FAIL(
+            reader, error,
+            "not a population file: one starts with '" GA_POPULATION_FIRST_LINE
+            "', and an edit must keep all its # lines; 'ga-pop import' reads a table without them");
     while (input->line[0] == '#' || is_blank(input->line)) {
         if (yaml->size > LARGEST_HEADER)
             return FAIL(reader, error, "the header is longer than %d MiB", LARGEST_HEADER >> 20);
@@ -81,6 +85,10 @@ static bool check_width(const struct ga_population_reader *reader, const struct 
                 problem->genes + 2, problem->genes, found);
 }
 
+static const char *table_advice(const char *cell) {
+    return strpbrk(cell, ",;\"") ? "; 'ga-pop import' reads a spreadsheet's table" : "";
+}
+
 static bool read_column_names(struct ga_population_reader *reader, const struct ga_problem *problem,
                               struct ga_error *error) {
     add_to_checksum(reader);
@@ -89,8 +97,8 @@ static bool read_column_names(struct ga_population_reader *reader, const struct 
     for (const char *name; (name = ga_next_word(&cursor)) != NULL; column++)
         if (column < problem->genes + 2 && strcmp(name, column_name(problem, column)) != 0)
             return FAIL(reader, error,
-                        "column %d is named '%.40s', not '%s'; keep the row of names, in order",
-                        column + 1, name, column_name(problem, column));
+                        "column %d is named '%.40s', not '%s'; keep the row of names, in order%s",
+                        column + 1, name, column_name(problem, column), table_advice(name));
     return check_width(reader, problem, column, error);
 }
 
@@ -110,63 +118,69 @@ static bool read_genes(struct ga_population_reader *reader, const struct ga_prob
     return check_width(reader, problem, problem->genes + 2 + ga_count_words(cursor), error);
 }
 
-/* `filled` counts each island's rows, which an edit may have put in any order. */
+/* An edit may have put the rows in any order, and any number of them in an island. */
 static bool read_row(struct ga_population_reader *reader, const struct ga_problem *problem,
-                     struct ga_population *population, int *filled, struct ga_error *error) {
+                     struct ga_population *population, struct ga_error *error) {
     const struct ga_settings *settings = &population->header.settings;
     char *cursor = reader->input.line;
     const char *cell = ga_next_word(&cursor);
     int64_t island = 0;
     if (!ga_parse_integer(cell, &island) || island < 0 || island >= settings->islands)
-        return FAIL(reader, error, "column 1 (island) is '%.40s', not a whole number from 0 to %d",
-                    cell, settings->islands - 1);
-    if (filled[island] == settings->population)
-        return FAIL(reader, error, "island %d has more than its %d rows; delete the surplus",
-                    (int)island, settings->population);
-    int rank = filled[island]++;
-    int row = (int)island * settings->population + rank;
-
+        return FAIL(reader, error,
+                    "column 1 (island) is '%.40s', not a whole number from 0 to %d%s", cell,
+                    settings->islands - 1, table_advice(cell));
     cell = ga_next_word(&cursor);
     if (!cell)
         return check_width(reader, problem, 1, error);
+    if (population->vacant[island] == 0) {
+        struct ga_error cause;
+        float *extra = ga_population_add_extra(population, (int)island, &cause);
+        population->altered = true;
+        return extra ? read_genes(reader, problem, cursor, extra, error)
+                     : FAIL(reader, error, "%s", cause.message);
+    }
+    int rank = settings->population - population->vacant[island]--;
+    int row = (int)island * settings->population + rank;
     double *score = &population->scores[row];
     if (!ga_parse_real(cell, score) || (rank > 0 && *score < score[-1]))
-        population->stale = true;
-    return read_genes(reader, problem, cursor, population->genomes + ga_row(row, problem->genes),
-                      error);
+        population->altered = true;
+    return read_genes(reader, problem, cursor, ga_genome(population, row), error);
 }
 
-static bool read_ending(struct ga_population_reader *reader, struct ga_population *population,
-                        const int *filled, struct ga_error *error) {
-    const struct ga_settings *settings = &population->header.settings;
+static bool is_row(const char *line) {
+    return !is_blank(line) && line[strspn(line, GA_BLANKS)] != '#';
+}
+
+/* Reading on to the end is also what makes zlib verify the stream. */
+static bool read_ending(struct ga_population_reader *reader, const struct ga_problem *problem,
+                        struct ga_population *population, struct ga_error *error) {
     char expected[32];
     snprintf(expected, sizeof expected, GA_CHECKSUM_LINE, reader->checksum);
-    if (strcmp(reader->input.line, expected) != 0 || population->header.numerics != GA_NUMERICS)
-        population->stale = true;
-    /* Reading on to the end is also what makes zlib verify the stream. */
-    if (!ga_input_next_content(&reader->input, error))
-        return false;
-    if (reader->input.line)
-        return FAIL(reader, error, "this follows the # checksum line; move it above that line");
-    for (int island = 0; island < settings->islands; island++)
-        if (filled[island] < settings->population)
-            return GA_FAIL_IN(error, reader->input.place.file,
-                              "island %d has %d rows, not %d; copy other rows to fill it", island,
-                              filled[island], settings->population);
-    return true;
+    if (strcmp(reader->input.line, expected) != 0)
+        population->altered = true;
+    while (ga_next_line_or_appended(&reader->input, error)) {
+        if (!reader->input.line)
+            return true;
+        if (!is_row(reader->input.line))
+            continue;
+        population->altered = true;
+        add_to_checksum(reader);
+        if (!read_row(reader, problem, population, error))
+            return false;
+    }
+    return false;
 }
 
 static bool read_table(struct ga_population_reader *reader, const struct ga_problem *problem,
-                       struct ga_population *population, int *filled, struct ga_error *error) {
+                       struct ga_population *population, struct ga_error *error) {
     if (!read_column_names(reader, problem, error))
         return false;
     while (advance(reader, error)) {
         const char *line = reader->input.line;
         if (strncmp(line, "# checksum:", strlen("# checksum:")) == 0)
-            return read_ending(reader, population, filled, error);
+            return read_ending(reader, problem, population, error);
         add_to_checksum(reader);
-        if (line[0] != '#' && !is_blank(line) &&
-            !read_row(reader, problem, population, filled, error))
+        if (is_row(line) && !read_row(reader, problem, population, error))
             return false;
     }
     return false;
@@ -174,14 +188,19 @@ static bool read_table(struct ga_population_reader *reader, const struct ga_prob
 
 bool ga_population_read_rows(struct ga_population_reader *reader, const struct ga_problem *problem,
                              struct ga_population *population, struct ga_error *error) {
-    int *filled = calloc((size_t)population->header.settings.islands, sizeof *filled);
-    bool ok = (filled || GA_NO_MEMORY(error)) &&
-              ga_header_check_problem(&population->header, reader->input.place.file, problem->hash,
-                                      error) &&
-              ga_population_allocate(population, problem->genes, error) &&
-              read_table(reader, problem, population, filled, error);
-    free(filled);
-    return ok || explain_failure(reader, error);
+    const struct ga_header *header = &population->header;
+    if (!ga_header_check_problem(header, reader->input.place.file, problem->hash, error) ||
+        !ga_population_allocate(population, problem->genes, error))
+        return explain_failure(reader, error);
+    for (int island = 0; island < header->settings.islands; island++)
+        population->vacant[island] = header->settings.population;
+    if (!read_table(reader, problem, population, error))
+        return explain_failure(reader, error);
+    for (int island = 0; island < header->settings.islands; island++)
+        if (population->vacant[island] > 0)
+            population->altered = true;
+    population->stale = population->altered || header->numerics != GA_NUMERICS;
+    return true;
 }
 
 bool ga_population_read(struct ga_population *population, const char *path,

@@ -8,14 +8,14 @@
 
 struct ga_population_reader {
     struct ga_input input; /* at the column names, once the header is read */
-    uint32_t checksum;     /* of the lines before the present one */
+    uint32_t checksum;     /* of the text so far, less the # checksum line */
 };
 
 /* Reads the header alone. Close reader->input and free the population even if this fails. */
 GA_CHECKED bool ga_population_open(struct ga_population_reader *reader, const char *path,
                                    struct ga_population *population, struct ga_error *error);
 
-/* Reads the rest. The rows may come back stale. */
+/* Reads the rest. Follow it with ga_population_refresh: rows may be stale, missing or surplus. */
 GA_CHECKED bool ga_population_read_rows(struct ga_population_reader *reader,
                                         const struct ga_problem *problem,
                                         struct ga_population *population, struct ga_error *error);

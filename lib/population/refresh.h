@@ -5,7 +5,15 @@
 #include "lib/population/population.h"
 #include "lib/problems/problem.h"
 
-/* If the population is stale, rescores and ranks it on the CPU, and says so in `notes`. */
+/* Scores the rows and the extras on the CPU, and leaves each island with its best, in order. Ties
+ * go to the earlier row. Fresh starters make up for missing rows. `notes` may be NULL; it gets a
+ * line, after the name `file`, for the rows refilled and one for the rows dropped. */
+GA_CHECKED bool ga_population_rescore(struct ga_population *population, const char *file,
+                                      const struct ga_problem *problem, struct ga_buffer *notes,
+                                      struct ga_error *error);
+
+/* Must follow every read. If the population is stale, rescores it and says so in `notes`; if an
+ * edit is the cause, sets header.edited. */
 GA_CHECKED bool ga_population_refresh(struct ga_population *population, const char *file,
                                       const struct ga_problem *problem, struct ga_buffer *notes,
                                       struct ga_error *error);

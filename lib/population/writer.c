@@ -23,6 +23,30 @@ struct writer {
     struct ga_output output;
 };
 
+void ga_print_column_names(const struct ga_problem *problem, char separator,
+                           struct ga_buffer *out) {
+    ga_buffer_print(out, "island%cscore", separator);
+    for (int g = 0; g < problem->genes; g++) {
+        const char *name = problem->gene_names[g].text;
+        bool quoted = separator == ',' && strpbrk(name, ",\"");
+        ga_buffer_print(out, "%c%s", separator, quoted ? "\"" : "");
+        for (; *name; name++)
+            ga_buffer_print(out, "%c%s", *name, quoted && *name == '"' ? "\"" : "");
+        ga_buffer_print(out, "%s", quoted ? "\"" : "");
+    }
+    ga_buffer_add(out, "\n", 1);
+}
+
+void ga_print_row(const struct ga_population *population, int row, char separator,
+                  struct ga_buffer *out) {
+    ga_buffer_print(out, "%d%c", row / population->header.settings.population, separator);
+    ga_print_real(out, population->scores[row]);
+    const float *genome = ga_genome(population, row);
+    for (int g = 0; g < population->genes; g++)
+        ga_buffer_print(out, "%c%.9g", separator, (double)genome[g]);
+    ga_buffer_add(out, "\n", 1);
+}
+
 /* Higher levels take several times as long and gain a tenth on digits that are nearly random. */
 static void pack(struct member *member) {
     enum { GZIP_WINDOW = 15 + 16, MEMORY_LEVEL = 8 };
@@ -55,14 +79,8 @@ static void pack_rows(void *context, int item, int thread) {
     struct ga_buffer *text = &writer->members[item].text;
     int first = writer->first_row + item * writer->rows_per_member;
     int end = ga_min(first + writer->rows_per_member, ga_population_rows(population));
-    for (int row = first; row < end; row++) {
-        ga_buffer_print(text, "%d\t", row / population->header.settings.population);
-        ga_print_real(text, population->scores[row]);
-        const float *genome = population->genomes + ga_row(row, population->genes);
-        for (int g = 0; g < population->genes; g++)
-            ga_buffer_print(text, "\t%.9g", (double)genome[g]);
-        ga_buffer_add(text, "\n", 1);
-    }
+    for (int row = first; row < end; row++)
+        ga_print_row(population, row, '\t', text);
     pack(&writer->members[item]);
 }
 
@@ -70,10 +88,7 @@ static bool write_head(struct writer *writer, const struct ga_problem *problem,
                        struct ga_error *error) {
     struct member *member = &writer->members[0];
     ga_header_print(&writer->population->header, &member->text);
-    ga_buffer_print(&member->text, "island\tscore");
-    for (int g = 0; g < problem->genes; g++)
-        ga_buffer_print(&member->text, "\t%s", problem->gene_names[g].text);
-    ga_buffer_print(&member->text, "\n");
+    ga_print_column_names(problem, '\t', &member->text);
     pack(member);
     return write_member(writer, member, error);
 }

@@ -5,6 +5,11 @@
 #include "lib/population/population.h"
 #include "lib/problems/problem.h"
 
+/* One line of the table each, with `separator` between the cells. */
+void ga_print_column_names(const struct ga_problem *problem, char separator, struct ga_buffer *out);
+void ga_print_row(const struct ga_population *population, int row, char separator,
+                  struct ga_buffer *out);
+
 /* `threads` 0 means every available core; the bytes do not depend on it. */
 GA_CHECKED bool ga_population_write(const struct ga_population *population,
                                     const struct ga_problem *problem, const char *path, int threads,

@@ -40,6 +40,7 @@ def test_header_names_and_checksum(shop, population):
     assert header["problem_hash"] == shop.problem.read_bytes()[-4:][::-1].hex()
     assert JOB.items() <= header["settings"].items()
     assert not {"generations", "epoch", "input"} & set(header["settings"])
+    assert "edited" not in header
     assert str(shop.folder) not in population.body()
     genes = [f"{first}-CT-CT-OH:{n}" for first in ("Aa", "Ab") for n in (1, 2, 3, 4)]
     assert population.names == ["island", "score", *genes]
@@ -155,13 +156,12 @@ def test_a_bad_gene_is_refused_by_line_and_column(shop, population, gene):
 
 
 EDITS = {
-    "row deleted": (lambda p: p.cells.pop(), "island 1 has 19 rows"),
-    "row added": (lambda p: p.cells.append(p.cells[0]), "island 0 has more"),
     "cell deleted": (lambda p: p.cells[3].pop(), "found 9"),
     "cell added": (lambda p: p.cells[3].append("1"), "found 11"),
     "unknown island": (lambda p: p.cells.insert(0, ["2", *p.cells[0][1:]]), "column 1"),
     "column moved": (lambda p: p.names.append(p.names.pop(2)), "column 3"),
-    "header stripped": (lambda p: p.head.clear(), "# lines"),
+    "header stripped": (lambda p: p.head.clear(), "ga-pop import"),
+    "last line stripped": (lambda p: setattr(p, "last", ""), "ga-pop import"),
     "newer version": (
         lambda p: setattr(p, "head", [s.replace("version: 1", "version: 2") for s in p.head]),
         "upgrade",

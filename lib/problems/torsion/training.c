@@ -6,7 +6,6 @@
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
 #include "lib/files/input.h"
-#include "lib/problems/torsion/labels.h"
 
 struct reader {
     struct ga_input input;
@@ -222,8 +221,8 @@ static void describe(const struct reader *reader) {
         plural((size_t)model->type_count), model->genes, plural((size_t)model->genes));
 }
 
-bool ga_training_read(struct ga_torsion_model *model, const char *path, struct ga_buffer *notes,
-                      struct ga_error *error) {
+bool ga_training_read_labelled(struct ga_torsion_model *model, struct ga_labels *labels,
+                               const char *path, struct ga_buffer *notes, struct ga_error *error) {
     *model = (struct ga_torsion_model){0};
     struct reader reader = {.model = model, .notes = notes, .error = error};
     bool ok = ga_input_open(&reader.input, path, error) && read_declarations(&reader) &&
@@ -233,6 +232,14 @@ bool ga_training_read(struct ga_torsion_model *model, const char *path, struct g
     else
         ga_input_proves_damaged(&reader.input, error);
     ga_input_close(&reader.input);
-    free(reader.labels.items);
+    *labels = reader.labels;
+    return ok;
+}
+
+bool ga_training_read(struct ga_torsion_model *model, const char *path, struct ga_buffer *notes,
+                      struct ga_error *error) {
+    struct ga_labels labels;
+    bool ok = ga_training_read_labelled(model, &labels, path, notes, error);
+    free(labels.items);
     return ok;
 }

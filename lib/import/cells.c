@@ -14,8 +14,9 @@ char ga_find_separator(const char *line) {
 /* Moves the text between quotes to `*out`; a doubled quote is one. Returns what follows. */
 static char *unquote(char *at, char **out) {
     for (at++; *at; at++) {
-        if (*at == '"' && *++at != '"')
-            break;
+        if (*at == '"' && at[1] != '"')
+            return at + 1;
+        at += *at == '"';
         *(*out)++ = *at;
     }
     return at;

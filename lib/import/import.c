@@ -14,17 +14,19 @@ static bool is_utf16(const struct ga_buffer *contents) {
                                    (memcmp(bytes, "\xFE\xFF", 2) == 0 && bytes[2] == '\0'));
 }
 
-/* A few floats may lack control characters, but then they lack line endings too. */
+/* A few floats may lack control characters, but then they lack line endings too. Text with a stray
+ * control character is still text. */
 static bool is_binary(const struct ga_buffer *contents) {
-    enum { SAMPLE = 512 };
-    bool beyond_ascii = false;
-    for (size_t i = 0; i < contents->size && i < SAMPLE; i++) {
+    size_t sample = contents->size < 512 ? contents->size : 512;
+    size_t controls = 0;
+    size_t beyond_ascii = 0;
+    for (size_t i = 0; i < sample; i++) {
         unsigned char byte = (unsigned char)contents->data[i];
-        if (byte < ' ' && byte != '\t' && byte != '\r' && byte != '\n')
-            return true;
-        beyond_ascii = beyond_ascii || (byte > 127 && i >= 3); /* not a byte-order mark */
+        controls += byte < ' ' && byte != '\t' && byte != '\r' && byte != '\n';
+        beyond_ascii += byte > 127;
     }
-    return beyond_ascii && !strpbrk(contents->data, "\r\n");
+    return 16 * (controls + beyond_ascii) > sample &&
+           (controls > 0 || !strpbrk(contents->data, "\r\n"));
 }
 
 static bool opens_with_numbers(const char *text) {

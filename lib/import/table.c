@@ -8,7 +8,7 @@
 #include "lib/import/readers.h"
 #include "lib/problems/name_list.h"
 
-enum { NO_COLUMN = -1, MOST_ISLANDS = 1 << 30 };
+enum { NO_COLUMN = -1 };
 
 struct table {
     struct ga_importer *importer;
@@ -61,7 +61,7 @@ static bool find_names(struct table *table, struct ga_error *error) {
         if (!input->line)
             return GA_FAIL_AT(error, first,
                               "no column is named after a gene of this problem, such as '%s'; a "
-                              "table needs a row of names",
+                              "table needs a row of names, and their case matters",
                               table->importer->problem->gene_names[0].text);
         if (first.line == 0)
             first = input->place;
@@ -154,7 +154,7 @@ static bool read_island(const struct table *table, struct ga_error *error) {
     struct ga_imported *imported = table->importer->imported;
     const char *cell = table->cells.items[table->island_column];
     double value = 0;
-    if (!ga_parse_real(cell, &value) || value < 0 || value > MOST_ISLANDS || value != floor(value))
+    if (!ga_parse_real(cell, &value) || value < 0 || value > INT_MAX || value != floor(value))
         return FAIL(table, error, "column %d (island) is '%.40s', not a whole number from 0",
                     table->island_column + 1, cell);
     int *island = ga_array_extend(&imported->islands, imported->rows - 1, sizeof *island);

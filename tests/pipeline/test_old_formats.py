@@ -1,14 +1,16 @@
-"""Files of format version 1 keep opening. Never regenerate fixtures/v1; add a v2 beside it."""
+"""Files of every format version keep opening. Never regenerate a fixture; add one beside it."""
 
 import shutil
 
+import pytest
+
 import harness
 import oracle
-import pytest
 from oracle import Population
 from workshop import summary_of, tool
 
 V1 = harness.ROOT / "tests/fixtures/v1"
+V2 = harness.ROOT / "tests/fixtures/v2"
 PROBLEM, CHECKPOINT = V1 / "problem.bin", V1 / "g000000005-s0000.pop.gz"
 TRAINING = (V1 / "tiny.train").read_text()
 
@@ -44,3 +46,18 @@ def test_a_run_directory_resumes_from_them(tmp_path):
     tool("ga-run", V1 / "job.yaml", "-o", tmp_path)
     assert (tmp_path / "pop" / CHECKPOINT.name).read_bytes() == CHECKPOINT.read_bytes()
     check_resumed(tmp_path)
+
+
+@pytest.mark.parametrize("folder", [V1, V2], ids=["v1", "v2"])
+def test_their_jobs_compile_to_the_same_bytes(shop, folder):
+    assert shop.prep(folder / "job.yaml").read_bytes() == (folder / "problem.bin").read_bytes()
+
+
+def test_version_2_keeps_its_start_rows_and_fixed_gene(shop):
+    path = shop.produce("ga-evolve", V2 / "problem.bin", "--job", V2 / "job.yaml")
+    population = Population.read(path)
+    (rows,) = population.islands()
+    assert {row.genes for row in rows} == {("0.5", "-0.25"), ("1.5", "2")}
+    terms = oracle.gene_terms([*population.names[2:], "N-CX-2C-OH:1"], [*rows[0].genes, -0.3])
+    summary = summary_of(shop.report(path, problem=V2 / "problem.bin"))
+    assert summary["score"] == pytest.approx(sum(oracle.dataset_scores(TRAINING, terms)), abs=1e-10)

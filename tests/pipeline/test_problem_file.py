@@ -4,6 +4,7 @@ import struct
 import zlib
 
 import pytest
+
 from workshop import flip_bit, summary_of
 
 
@@ -47,9 +48,35 @@ def test_data_of_the_wrong_length_under_a_valid_checksum(shop):
 
 def test_a_newer_version_asks_for_an_upgrade(shop):
     image = shop.problem.read_bytes()
-    message = refusal(shop, sealed(image[:8] + struct.pack("<I", 2) + image[12:-4]))
-    assert "version 2" in message
+    message = refusal(shop, sealed(image[:8] + struct.pack("<I", 3) + image[12:-4]))
+    assert "version 3" in message
     assert "upgrade" in message
+
+
+def version_2(shop, tail):
+    image = shop.problem.read_bytes()
+    return sealed(image[:8] + struct.pack("<I", 2) + image[12:-4] + tail)
+
+
+def test_layout_of_version_2(shop):
+    image = shop.prep(shop.job(fixed={"Ab-CT-CT-OH:1": 0.1, "Aa-CT-CT-OH:2": -2})).read_bytes()
+    assert image == version_2(shop, struct.pack("<IIdIdI", 2, 1, -2, 4, 0.1, 0))
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        b"",
+        struct.pack("<IIdI", 1, 8, 0, 0),
+        struct.pack("<IIdI", 1, 0, float("nan"), 0),
+        struct.pack("<IIdIdI", 2, 3, 0, 3, 0, 0),
+        struct.pack("<I", 8) + b"".join(struct.pack("<Id", g, 0) for g in range(8)) + bytes(4),
+        struct.pack("<II8f", 0, 2**31 - 1, *range(8)),
+    ],
+    ids=["none", "no such gene", "no value", "twice", "all fixed", "too few rows"],
+)
+def test_impossible_fixed_genes_or_start_rows_under_a_valid_checksum(shop, tail):
+    assert "damaged" in refusal(shop, version_2(shop, tail))
 
 
 def test_other_files_are_not_taken_for_one(shop):

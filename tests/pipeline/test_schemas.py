@@ -3,10 +3,11 @@
 import json
 import math
 
-import harness
 import jsonschema
 import pytest
 import yaml
+
+import harness
 from workshop import summary_of, tool
 
 
@@ -30,6 +31,8 @@ def flatten(tree, children):
 JOB, SUMMARY = load("job"), load("summary")
 KEYS = flatten(JOB.schema, lambda node: node.get("properties"))
 SECTIONS = sorted({key.split(".")[0] for key in KEYS if "." in key})
+DATA_KEYS = ["input", "start", "fixed"]
+GENE = "Aa-CT-CT-OH:1"
 WRONG_TYPES = [None, "", "text", "3", "true", [], [1], {"a": 1}]
 
 
@@ -61,7 +64,7 @@ def trial_values(rule):
 def test_keys_and_defaults_are_those_of_ga_prep(shop):
     defaults = {key: rule["default"] for key, rule in KEYS.items() if "default" in rule}
     assert prepare(shop, {"input": "small.train"}) == defaults
-    assert set(KEYS) - set(defaults) == {"input", "generations"}
+    assert set(KEYS) - set(defaults) == {*DATA_KEYS, "generations", "target", "keep"}
 
 
 @pytest.mark.parametrize("key", KEYS)
@@ -69,16 +72,27 @@ def test_values_get_the_same_verdict(shop, key):
     # Leaves room for the limits that tie two keys together, which the schema cannot express.
     base = {"input": "small.train", "population": 2 if key == "islands" else 100_000}
     values = [*trial_values(KEYS[key]), True, False, *WRONG_TYPES]
-    if key == "input":  # any text is a name, but only this file exists
-        values = ["small.train", "", None, 1, True, ["small.train"], {"a": "small.train"}]
+    if key in ("input", "start"):  # any text is a name, but only one file exists
+        name = "small.train" if key == "input" else "start.csv"
+        values = [name, "", None, 1, True, [name], {"a": name}]
+    shop.write("start.csv", f"{GENE}\n1\n")
     verdicts = set()
     for value in values:
         job = base | nest(key, value)
         settings = prepare(shop, job)
         assert (settings is not None) == JOB.is_valid(job), job
-        assert settings is None or key == "input" or settings[key] == value
+        assert settings is None or key in DATA_KEYS or settings[key] == value
         verdicts.add(settings is None)
     assert verdicts == {True, False}
+
+
+@pytest.mark.parametrize("start", [{}, {"start": "start.csv"}], ids=["alone", "with start"])
+def test_fixed_genes_get_the_same_verdict(shop, start):
+    shop.write("start.csv", f"{GENE}\n1\n")
+    maps = [{GENE: value} for value in [-1.5, 0, True, *WRONG_TYPES]]
+    for value in [*maps, [GENE], [[GENE]], [{GENE: 1}], GENE]:
+        job = {"input": "small.train", "fixed": value, **start}
+        assert (prepare(shop, job) is not None) == JOB.is_valid(job), job
 
 
 @pytest.mark.parametrize("key", [key for key, rule in KEYS.items() if "enum" in rule])

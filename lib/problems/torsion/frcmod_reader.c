@@ -144,7 +144,7 @@ static bool read_entry(struct frcmod *frcmod, int *at, const struct ga_torsion_t
     for (;; ++*at) {
         struct term *term = &frcmod->terms[*at];
         double size = fabs(term->periodicity);
-        int n = size <= GA_HIGHEST_PERIODICITY && size == floor(size) ? (int)size : 0;
+        int n = size <= (double)GA_HIGHEST_PERIODICITY && size == floor(size) ? (int)size : 0;
         if (type->genes[n] >= 0) {
             if (seen[n])
                 return GA_FAIL_AT(error, term->place,

@@ -85,10 +85,6 @@ static bool check_width(const struct ga_population_reader *reader, const struct 
                 problem->genes + 2, problem->genes, found);
 }
 
-static const char *table_advice(const char *cell) {
-    return strpbrk(cell, ",;\"") ? "; 'ga-pop import' reads a spreadsheet's table" : "";
-}
-
 static bool read_column_names(struct ga_population_reader *reader, const struct ga_problem *problem,
                               struct ga_error *error) {
     add_to_checksum(reader);
@@ -97,8 +93,9 @@ static bool read_column_names(struct ga_population_reader *reader, const struct 
     for (const char *name; (name = ga_next_word(&cursor)) != NULL; column++)
         if (column < problem->genes + 2 && strcmp(name, column_name(problem, column)) != 0)
             return FAIL(reader, error,
-                        "column %d is named '%.40s', not '%s'; keep the row of names, in order%s",
-                        column + 1, name, column_name(problem, column), table_advice(name));
+                        "column %d is named '%.40s', not '%s'; keep the row of names, in order, or "
+                        "read the table with 'ga-pop import'",
+                        column + 1, name, column_name(problem, column));
     return check_width(reader, problem, column, error);
 }
 
@@ -126,9 +123,8 @@ static bool read_row(struct ga_population_reader *reader, const struct ga_proble
     const char *cell = ga_next_word(&cursor);
     int64_t island = 0;
     if (!ga_parse_integer(cell, &island) || island < 0 || island >= settings->islands)
-        return FAIL(reader, error,
-                    "column 1 (island) is '%.40s', not a whole number from 0 to %d%s", cell,
-                    settings->islands - 1, table_advice(cell));
+        return FAIL(reader, error, "column 1 (island) is '%.40s', not a whole number from 0 to %d",
+                    cell, settings->islands - 1);
     cell = ga_next_word(&cursor);
     if (!cell)
         return check_width(reader, problem, 1, error);

@@ -4,10 +4,11 @@ import gzip
 import re
 import struct
 
-import harness
 import pytest
 from oracle import Population
 from workshop import TRAINING, flip_bit, results_of, summary_of, tool
+
+import harness
 
 JOB = {"islands": 2, "seed": 5}
 

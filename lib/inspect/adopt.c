@@ -1,0 +1,100 @@
+#include "lib/inspect/adopt.h"
+
+#include <stdlib.h>
+
+#include "lib/population/refresh.h"
+
+bool ga_population_create(struct ga_population *population, const struct ga_problem *problem,
+                          const struct ga_settings *settings, int shard, struct ga_error *error) {
+    *population = (struct ga_population){.header = {.problem_hash = problem->hash,
+                                                    .settings = *settings,
+                                                    .shard = shard,
+                                                    .history = {.islands = settings->islands}}};
+    if (shard >= settings->shards)
+        return GA_FAIL(error, "the job has no shard %d; its shards are 0 to %d", shard,
+                       settings->shards - 1);
+    if (!ga_population_allocate(population, problem->genes, error))
+        return false;
+    population->header.evaluations = ga_population_rows(population);
+    for (int island = 0; island < settings->islands; island++)
+        population->vacant[island] = settings->population;
+    if (!ga_population_rescore(population, NULL, problem, NULL, error))
+        return false;
+    if (problem->start_rows == 0)
+        return true;
+    for (int island = 0; island < settings->islands; island++)
+        ga_problem_seed_island(problem, shard * settings->islands + island, settings->population,
+                               ga_genome(population, island * settings->population));
+    return ga_population_rescore(population, NULL, problem, NULL, error);
+}
+
+static int island_for(const struct ga_imported *imported, int row, struct ga_adoption how,
+                      int islands) {
+    if (how.island != GA_ANY_ISLAND)
+        return how.island;
+    return (imported->islands ? imported->islands[row] : row) % islands;
+}
+
+/* `arrivals` counts by island. */
+static bool queue_rows(struct ga_population *population, const struct ga_imported *imported,
+                       struct ga_adoption how, int *arrivals, struct ga_error *error) {
+    const struct ga_settings *settings = &population->header.settings;
+    int size = settings->population;
+    for (int row = 0; row < imported->rows; row++) {
+        int island = island_for(imported, row, how, settings->islands);
+        int turn = arrivals[island]++ % size;
+        const float *replaced =
+            ga_genome(population, island * size + (how.whole_islands ? turn : size - 1 - turn));
+        const double *values = imported->genomes + ga_row(row, population->genes);
+        float *genome = ga_population_add_extra(population, island, error);
+        if (!genome)
+            return false;
+        for (int g = 0; g < population->genes; g++)
+            genome[g] = isnan(values[g]) ? replaced[g] : (float)values[g];
+    }
+    return true;
+}
+
+static void make_room(struct ga_population *population, struct ga_adoption how,
+                      const int *arrivals) {
+    int size = population->header.settings.population;
+    for (int island = 0; island < population->header.settings.islands; island++)
+        population->vacant[island] =
+            how.whole_islands && arrivals[island] > 0 ? size : ga_min(arrivals[island], size - 1);
+}
+
+/* A new population's history starts with what it has adopted. */
+static bool start_history(struct ga_population *population, struct ga_error *error) {
+    struct ga_header *header = &population->header;
+    if (header->history.records > 0)
+        return true;
+    double *best = ga_history_append(&header->history);
+    if (!best)
+        return GA_NO_MEMORY(error);
+    for (int island = 0; island < header->settings.islands; island++)
+        best[island] = population->scores[ga_row(island, header->settings.population)];
+    return true;
+}
+
+bool ga_population_adopt(struct ga_population *population, const char *file,
+                         const struct ga_problem *problem, const struct ga_imported *imported,
+                         struct ga_adoption how, struct ga_buffer *notes, struct ga_error *error) {
+    int islands = population->header.settings.islands;
+    if (!ga_check_island(population, file, how.island, error))
+        return false;
+    /* Wrapping round would let a mistyped island wipe out another. */
+    for (int row = 0; how.whole_islands && how.island == GA_ANY_ISLAND && imported->islands &&
+                      row < imported->rows;
+         row++)
+        if (!ga_check_island(population, file, imported->islands[row], error))
+            return false;
+    int *arrivals = calloc((size_t)islands, sizeof *arrivals);
+    bool ok =
+        (arrivals || GA_NO_MEMORY(error)) && queue_rows(population, imported, how, arrivals, error);
+    if (ok)
+        make_room(population, how, arrivals);
+    free(arrivals);
+    population->header.edited = true;
+    return ok && ga_population_rescore(population, file, problem, notes, error) &&
+           start_history(population, error);
+}

@@ -1,0 +1,87 @@
+#include "lib/inspect/describe.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "lib/base/numbers.h"
+#include "lib/population/writer.h"
+
+/* The mean, over genes, of the standard deviation within the island. */
+static double diversity_of(const struct ga_population *population, int island) {
+    int size = population->header.settings.population;
+    const float *genomes = ga_genome(population, island * size);
+    double total = 0;
+    for (int g = 0; g < population->genes; g++) {
+        double mean = 0;
+        double squares = 0;
+        for (int rank = 0; rank < size; rank++) {
+            double gene = genomes[ga_row(rank, population->genes) + (size_t)g];
+            double step = gene - mean;
+            mean += step / (rank + 1);
+            squares += step * (gene - mean);
+        }
+        total += sqrt(squares / size);
+    }
+    return total / population->genes;
+}
+
+/* 0 if out of memory. */
+static int count_distinct(const struct ga_population *population, int island) {
+    struct ga_member *members = ga_members_by_genes(population, island);
+    int count = 0;
+    for (int i = 0; members && i < population->header.settings.population; i++)
+        count += i == 0 || ga_compare_genes(&members[i - 1], &members[i]) != 0;
+    free(members);
+    return count;
+}
+
+static void print_island(const struct ga_population *population, int island,
+                         struct ga_buffer *out) {
+    int size = population->header.settings.population;
+    const double *scores = population->scores + ga_row(island, size);
+    int distinct = count_distinct(population, island);
+    if (distinct == 0)
+        out->failed = true;
+    ga_buffer_print(
+        out, "  - {island: %d, best: %#.9g, median: %#.9g, diversity: %#.4g, distinct: %d}\n",
+        island, scores[0], (scores[(size - 1) / 2] + scores[size / 2]) / 2,
+        diversity_of(population, island), distinct);
+}
+
+void ga_print_info(const struct ga_population *population, struct ga_buffer *out) {
+    const struct ga_header *header = &population->header;
+    ga_buffer_print(out, "problem_hash: \"%08x\"\ngenes: %d\nsettings:\n", header->problem_hash,
+                    population->genes);
+    ga_settings_print(&header->settings, GA_SEARCH_SETTINGS, "  ", out);
+    ga_buffer_print(out, "shard: %d\ngeneration: %d\nevaluations: %" PRId64 "\nedited: %s\nbest: ",
+                    header->shard, header->generation, header->evaluations,
+                    header->edited ? "true" : "false");
+    ga_print_real(out, population->scores[ga_population_best(population)]);
+    ga_buffer_print(out, "\nislands:\n");
+    for (int island = 0; island < header->settings.islands; island++)
+        print_island(population, island, out);
+}
+
+static void print_best_overall(const struct ga_population *population, struct ga_view view,
+                               struct ga_buffer *out) {
+    int *rows = ga_rows_by_score(population);
+    if (!rows)
+        out->failed = true;
+    for (int i = 0; rows && i < ga_min(view.top, ga_population_rows(population)); i++)
+        ga_print_row(population, rows[i], view.separator, out);
+    free(rows);
+}
+
+void ga_print_view(const struct ga_population *population, const struct ga_problem *problem,
+                   struct ga_view view, struct ga_buffer *out) {
+    ga_print_column_names(problem, view.separator, out);
+    if (view.top > 0 && !view.by_island && view.island == GA_ANY_ISLAND) {
+        print_best_overall(population, view, out);
+        return;
+    }
+    int size = population->header.settings.population;
+    for (int row = 0; row < ga_population_rows(population); row++)
+        if ((view.island == GA_ANY_ISLAND || row / size == view.island) &&
+            (view.top == 0 || row % size < view.top))
+            ga_print_row(population, row, view.separator, out);
+}

@@ -1,0 +1,59 @@
+#include "lib/inspect/rows.h"
+
+#include <stdlib.h>
+
+bool ga_check_island(const struct ga_population *population, const char *file, int island,
+                     struct ga_error *error) {
+    int islands = population->header.settings.islands;
+    return island < islands ||
+           GA_FAIL_IN(error, file, "there is no island %d; the islands are 0 to %d", island,
+                      islands - 1);
+}
+
+static int compare_scores(const void *left, const void *right, void *context) {
+    const double *scores = context;
+    int a = *(const int *)left;
+    int b = *(const int *)right;
+    if (scores[a] != scores[b])
+        return scores[a] < scores[b] ? -1 : 1;
+    return a - b;
+}
+
+int *ga_rows_by_score(const struct ga_population *population) {
+    int count = ga_population_rows(population);
+    int *rows = calloc((size_t)count, sizeof *rows);
+    if (!rows)
+        return NULL;
+    for (int row = 0; row < count; row++)
+        rows[row] = row;
+    qsort_r(rows, (size_t)count, sizeof *rows, compare_scores, population->scores);
+    return rows;
+}
+
+int ga_compare_genes(const void *left, const void *right) {
+    const struct ga_member *a = left;
+    const struct ga_member *b = right;
+    for (int g = 0; g < a->genes; g++)
+        if (a->genome[g] != b->genome[g])
+            return a->genome[g] < b->genome[g] ? -1 : 1;
+    return 0;
+}
+
+static int compare_members(const void *left, const void *right) {
+    const struct ga_member *a = left;
+    const struct ga_member *b = right;
+    int order = ga_compare_genes(a, b);
+    return order != 0 ? order : a->rank - b->rank;
+}
+
+struct ga_member *ga_members_by_genes(const struct ga_population *population, int island) {
+    int size = population->header.settings.population;
+    struct ga_member *members = calloc((size_t)size, sizeof *members);
+    if (!members)
+        return NULL;
+    for (int rank = 0; rank < size; rank++)
+        members[rank] = (struct ga_member){ga_genome(population, island * size + rank),
+                                           population->genes, rank};
+    qsort(members, (size_t)size, sizeof *members, compare_members);
+    return members;
+}

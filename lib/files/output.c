@@ -3,9 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -130,19 +128,12 @@ bool ga_update_file(const char *path, const struct ga_buffer *contents, struct g
     return ga_file_holds(path, contents) || ga_write_file(path, contents, error);
 }
 
-static bool is_abandoned(const char *name) {
-    if (strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) != 0)
-        return false;
-    pid_t writer = (pid_t)strtol(name + strlen(TEMPORARY_PREFIX), NULL, 10);
-    return writer > 0 && kill(writer, 0) != 0 && errno == ESRCH;
-}
-
 void ga_sweep_temporaries(const char *folder) {
     DIR *entries = opendir(folder);
     if (!entries)
         return;
     for (const struct dirent *entry; (entry = readdir(entries)) != NULL;)
-        if (is_abandoned(entry->d_name))
+        if (strncmp(entry->d_name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) == 0)
             unlinkat(dirfd(entries), entry->d_name, 0);
     closedir(entries);
 }

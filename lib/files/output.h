@@ -32,7 +32,8 @@ bool ga_file_holds(const char *path, const struct ga_buffer *contents);
 GA_CHECKED bool ga_update_file(const char *path, const struct ga_buffer *contents,
                                struct ga_error *error);
 
-/* Removes the temporary files that killed processes of this machine left in `folder`. */
+/* Removes the temporary files that killed processes left in `folder`. A process that is still
+ * writing one there will fail, harmlessly. */
 void ga_sweep_temporaries(const char *folder);
 
 #endif

@@ -77,6 +77,13 @@ bool ga_job_for_input(struct ga_job *job, const char *input, struct ga_error *er
     return ga_path_copy(job->input, input, error);
 }
 
+/* A parmfile counts too, so that it is told that it is no job. */
+static bool opens_settings(const char *line) {
+    if (line[0] == '-' || line[0] == '+')
+        return strncmp(line, "---", 3) == 0;
+    return strchr("{[%", line[0]) || strpbrk(line, ":=");
+}
+
 bool ga_is_training_file(const char *path) {
     static const char *const job_suffixes[] = {".yaml", ".yml", ".json", NULL};
     const char *suffix = strrchr(path, '.');
@@ -84,9 +91,9 @@ bool ga_is_training_file(const char *path) {
         return false;
     struct ga_input input;
     struct ga_error ignored; /* whoever reads the file next reports it */
-    bool declares = ga_input_open(&input, path, &ignored) &&
+    bool training = ga_input_open(&input, path, &ignored) &&
                     ga_input_next_content(&input, &ignored) && input.line &&
-                    strchr("-+", input.line[0]) && !strchr("-" GA_BLANKS, input.line[1]);
+                    !opens_settings(input.line);
     ga_input_close(&input);
-    return declares;
+    return training;
 }

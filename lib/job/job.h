@@ -28,7 +28,7 @@ GA_CHECKED bool ga_job_read(struct ga_job *job, const char *path, struct ga_erro
 /* The default job on a data file. */
 GA_CHECKED bool ga_job_for_input(struct ga_job *job, const char *input, struct ga_error *error);
 
-/* Whether a file given as "job or input" is a training file: it opens with a declaration. Pipes,
+/* Whether a file given as "job or input" is a training file: it opens with no setting. Pipes,
  * which can be read only once, and files named *.yaml, *.yml or *.json never are. */
 bool ga_is_training_file(const char *path);
 

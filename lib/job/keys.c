@@ -68,9 +68,13 @@ const char *ga_key_dot(const struct ga_key *key) {
 }
 
 static bool store(const struct ga_key *key, const struct ga_yaml *value, void *field) {
+    if (key->choices == booleans) {
+        *(int *)field = strcasecmp(value->text, "true") == 0;
+        return !value->quoted && (*(int *)field || strcasecmp(value->text, "false") == 0);
+    }
     if (key->type == GA_KEY_CHOICE) {
         *(int *)field = ga_find_word(key->choices, value->text);
-        return *(int *)field >= 0 && !(key->choices == booleans && value->quoted);
+        return *(int *)field >= 0;
     }
     double real = 0;
     if (value->quoted || !ga_parse_real(value->text, &real) || real < key->least ||

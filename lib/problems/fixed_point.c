@@ -14,13 +14,8 @@ static double power_of_two_below(double value) {
     return ldexp(1, exponent - 1);
 }
 
-struct centre {
-    double median;
-    double spread; /* the median distance from it */
-};
-
 /* Medians, so that one wild energy neither shifts the rest nor widens the genes' range. */
-static bool find_centre(const struct ga_linear_set *set, struct centre *centre) {
+bool ga_find_centre(const struct ga_linear_set *set, struct ga_centre *centre) {
     size_t rows = (size_t)set->rows;
     double *values = malloc(rows * sizeof *values);
     if (!values)
@@ -85,13 +80,13 @@ static double cost_unit_for(double worst_score) {
 bool ga_dispersion_build(struct ga_dispersion *objective, const struct ga_linear_set *sets,
                          int count) {
     *objective = (struct ga_dispersion){.sets = calloc((size_t)count, sizeof *objective->sets)};
-    struct centre *centres = calloc((size_t)count, sizeof *centres);
+    struct ga_centre *centres = calloc((size_t)count, sizeof *centres);
     bool ok = objective->sets && centres;
 
     /* Far beyond any physical amplitude, yet near enough to leave residuals a fine grid. */
     double gene_limit = 256;
     for (int i = 0; ok && i < count; i++) {
-        ok = find_centre(&sets[i], &centres[i]);
+        ok = ga_find_centre(&sets[i], &centres[i]);
         while (sets[i].weight > 0 && gene_limit < 32 * centres[i].spread)
             gene_limit *= 2;
     }

@@ -15,6 +15,14 @@ struct ga_linear_set {
     double *cells; /* rows x columns */
 };
 
+struct ga_centre {
+    double median; /* of the targets */
+    double spread; /* the median distance from it */
+};
+
+/* False if out of memory. */
+GA_CHECKED bool ga_find_centre(const struct ga_linear_set *set, struct ga_centre *centre);
+
 /* Frees an array of sets, which may be NULL or partly built. */
 void ga_linear_sets_free(struct ga_linear_set *sets, int count);
 

@@ -75,8 +75,9 @@ uint32_t ga_problem_hash(const struct ga_buffer *image) {
     return ga_get_u32(&trailer);
 }
 
-static bool open_image(struct ga_problem *problem, const struct ga_buffer *image, const char *file,
-                       struct ga_error *error) {
+bool ga_problem_open(struct ga_problem *problem, const struct ga_buffer *image, const char *file,
+                     struct ga_error *error) {
+    *problem = (struct ga_problem){0};
     if (image->size < MAGIC_SIZE || memcmp(image->data, magic, MAGIC_SIZE) != 0)
         return GA_FAIL_IN(error, file, "not a problem file; ga-prep makes one from a job");
     if (image->size < MAGIC_SIZE + CHECKSUM_SIZE)
@@ -109,7 +110,7 @@ bool ga_problem_read(struct ga_problem *problem, const char *path, struct ga_err
     *problem = (struct ga_problem){0};
     struct ga_buffer image = {0};
     bool ok = ga_read_file(path, largest_image, &image, error) &&
-              open_image(problem, &image, ga_input_name(path), error);
+              ga_problem_open(problem, &image, ga_input_name(path), error);
     ga_buffer_free(&image);
     return ok;
 }

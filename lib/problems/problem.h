@@ -69,7 +69,9 @@ GA_CHECKED bool ga_problem_compile(const struct ga_job *job, struct ga_buffer *i
 /* The hash of a compiled image: the checksum at its end. */
 uint32_t ga_problem_hash(const struct ga_buffer *image);
 
-/* Free the problem even if this fails. */
+/* Free the problem even if these fail. `file` names the image in messages. */
+GA_CHECKED bool ga_problem_open(struct ga_problem *problem, const struct ga_buffer *image,
+                                const char *file, struct ga_error *error);
 GA_CHECKED bool ga_problem_read(struct ga_problem *problem, const char *path,
                                 struct ga_error *error);
 void ga_problem_free(struct ga_problem *problem);

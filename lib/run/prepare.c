@@ -4,7 +4,7 @@
 
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
-#include "lib/problems/problem.h"
+#include "lib/problems/changes.h"
 #include "lib/run/directory.h"
 
 static bool check_names_spare(const char *directory, const char *const *names, const char *source,
@@ -40,17 +40,41 @@ static bool check_same_epoch(const char *settings_path, const struct ga_settings
                       earlier.settings.epoch, settings->epoch);
 }
 
+/* Improves on a message about hashes, if the checkpoints' problem is still in the directory. */
+static void explain_change(const char *directory, uint32_t old_hash, const struct ga_buffer *image,
+                           struct ga_error *error) {
+    struct ga_problem before = {0};
+    struct ga_problem now = {0};
+    struct ga_error ignored;
+    char path[PATH_MAX];
+    if (old_hash != ga_problem_hash(image) &&
+        ga_path_join(path, directory, GA_PROBLEM_FILE, &ignored) &&
+        ga_problem_read(&before, path, &ignored) && before.hash == old_hash &&
+        ga_problem_open(&now, image, path, &ignored)) {
+        ga_error_set(error, (struct ga_place){directory, 0},
+                     "its checkpoints belong to another problem: ");
+        ga_describe_change(&before, &now, error);
+        ga_error_add(
+            error,
+            "; undo that, or use a new directory, where 'start:' can name an old checkpoint");
+    }
+    ga_problem_free(&before);
+    ga_problem_free(&now);
+}
+
 static bool check_checkpoints(const char *directory, const char *settings_path,
-                              uint32_t problem_hash, const struct ga_settings *settings,
+                              const struct ga_buffer *image, const struct ga_settings *settings,
                               struct ga_error *error) {
     struct ga_checkpoints list;
     struct ga_population newest = {0};
     bool ok = ga_list_checkpoints(directory, GA_CHECKPOINT_FOLDER, &list, error) &&
               (list.count > 0 || ga_list_checkpoints(directory, GA_PARTIAL_FOLDER, &list, error));
     if (ok && list.count > 0)
-        ok = ga_peek_at_checkpoint(directory, list.items[0], problem_hash, settings, &newest,
-                                   error) &&
+        ok = ga_peek_at_checkpoint(directory, list.items[0], ga_problem_hash(image), settings,
+                                   &newest, error) &&
              check_same_epoch(settings_path, settings, error);
+    if (!ok)
+        explain_change(directory, newest.header.problem_hash, image, error);
     ga_population_free(&newest);
     free(list.items);
     return ok;
@@ -65,8 +89,7 @@ bool ga_prepare_directory(const char *directory, const struct ga_buffer *problem
     ga_settings_print(settings, GA_ALL_SETTINGS, "", &text);
     bool ok = ga_path_join(problem_path, directory, GA_PROBLEM_FILE, error) &&
               ga_path_join(settings_path, directory, GA_SETTINGS_FILE, error) &&
-              check_checkpoints(directory, settings_path, ga_problem_hash(problem_image), settings,
-                                error) &&
+              check_checkpoints(directory, settings_path, problem_image, settings, error) &&
               ga_make_directory(directory, error) &&
               ga_update_file(problem_path, problem_image, error) &&
               ga_update_file(settings_path, &text, error);

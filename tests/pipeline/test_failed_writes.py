@@ -2,7 +2,7 @@
 
 import pytest
 from harness import BIN, checkpoints, run
-from workshop import results_of, snapshot, tool
+from workshop import PREPARED, results_of, snapshot, tool
 
 WRITERS = ["ga-prep", "ga-evolve", "ga-migrate", "ga-report"]
 
@@ -42,7 +42,7 @@ def test_a_run_that_hits_a_size_limit_resumes(shop):
     job = {"population": 200, "shards": 2, "epoch": 5}
     out = shop.new()
     assert "File too large" in with_file_limit(8, *shop.make_command(out, **job), status=2).stderr
-    assert {path.name for path in snapshot(out)} == {"problem.bin", "run-settings.yaml"}
+    assert {path.name for path in snapshot(out)} == set(PREPARED)
     resumed, unbroken = shop.make(out=out, **job), shop.make(**job)
     assert checkpoints(resumed) == checkpoints(unbroken)
     assert results_of(resumed) == results_of(unbroken)

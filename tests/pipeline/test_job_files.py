@@ -92,3 +92,14 @@ def test_presets_give_the_legacy_operators_and_yield_to_keys_before_them(shop, p
 
 def test_default_migrants_shrink_to_fit_a_small_island(shop):
     assert settings_of(shop, INPUT + "population: 6\n")["migration"]["migrants"] == 3
+
+
+def test_booleans_may_be_capitals(shop):
+    job = shop.write("loud.yaml", f"input: {shop.training.name}\nsolve: FALSE\n")
+    tool("ga-prep", job, "--run", shop.folder / "out")
+    assert "solve: false" in (shop.folder / "out/run-settings.yaml").read_text()
+
+
+def test_a_training_file_with_a_title_is_not_taken_for_a_job(shop):
+    titled = shop.write("titled.in", "My scan\n" + shop.training.read_text())
+    assert "titled.in:1: a training file starts" in shop.refuse("ga-prep", titled)

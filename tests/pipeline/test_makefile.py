@@ -9,7 +9,7 @@ import time
 import harness
 import pytest
 from harness import MAKEFILE, checkpoints, run
-from workshop import RESULTS, TRAINING, results_of, snapshot, summary_of, table_of, tool
+from workshop import PREPARED, RESULTS, TRAINING, results_of, snapshot, summary_of, table_of, tool
 
 SHARDED = {"shards": 3, "islands": 2, "generations": 30, "epoch": 10, "migration": {"every": 4}}
 MAKE_FAILED = 2
@@ -49,7 +49,8 @@ def test_only_the_documented_files_are_left(shop):
     left = {
         str(path.relative_to(out)) for path in snapshot(out) if path.suffixes != [".pop", ".gz"]
     }
-    assert left == {*RESULTS, "problem.bin", "run-settings.yaml"}
+    seals = {f"seals/g{generation:09}" for generation in (10, 20, 30)}
+    assert left == {*RESULTS, *PREPARED, *seals}
     assert list(out.glob("migrated/*")) == []
 
 
@@ -206,7 +207,7 @@ def test_no_generations_reports_the_best_starter(shop):
 @pytest.mark.parametrize("flags", [["-n"], ["--dry-run", "-j2"], ["-kn"]], ids=" ".join)
 def test_a_dry_run_writes_nothing(shop, flags):
     out = shop.new()
-    assert "ga-prep" in run(*shop.make_command(out, *flags)).stdout
+    assert "ga-run" in run(*shop.make_command(out, *flags)).stdout
     assert not out.exists()
 
 
@@ -259,3 +260,15 @@ def test_status_follows_the_run(shop):
     max(out.glob("pop/*")).unlink()
     assert tool("ga-status", out).stdout.startswith("unfinished at generation 20 of 30")
     assert "not a run directory" in shop.refuse("ga-status", shop.folder)
+
+
+def test_a_calling_makefile_does_not_override_ga_run(shop):
+    shop.write("Makefile", f"all:\n\t{harness.BIN}/ga-run {shop.job()} -o $(OUT)/fit\n")
+    run("make", "OUT=results", "INPUT=absent", "DEVICE=gpu", cwd=shop.folder)
+    assert results_of(shop.folder / "results/fit") == results_of(shop.make())
+
+
+def test_a_tilde_means_home(shop, monkeypatch):
+    monkeypatch.setenv("HOME", str(shop.folder))
+    run(*shop.make_command("~/two  blanks"), cwd=shop.folder)
+    assert (shop.folder / "two  blanks/fit.frcmod").exists()

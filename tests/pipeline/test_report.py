@@ -152,3 +152,10 @@ def test_terms_that_a_methyl_rotor_cannot_determine_are_named(shop, rows, expect
     harness.make(shop.folder / "out", input=training, population=20, generations=0)
     warnings = summary_of(shop.folder / "out")["warnings"]
     assert all(text in warning for text, warning in zip(expected, warnings, strict=True))
+
+
+def test_a_clashing_conformer_is_named(shop):
+    lines = TRAINING.splitlines()
+    lines[5] = lines[5].rsplit(" ", 1)[0] + " 1e7"
+    warnings = summary_of(shop.fit("\n".join(lines)))["warnings"]
+    assert "conformer 3 of set0, E_QM - E_MM is 1e+07" in warnings[-1]

@@ -10,7 +10,7 @@ import subprocess
 import time
 
 import pytest
-from workshop import results_of, snapshot, summary_of, tool
+from workshop import TRAINING, results_of, snapshot, summary_of, tool
 
 import harness
 from harness import BIN, checkpoints
@@ -249,3 +249,22 @@ def test_a_gpu_run_saves_on_a_signal_and_goes_on_anywhere(shop):
         process.communicate()
     assert process.returncode == 75
     assert_goes_on_from_its_save(shop, out)
+
+
+CHANGES = {
+    "dataset 2 has 10 rows, not 9": harness.synthetic_training([12, 10], types=2),
+    "the data has 3 datasets, not 2": harness.synthetic_training([12, 9, 5], types=2),
+    "the data has 12 genes, not 8": harness.synthetic_training([12, 9], types=3),
+    "gene 5 is Zz-CT-CT-OH:1, not Ab-CT-CT-OH:1": TRAINING.replace("Ab-", "Zz-"),
+    "the values in dataset 2 changed": TRAINING.rsplit(" ", 1)[0] + " 1.5\n",
+    "a weight, name or value": TRAINING.replace("<1.5", "<2"),
+}
+
+
+@pytest.mark.parametrize("cause", CHANGES)
+def test_changed_data_is_named(shop, cause):
+    out = shop.make()
+    shop.write(shop.training.name, CHANGES[cause])
+    log = tool("ga-run", shop.job(), "-o", out, status=1).stderr
+    assert cause in log
+    assert "new directory" in log

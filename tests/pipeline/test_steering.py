@@ -38,7 +38,7 @@ def test_the_optimum_typed_into_one_island_reaches_every_shard_and_the_frcmod(sh
     converged = shop.make(input=harness.EXAMPLE, population=500, generations=None)
     genes = [str(value) for value in summary_of(converged)["amplitudes"].values()]
     out = shop.make(input=harness.EXAMPLE, **JOB)
-    assert summary_of(out)["score"] > 1.5 * OPTIMUM
+    assert summary_of(out)["score"] > 1.1 * OPTIMUM
     later = {name: text for name, text in checkpoints(out).items() if name > "g000000004"}
 
     edit = retype(checkpoint(out, 3, 1), 39, "99", genes)

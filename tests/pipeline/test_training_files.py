@@ -195,6 +195,8 @@ FAULTS = {
     "tie to a label with a digit": (f"-chi1 {A}\n-b {B} chi14\n" + DATA, 2, "digit"),
     "three atom types": (PLAIN.replace(B, "CX-2C-OH"), 2, "four atom types"),
     "long atom type": (PLAIN.replace(B, "CX-2C-OHH-HO"), 2, "four atom types"),
+    "long form with a short tail": (f"+a {A} 3 1\n-b {B}\n" + DATA, 1, "write -a instead"),
+    "weight joined to the name": (PLAIN.replace("one a", "one<5 a"), 3, "a blank and then"),
     "long form with no types": (f"+a {'some words':35}\n" + DATA, 1, "four atom types"),
     "wildcard": (PLAIN.replace(B, "X -2C-OH-X "), 2, "wildcard"),
     "unused label": (GENA + "-c C -CX-2C-OH\n" + DATA, 3, "'c'"),

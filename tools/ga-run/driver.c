@@ -147,6 +147,8 @@ int drive(const struct steps *steps, struct order order) {
     if (outcome == CLI_DONE)
         outcome = cli_finish(ga_run_open(&run, steps->directory, &error), &error);
     if (outcome == CLI_DONE) {
+        if (order.source)
+            ga_run_sweep(&run);
         outcome = run_stage(steps, &run, order);
         if (order.source)
             ga_run_sweep(&run);

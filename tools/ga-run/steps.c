@@ -37,7 +37,8 @@ bool steps_set_up(const struct steps *steps, struct ga_error *error) {
     const char *wanted = steps->makefile ? steps->makefile : path;
     if (!realpath(wanted, makefile))
         return GA_FAIL_IN(error, wanted, "cannot open: %s", strerror(errno));
-    if (!getenv("GA_MAKE")) /* the options of a Makefile that calls ga-run are not meant for ga.mk */
+    if (!getenv(
+            "GA_MAKE")) /* the options of a Makefile that calls ga-run are not meant for ga.mk */
         unsetenv("MAKEFLAGS");
     *strrchr(self, '/') = '\0';
     pass("GA_BIN", "%s", self);

@@ -161,6 +161,13 @@ bool ga_labels_declare(struct ga_labels *labels, char *line, struct ga_place pla
         return false;
     char *field_end = types + strnlen(types, LONG_FORM_WIDTH);
     if (long_form && tail < field_end) {
+        /* Only AMBER's divider, 1, belongs there; anything else was meant as the tail. */
+        if (field_end[strspn(field_end, GA_BLANKS)] == '\0' &&
+            (ga_count_words(tail) > 1 || tail[strspn(tail, "1" GA_BLANKS)] != '\0'))
+            return GA_FAIL_AT(
+                error, place,
+                "after +%s, periodicities follow a field of %d characters; write -%s instead",
+                label.name, LONG_FORM_WIDTH, label.name);
         if (tail + strspn(tail, GA_BLANKS) < field_end)
             ga_buffer_print(notes,
                             "warning: %s:%ld: after +%s, the types are read and the rest of the "

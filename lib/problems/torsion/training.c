@@ -50,6 +50,12 @@ static bool read_name(struct reader *reader, struct ga_dataset *dataset, const c
     if (!printable || length >= sizeof dataset->name)
         return FAIL(reader, "a dataset's name must be at most %d printable characters",
                     GA_NAME_SIZE - 1);
+    const char *mark = strrchr(name, '<');
+    double weight = 0;
+    if (mark && ga_parse_real(mark + 1, &weight))
+        return FAIL(reader,
+                    "expected a dataset's name, a blank and then its weight, but found '%.40s'",
+                    name);
     memcpy(dataset->name, name, length);
     return true;
 }

@@ -50,6 +50,26 @@ static void warn_of_constant_terms(const struct ga_problem *problem, const bool 
                                   "scan, so the amplitude is arbitrary; fit fewer terms\n");
 }
 
+/* The score resists such a row, but it hides the fit's gains from the stall rule and coarsens the
+ * fixed-point grid. */
+static bool warn_of_wild_energy(const struct ga_linear_set *set, const char *name,
+                                struct ga_buffer *warnings) {
+    struct ga_centre centre;
+    if (!ga_find_centre(set, &centre))
+        return false;
+    int wildest = 0;
+    for (int row = 1; row < set->rows; row++)
+        if (fabs(set->targets[row] - centre.median) > fabs(set->targets[wildest] - centre.median))
+            wildest = row;
+    double distance = fabs(set->targets[wildest] - centre.median);
+    if (distance > fmax(100, 20 * centre.spread))
+        ga_buffer_print(warnings,
+                        "in conformer %d of %s, E_QM - E_MM is %.4g kcal/mol from the rest, which "
+                        "inflates the score and blunts the fit; mend or remove that row\n",
+                        wildest + 1, name, distance);
+    return true;
+}
+
 bool ga_torsion_warn(const struct ga_problem *problem, const double *amplitudes,
                      struct ga_buffer *warnings) {
     const struct ga_torsion *torsion = problem->data;
@@ -72,5 +92,9 @@ bool ga_torsion_warn(const struct ga_problem *problem, const double *amplitudes,
     warn_of_constant_terms(problem, varies, warnings);
     warn_of_large_amplitudes(problem, amplitudes, warnings);
     free(varies);
+    for (int i = 0; i < torsion->model.dataset_count; i++)
+        if (torsion->design[i].weight > 0 &&
+            !warn_of_wild_energy(&torsion->design[i], torsion->model.datasets[i].name, warnings))
+            return false;
     return true;
 }

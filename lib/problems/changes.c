@@ -1,0 +1,52 @@
+#include "lib/problems/changes.h"
+
+#define SAY(message, ...) (ga_error_add(message, __VA_ARGS__), true)
+
+static bool describe_genes(const struct ga_problem *before, const struct ga_problem *now,
+                           struct ga_error *message) {
+    if (now->declared_genes != before->declared_genes)
+        return SAY(message, "the data has %d genes, not %d", now->declared_genes,
+                   before->declared_genes);
+    for (int g = 0; g < now->declared_genes; g++) {
+        const struct ga_declared_gene *was = &before->declared[g];
+        const struct ga_declared_gene *is = &now->declared[g];
+        if (strcmp(is->name.text, was->name.text) != 0)
+            return SAY(message, "gene %d is %s, not %s", g + 1, is->name.text, was->name.text);
+        if (is->slot != was->slot || (is->slot == GA_FIXED && is->value != was->value))
+            return SAY(message, "'fixed' changed for %s", is->name.text);
+    }
+    return false;
+}
+
+static bool describe_datasets(const struct ga_dispersion *before, const struct ga_dispersion *now,
+                              struct ga_error *message) {
+    if (now->set_count != before->set_count)
+        return SAY(message, "the data has %d datasets, not %d", now->set_count, before->set_count);
+    for (int i = 0; i < now->set_count; i++) {
+        const struct ga_dispersion_set *was = &before->sets[i];
+        const struct ga_dispersion_set *is = &now->sets[i];
+        if (is->rows != was->rows)
+            return SAY(message, "dataset %d has %d rows, not %d", i + 1, is->rows, was->rows);
+    }
+    /* A new scale changes every table, and then none can be blamed. */
+    for (int i = 0; i < now->set_count && now->gene_limit == before->gene_limit; i++) {
+        const struct ga_dispersion_set *was = &before->sets[i];
+        const struct ga_dispersion_set *is = &now->sets[i];
+        if (is->columns != was->columns ||
+            memcmp(is->table, was->table, ga_row(is->rows, is->columns + 1) * sizeof(float)) != 0)
+            return SAY(message, "the values in dataset %d changed", i + 1);
+    }
+    return false;
+}
+
+void ga_describe_change(const struct ga_problem *before, const struct ga_problem *now,
+                        struct ga_error *message) {
+    if (describe_genes(before, now, message) ||
+        describe_datasets(&before->objective, &now->objective, message))
+        return;
+    size_t bytes = ga_row(now->start_rows, now->genes) * sizeof *now->start;
+    bool same_start = now->start_rows == before->start_rows &&
+                      (bytes == 0 || memcmp(now->start, before->start, bytes) == 0);
+    ga_error_add(message, "%s changed",
+                 same_start ? "a weight, name or value in the data" : "'start' or its file");
+}

@@ -28,7 +28,8 @@ from_conda_forge() {
         cached "$cache/micromamba" with_rattler micromamba
         PATH=$PATH:$cache/micromamba/bin
     fi
-    micromamba create --yes --quiet --override-channels -c conda-forge -p "$@"
+    micromamba create --yes --quiet --override-channels -c conda-forge -p "$@" ||
+        die "micromamba could not install ${*:2}"
 }
 
 # Neither Debian nor PyPI has micromamba, but PyPI has the conda project's installer library.

@@ -21,6 +21,8 @@ have_package() {
     zlib1g-dev) have_header zlib.h ;;
     libyaml-dev) have_header yaml.h ;;
     libcmocka-dev) have_header cmocka.h ;;
+    slurm-client) have_command sbatch ;;
+    iproute2) have_command ss ;;
     ca-certificates) [[ -s /etc/ssl/certs/ca-certificates.crt ]] ;;
     python3-venv) /usr/bin/python3 -Bc 'import ensurepip' 2>/dev/null ;;
     python3-*) /usr/bin/python3 -Bc "import ${1#python3-}" 2>/dev/null ;;

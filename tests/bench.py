@@ -155,7 +155,9 @@ def print_whole_fits(bench: Bench) -> None:
 def print_memory(bench: Bench) -> None:
     print("\nPeak memory of ga-evolve on the CPU, MB\nset                 1 island  10 islands")
     for name in ("5,000 conformers", "50,000 conformers"):
-        print(f"{name:18} {bench.peak_megabytes(name, 1):9.1f} {bench.peak_megabytes(name, 10):11.1f}")
+        print(
+            f"{name:18} {bench.peak_megabytes(name, 1):9.1f} {bench.peak_megabytes(name, 10):11.1f}"
+        )
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds into build/, and runs every test. Arguments go to pytest.
-# Tests that need GAPIPE_SHARED (public data) or GAPIPE_AMBER (AmberTools) skip where it is unset.
+# Tests that need GAPIPE_SHARED (public data) or GAPIPE_AMBER (AmberTools) skip where it is unset,
+# and those that start a throwaway Slurm unless GAPIPE_SLURM=1.
 set -euo pipefail
 # shellcheck source=pipelines/setup.sh
 source "$(dirname -- "$(realpath -- "$0")")/../pipelines/setup.sh"

@@ -58,7 +58,7 @@ int cli_announce(int status) {
     const char *pipe = getenv(CLI_STATUS_PIPE);
     int64_t descriptor = 0;
     if (pipe && ga_parse_integer(pipe, &descriptor)) {
-        signal(SIGPIPE, SIG_IGN); /* ga-run may be gone */
+        (void)signal(SIGPIPE, SIG_IGN); /* ga-run may be gone */
         dprintf((int)descriptor, "%c", status);
     }
     return status;
@@ -157,7 +157,7 @@ struct cli_operands cli_parse(const struct cli_tool *tool, int argc, char **argv
     tool_name = tool->name;
     argv[0] = (char *)tool->name; /* for getopt's messages */
     /* Past a file-size limit, get an error to report and clean up after, not sudden death. */
-    signal(SIGXFSZ, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
     read_options(tool, argc, argv);
     struct cli_operands operands = {argv + optind, argc - optind};
     if (operands.count < tool->fewest_operands)

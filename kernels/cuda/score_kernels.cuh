@@ -32,7 +32,7 @@ __device__ __forceinline__ void add_column(const float4 *cells, const float (&fe
         gene[k] = Lanes == 1 ? fetched[k] : __shfl_sync(whole_warp, fetched[k], holder, Lanes);
 #pragma unroll
     for (int q = 0; q < Quads; q++) {
-        const float4 cell = __ldg(cells + q * Lanes);
+        const float4 cell = __ldg(cells + ga_row(q, Lanes));
 #pragma unroll
         for (int k = 0; k < Together; k++) {
             float4 &r = residual[k][q];
@@ -53,7 +53,7 @@ __device__ __forceinline__ void find_residuals(const DeviceSet &set, int chunk, 
     float4 residual[Together][quads];
 #pragma unroll
     for (int q = 0; q < quads; q++) {
-        const float4 target = __ldg(cells + q * Lanes);
+        const float4 target = __ldg(cells + ga_row(q, Lanes));
 #pragma unroll
         for (int k = 0; k < Together; k++)
             residual[k][q] = target;
@@ -68,7 +68,7 @@ __device__ __forceinline__ void find_residuals(const DeviceSet &set, int chunk, 
         const int count = min(Lanes, set.columns - first);
 #pragma unroll 2
         for (int column = 0; column < count; column++) {
-            cells += quads * Lanes;
+            cells += ga_row(quads, Lanes);
             add_column<Lanes>(cells, fetched, column, residual);
         }
     }
@@ -135,16 +135,16 @@ __global__ void __launch_bounds__(warp_kernel_threads, Together == 1 ? 5 : 3)
 
 // A chunk is stored register by register, which coalesces. Mirroring a chunk's addresses still
 // mirrors its ranks, because both complement every bit.
-__device__ __forceinline__ void store_chunk(const int (&x)[most_held], int *chunk, int lane) {
+__device__ __forceinline__ void store_chunk(const int (&x)[most_held], int *chunk, int part) {
 #pragma unroll
     for (int i = 0; i < most_held; i++)
-        chunk[i * warp_size + lane] = x[i];
+        chunk[i * warp_size + part] = x[i];
 }
 
-__device__ __forceinline__ void load_chunk(int (&x)[most_held], const int *chunk, int lane) {
+__device__ __forceinline__ void load_chunk(int (&x)[most_held], const int *chunk, int part) {
 #pragma unroll
     for (int i = 0; i < most_held; i++)
-        x[i] = chunk[i * warp_size + lane];
+        x[i] = chunk[i * warp_size + part];
 }
 
 // One bitonic stage between whole chunks, which pairs addresses that differ by `flip`. Rows past
@@ -172,12 +172,12 @@ __device__ __forceinline__ void order_chunks(int *rows, int count, int distance,
 
 // A block scores one genome at a time on one dataset after another. Warps sort chunks in their
 // registers and merge them through shared memory or, if `spill` is given, through global memory.
-__global__ void __launch_bounds__(block_kernel_threads, 2)
+static __global__ void __launch_bounds__(block_kernel_threads, 2)
     score_in_blocks(ScoreBatch batch, int set_count, int *spill, int spill_rows) {
     extern __shared__ __align__(16) int shared_rows[];
     __shared__ uint64_t warp_sums[block_kernel_threads / warp_size];
     int *rows = spill ? spill + ga_row(int(blockIdx.x), spill_rows) : shared_rows;
-    const int lane = int(threadIdx.x) % warp_size;
+    const int part = int(threadIdx.x) % warp_size;
     const int warp = int(threadIdx.x) / warp_size;
     const int warps = int(blockDim.x) / warp_size;
 
@@ -188,9 +188,9 @@ __global__ void __launch_bounds__(block_kernel_threads, 2)
         const int chunks = set.padded_rows / chunk_rows;
         int x[1][most_held];
         for (int chunk = warp; chunk < chunks; chunk += warps) {
-            find_residuals<warp_size>(set, chunk, lane, genomes, x);
-            sort_in_warp<warp_size>(x[0], lane);
-            store_chunk(x[0], rows + ga_row(chunk, chunk_rows), lane);
+            find_residuals<warp_size>(set, chunk, part, genomes, x);
+            sort_in_warp<warp_size>(x[0], part);
+            store_chunk(x[0], rows + ga_row(chunk, chunk_rows), part);
         }
 
         uint64_t sum = 0;
@@ -200,17 +200,17 @@ __global__ void __launch_bounds__(block_kernel_threads, 2)
                 order_chunks(rows, set.padded_rows, distance, distance);
             __syncthreads();
             for (int chunk = warp; chunk < chunks; chunk += warps) {
-                load_chunk(x[0], rows + ga_row(chunk, chunk_rows), lane);
-                merge_bitonic(x[0], lane, warp_size);
+                load_chunk(x[0], rows + ga_row(chunk, chunk_rows), part);
+                merge_bitonic(x[0], part, warp_size);
                 if (2 * half < set.padded_rows)
-                    store_chunk(x[0], rows + ga_row(chunk, chunk_rows), lane);
+                    store_chunk(x[0], rows + ga_row(chunk, chunk_rows), part);
                 else
-                    sum += weigh_by_rank<warp_size>(x[0], chunk * chunk_rows + lane * most_held,
+                    sum += weigh_by_rank<warp_size>(x[0], chunk * chunk_rows + part * most_held,
                                                     set.rows);
             }
         }
 
-        if (lane == 0)
+        if (part == 0)
             warp_sums[warp] = sum;
         __syncthreads();
         if (threadIdx.x == 0) {

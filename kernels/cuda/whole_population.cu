@@ -62,7 +62,7 @@ void build_wheels(const ga_shard &shard, const int64_t *costs, uint64_t *wheels,
     const auto shares = thrust::make_transform_iterator(
         thrust::counting_iterator<int>(0), MatingShare{shard.operators, costs, shard.size});
     thrust::inclusive_scan(thrust::cuda::par_nosync(workspace), shares,
-                           shares + shard.islands * shard.size, wheels + 1);
+                           shares + std::ptrdiff_t(ga_row(shard.islands, shard.size)), wheels + 1);
 }
 
 void sort_children(const ga_shard &shard, int offered, const int64_t *costs, int *order,

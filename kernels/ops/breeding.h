@@ -104,7 +104,7 @@ GA_OP void ga_cross(const struct ga_operators *ops, const struct ga_island *isla
             for (int k = team.member; k < count; k += team.size) {
                 float kept = own[start + k];
                 float taken = mate[start + k];
-                child[start + k] = from_mate >> k & 1 ? taken : kept;
+                child[start + k] = from_mate >> (k & 31) & 1 ? taken : kept;
             }
         }
         return;

@@ -37,12 +37,13 @@ GA_OP struct ga_migrant ga_pick_migrant(const struct ga_migration *rule, struct 
         migrant.rank = ga_draw_below(&stream, rule->migrants);
     } else if (rule->topology == GA_TOPOLOGY_ALL) {
         /* The other peers take turns, best first. */
-        int turn = slot % (peers.count - 1);
+        int others = ga_max(peers.count - 1, 1);
+        int turn = slot % others;
         bool past_self = false;
         for (int place = 0; place <= turn; place++)
             past_self = past_self || peers.order[place] == peers.self;
         migrant.peer = peers.order[turn + past_self];
-        migrant.rank = slot / (peers.count - 1);
+        migrant.rank = slot / others;
     }
     return migrant;
 }

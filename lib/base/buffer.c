@@ -61,9 +61,10 @@ void *ga_array_extend(void *array, int count, size_t item_size) {
         return NULL;
     /* The capacity is not stored: it is the count rounded up to a power of two. */
     if ((count & (count - 1)) == 0) {
-        items = realloc(items, (count == 0 ? 1 : 2 * (size_t)count) * item_size);
-        if (!items)
+        char *grown = realloc(items, (count == 0 ? 1 : 2 * (size_t)count) * item_size);
+        if (!grown)
             return NULL;
+        items = grown;
         memcpy(array, &items, sizeof items);
     }
     return memset(items + (size_t)count * item_size, 0, item_size);

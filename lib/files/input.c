@@ -49,7 +49,7 @@ static bool read_block(struct ga_input *input, struct ga_error *error) {
 static bool refill(struct ga_input *input, struct ga_error *error) {
     struct ga_buffer *pending = &input->pending;
     pending->size -= input->consumed;
-    if (input->consumed > 0)
+    if (pending->data)
         memmove(pending->data, pending->data + input->consumed, pending->size);
     input->consumed = 0;
     if (pending->size > LONGEST_LINE)

@@ -6,6 +6,7 @@
 
 enum ga_key_type { GA_KEY_INT, GA_KEY_INT64, GA_KEY_REAL, GA_KEY_CHOICE };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that the table reads best
 struct ga_key {
     const char *section; /* "" at the top level */
     const char *name;    /* NULL ends the table */

@@ -9,20 +9,6 @@
 #include "lib/problems/torsion/training.h"
 
 /* No gene is fixed, so a genome holds them all, in order. */
-static bool open_problem(struct ga_problem *problem, const struct ga_buffer *payload) {
-    struct ga_fields fields = {(const unsigned char *)payload->data, payload->size, false};
-    problem->kind = &ga_torsion_kind;
-    if (payload->failed || !problem->kind->open(problem, &fields))
-        return false;
-    problem->genes = problem->declared_genes;
-    problem->gene_names = calloc((size_t)problem->genes, sizeof *problem->gene_names);
-    for (int g = 0; problem->gene_names && g < problem->genes; g++) {
-        problem->declared[g].slot = g;
-        problem->gene_names[g] = problem->declared[g].name;
-    }
-    return problem->gene_names && problem->kind->build(problem);
-}
-
 /* Not through ga_problem_compile, which drops the labels: standard input is read only once. */
 static bool read_training(struct ga_legacy_run *run, const char *path, struct ga_buffer *notes,
                           struct ga_error *error) {
@@ -31,7 +17,8 @@ static bool read_training(struct ga_legacy_run *run, const char *path, struct ga
     bool ok = ga_training_read_labelled(&model, &run->labels, path, notes, error);
     if (ok) {
         ga_torsion_model_encode(&model, &payload);
-        ok = open_problem(&run->problem, &payload) || GA_NO_MEMORY(error);
+        run->problem = (struct ga_problem){.kind = &ga_torsion_kind};
+        ok = ga_problem_open_payload(&run->problem, &payload, 0, error);
     }
     ga_buffer_free(&payload);
     ga_torsion_model_free(&model);

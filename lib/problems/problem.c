@@ -38,14 +38,19 @@ static bool open_payload(struct ga_problem *problem, struct ga_fields *fields, b
            problem->kind->build(problem);
 }
 
+bool ga_problem_open_payload(struct ga_problem *problem, const struct ga_buffer *image,
+                             size_t offset, struct ga_error *error) {
+    if (image->failed)
+        return GA_NO_MEMORY(error);
+    struct ga_fields payload = {(unsigned char *)image->data + offset, image->size - offset, false};
+    return open_payload(problem, &payload, false) || GA_NO_MEMORY(error);
+}
+
 /* Names can be matched only against the payload just compiled, which starts at `offset`. */
 static bool add_steering(const struct ga_job *job, struct ga_buffer *image, size_t offset,
                          struct ga_buffer *notes, struct ga_error *error) {
-    if (image->failed)
-        return GA_NO_MEMORY(error);
     struct ga_problem problem = {.kind = ga_problem_kind_of(&job->settings)};
-    struct ga_fields payload = {(unsigned char *)image->data + offset, image->size - offset, false};
-    bool ok = (open_payload(&problem, &payload, false) || GA_NO_MEMORY(error)) &&
+    bool ok = ga_problem_open_payload(&problem, image, offset, error) &&
               ga_steering_compile(&problem, job, image, notes, error);
     ga_problem_free(&problem);
     return ok;

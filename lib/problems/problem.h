@@ -74,6 +74,10 @@ GA_CHECKED bool ga_problem_open(struct ga_problem *problem, const struct ga_buff
                                 const char *file, struct ga_error *error);
 GA_CHECKED bool ga_problem_read(struct ga_problem *problem, const char *path,
                                 struct ga_error *error);
+
+/* For a problem that has only its `kind`: opens a bare payload, with no gene fixed. */
+GA_CHECKED bool ga_problem_open_payload(struct ga_problem *problem, const struct ga_buffer *image,
+                                        size_t offset, struct ga_error *error);
 void ga_problem_free(struct ga_problem *problem);
 
 /* An index into `declared`, or -1 and an error that lists near names. */

@@ -7,9 +7,10 @@ import json
 import os
 from pathlib import Path
 
+import pytest
+
 import harness
 import oracle
-import pytest
 from workshop import summary_of
 
 KCAL_PER_HARTREE = 627.509474

@@ -6,9 +6,10 @@ import pty
 import re
 import subprocess
 
+import pytest
+
 import harness
 import oracle
-import pytest
 from oracle import Population
 from workshop import TOPOLOGIES, TRAINING, results_of, summary_of, table_of, tool
 

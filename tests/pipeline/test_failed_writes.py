@@ -1,6 +1,7 @@
 """A write that fails is reported, and leaves neither a partial nor a temporary file."""
 
 import pytest
+
 from harness import BIN, checkpoints, run
 from workshop import PREPARED, results_of, snapshot, tool
 

@@ -4,6 +4,7 @@ import re
 
 import pytest
 import yaml
+
 from workshop import tool
 
 INPUT = "input: small.train\n"

@@ -6,8 +6,9 @@ import signal
 import subprocess
 import time
 
-import harness
 import pytest
+
+import harness
 from harness import MAKEFILE, checkpoints, run
 from workshop import PREPARED, RESULTS, TRAINING, results_of, snapshot, summary_of, table_of, tool
 

@@ -1,8 +1,9 @@
 """ga-migrate: trade between the files of shards."""
 
+import pytest
+
 import harness
 import oracle
-import pytest
 from oracle import Population
 from workshop import TOPOLOGIES
 

@@ -2,9 +2,10 @@
 
 import sys
 
+import pytest
+
 import harness
 import oracle
-import pytest
 from workshop import summary_of
 
 SER_VAL = 2.23232886

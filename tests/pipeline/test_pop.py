@@ -9,11 +9,11 @@ from collections import Counter
 
 import pytest
 import yaml
-from oracle import Population, frcmod_score
-from workshop import TRAINING, snapshot, tool
 
 import harness
 from harness import BIN, run
+from oracle import Population, frcmod_score
+from workshop import TRAINING, snapshot, tool
 
 JOB = {"islands": 2, "seed": 5}
 COMMANDS = ["info", "view", "check", "diff", "edit", "set", "merge", "import"]

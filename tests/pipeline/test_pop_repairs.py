@@ -4,10 +4,10 @@ import gzip
 import math
 
 import pytest
-from oracle import Population, philox
-from workshop import TRAINING, tool
 
 from harness import run
+from oracle import Population, philox
+from workshop import TRAINING, tool
 
 JOB = {"islands": 3, "seed": 5}
 

@@ -5,10 +5,10 @@ import re
 import struct
 
 import pytest
-from oracle import Population
-from workshop import TRAINING, flip_bit, results_of, summary_of, tool
 
 import harness
+from oracle import Population
+from workshop import TRAINING, flip_bit, results_of, summary_of, tool
 
 JOB = {"islands": 2, "seed": 5}
 

@@ -3,9 +3,10 @@
 import math
 import re
 
-import oracle
 import pytest
+
 import harness
+import oracle
 from oracle import Population
 from workshop import RESULTS, TRAINING, results_of, summary_of, table_of, tool
 

@@ -10,10 +10,10 @@ import subprocess
 import time
 
 import pytest
-from workshop import TRAINING, results_of, snapshot, summary_of, tool
 
 import harness
 from harness import BIN, checkpoints
+from workshop import TRAINING, results_of, snapshot, summary_of, tool
 
 SHARDED = {"shards": 3, "islands": 2, "migration": {"every": 7, "migrants": 3}}
 # Too long ever to finish, so that a signal always finds it in its first epoch.

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from workshop import results_of, tool
 
 from harness import BIN, BUILD, checkpoints, run
+from workshop import results_of, tool
 
 pytestmark = pytest.mark.skipif(
     os.environ.get("GAPIPE_SLURM") != "1", reason="GAPIPE_SLURM is not 1"

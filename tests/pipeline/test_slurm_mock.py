@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from workshop import results_of, snapshot, tool
 
 from harness import BIN, ROOT, checkpoints, run
+from workshop import results_of, snapshot, tool
 
 CHAIN = {"shards": 3, "epoch": 10, "generations": 30}
 AWKWARD = "a b %j 100% $(touch ran) `touch ran` 'q' \"d\";"

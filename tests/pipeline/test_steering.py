@@ -4,11 +4,11 @@ import gzip
 import shutil
 
 import pytest
-from oracle import Population
-from workshop import flip_bit, results_of, snapshot, summary_of, tool
 
 import harness
 from harness import checkpoints
+from oracle import Population
+from workshop import flip_bit, results_of, snapshot, summary_of, tool
 
 JOB = {"shards": 3, "islands": 2, "generations": 12, "epoch": 3, "migration": {"migrants": 2}}
 # The exact optimum of the shipped example, by linear programming.

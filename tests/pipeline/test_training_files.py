@@ -5,9 +5,10 @@ import math
 import random
 import re
 
+import pytest
+
 import harness
 import oracle
-import pytest
 from workshop import summary_of, tool
 
 A, B = "N -CX-2C-OH", "CX-2C-OH-HO"

@@ -126,7 +126,7 @@ TEST(log_uniform_mutation_spans_four_decades) {
     struct ga_operators ops = {.mutation_rate = 1, .mutation_step = 2};
     struct steps steps = tally_steps(ops, 0, 0.002F);
     assert_int_equal(steps.moved, CHILDREN);
-    assert_frequency(steps.moved_last, CHILDREN, 1.0 / GENES);
+    assert_frequency(steps.moved_last, CHILDREN, 1.0 / (double)GENES);
     assert_frequency(steps.upward, CHILDREN, 0.5);
     assert_frequency(steps.below, CHILDREN, 0.25);
 }

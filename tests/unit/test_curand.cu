@@ -1,4 +1,5 @@
 // The host's Philox against cuRAND's own, compiled for the host so that no GPU is needed.
+#undef QUALIFIERS
 #define QUALIFIERS static __forceinline__ __host__ __device__
 #include <curand_kernel.h>
 

@@ -37,9 +37,9 @@ TEST(cosine_in_degrees_matches_libm) {
 }
 
 TEST(normal_draws_follow_the_normal_distribution) {
-    enum { DRAWS = 400000 };
+    const int draws = 400000;
     int below[7] = {0};
-    for (int i = 0; i < DRAWS; i++) {
+    for (int i = 0; i < draws; i++) {
         struct ga_stream stream =
             ga_stream_at((struct ga_occasion){5, 0, 0}, GA_FOR_SPAWNING, i, 0);
         float value = ga_draw_normal(&stream);
@@ -48,13 +48,13 @@ TEST(normal_draws_follow_the_normal_distribution) {
     }
     for (int k = 0; k < 7; k++) {
         double expected = erfc((3 - k) / sqrt(2)) / 2;
-        assert_near((double)below[k] / DRAWS, expected,
-                    4 * sqrt(expected * (1 - expected) / DRAWS));
+        assert_near((double)below[k] / draws, expected,
+                    4 * sqrt(expected * (1 - expected) / draws));
     }
 }
 
 TEST(the_largest_word_stays_in_range) {
-    struct ga_stream stream = {.unused = {UINT32_MAX, UINT32_MAX, UINT32_MAX}, .left = 3};
+    struct ga_stream stream = {.unused = {UINT32_MAX, UINT32_MAX, UINT32_MAX, 0}, .left = 3};
     assert_int_equal(ga_draw_below(&stream, 2000), 1999);
     assert_true(ga_draw_unit(&stream) < 1);
     assert_true(isfinite(ga_draw_exponential(&stream)));

@@ -90,12 +90,17 @@ static bool save(const struct request *request, const struct ga_problem *problem
 static bool run_and_save(const struct request *request, struct ga_engine *engine,
                          const struct ga_observer *observer, struct ga_partial *partial,
                          struct ga_pause *pause, struct ga_error *error) {
+    const struct ga_problem *problem = engine->problem;
     while (ga_run_epoch(engine, observer, pause, error)) {
-        if (!pause->happened)
-            return save(request, engine->problem, engine->population, error) &&
-                   ga_partial_discard(partial, error);
-        if (!ga_partial_save(partial, engine->problem, engine->population, request->threads, error))
-            return false;
+        struct ga_buffer notes = {0};
+        bool ok = pause->happened ? ga_partial_save(partial, problem, engine->population,
+                                                    request->threads, &notes, error)
+                                  : save(request, problem, engine->population, error) &&
+                                        ga_partial_discard(partial, problem, &notes, error);
+        cli_say_lines("", &notes);
+        ga_buffer_free(&notes);
+        if (!ok || !pause->happened)
+            return ok;
         if (stop_requested()) {
             cli_say("stopped at generation %d, which is saved in %s",
                     engine->population->header.generation, partial->path);

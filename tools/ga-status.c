@@ -1,5 +1,5 @@
 #include "lib/files/output.h"
-#include "lib/run/status.h"
+#include "lib/run/upkeep.h"
 #include "tools/cli.h"
 
 static const char help[] =
@@ -33,7 +33,7 @@ static void print_headline(const struct ga_run *run, const struct ga_status *sta
                     status->generation);
     if (run->settings.generations != GA_UNTIL_STALLED)
         ga_buffer_print(out, " of %d", run->settings.generations);
-    ga_buffer_print(out, "\n");
+    ga_buffer_print(out, "%s\n", status->edit_waits ? ", after an edit; run it again" : "");
 }
 
 static bool print_shards(const struct ga_run *run, struct ga_buffer *out, struct ga_error *error) {
@@ -66,7 +66,8 @@ int main(int argc, char **argv) {
     struct ga_run run;
     struct ga_status status;
     struct ga_buffer text = {0};
-    bool ok = ga_run_open(&run, directory, &error) && ga_status_read(&status, &run, &error);
+    bool ok = ga_run_open(&run, directory, &error) &&
+              ga_run_upkeep(&run, GA_READ_ONLY, &status, NULL, &error);
     if (ok)
         (brief ? print_brief : print_headline)(&run, &status, &text);
     ok = ok && (brief || print_shards(&run, &text, &error)) && ga_write_file(output, &text, &error);

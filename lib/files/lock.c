@@ -14,3 +14,7 @@ bool ga_lock_try(int descriptor, bool shared) {
     return flock(descriptor, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 ||
            (errno != EWOULDBLOCK && errno != EINTR);
 }
+
+void ga_lock_release(int descriptor) {
+    flock(descriptor, LOCK_UN);
+}

@@ -10,4 +10,6 @@ GA_CHECKED bool ga_lock_open(int *descriptor, const char *path, struct ga_error 
 /* False if another holds it. On a file system without locks, everyone is let in. */
 bool ga_lock_try(int descriptor, bool shared);
 
+void ga_lock_release(int descriptor);
+
 #endif

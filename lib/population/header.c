@@ -18,6 +18,8 @@ void ga_header_print(const struct ga_header *header, struct ga_buffer *out) {
     ga_settings_print(&header->settings, GA_SEARCH_SETTINGS, "#   ", out);
     ga_buffer_print(out, "# shard: %d\n# generation: %d\n# evaluations: %" PRId64 "\n",
                     header->shard, header->generation, header->evaluations);
+    if (header->history.judged_from > 0)
+        ga_buffer_print(out, "# judged_from: %d\n", header->history.judged_from);
     ga_buffer_print(out, "%s# history:\n", header->edited ? "# edited: true\n" : "");
     const struct ga_history *history = &header->history;
     const double *best = history->best;
@@ -135,7 +137,11 @@ static bool read_fields(struct ga_header *header, const struct ga_yaml *root,
            read_hash(root, &header->problem_hash, error) &&
            read_int(root, "shard", header->settings.shards - 1, &header->shard, error) &&
            read_int(root, "generation", GA_MOST_GENERATIONS, &header->generation, error) &&
-           read_edited(root, &header->edited, error) && read_history(root, header, error);
+           read_edited(root, &header->edited, error) &&
+           (!ga_yaml_find(root, "judged_from") ||
+            read_int(root, "judged_from", header->generation + 1, &header->history.judged_from,
+                     error)) &&
+           read_history(root, header, error);
 }
 
 bool ga_header_parse(struct ga_header *header, const struct ga_buffer *yaml, const char *file,

@@ -46,6 +46,7 @@ static double best_at(const struct ga_history *history, int record) {
 }
 
 bool ga_history_fold(struct ga_history *overall, const struct ga_history *history) {
+    overall->judged_from = ga_max(overall->judged_from, history->judged_from);
     for (int record = 0; record < history->records; record++) {
         if (record == overall->records) {
             if (!ga_history_append(overall))
@@ -61,13 +62,15 @@ bool ga_history_stalled(const struct ga_history *history, struct ga_stall_rule r
     int last = history->records - 1;
     int generation = ga_recorded_generation(last);
     int earlier = ga_records_until(generation - ga_max(rule.generations, generation / 5)) - 1;
-    if (earlier < 0)
+    if (earlier < ga_records_until(history->judged_from - 1))
         return false;
     double best = best_at(history, last);
     return best_at(history, earlier) - best <= rule.tolerance * fabs(best);
 }
 
 bool ga_history_ends_run(const struct ga_history *history, const struct ga_settings *settings) {
+    if (history->records <= ga_records_until(history->judged_from - 1))
+        return false;
     if (settings->target != GA_NO_TARGET &&
         best_at(history, history->records - 1) <= settings->target)
         return true;

@@ -9,7 +9,8 @@
 struct ga_history {
     int islands;
     int records;
-    double *best; /* records x islands */
+    int judged_from; /* records of earlier generations precede an edit, and cannot end a run */
+    double *best;    /* records x islands */
 };
 
 /* 0, 10, ... 200, 220, ... 400, 450, ... 1000, 1100, ... */

@@ -69,6 +69,10 @@ void ga_extras_free(struct ga_extras *extras) {
     *extras = (struct ga_extras){0};
 }
 
+bool ga_population_was_edited(const struct ga_population *population) {
+    return population->altered || population->header.edited;
+}
+
 int ga_population_best(const struct ga_population *population) {
     int best = 0;
     int rows = ga_population_rows(population);

@@ -37,6 +37,9 @@ float *ga_population_add_extra(struct ga_population *population, int island,
                                struct ga_error *error);
 void ga_extras_free(struct ga_extras *extras);
 
+/* By hand or by ga-pop, since the search wrote it. */
+bool ga_population_was_edited(const struct ga_population *population);
+
 /* The row of the best individual; ties go to the first island. */
 int ga_population_best(const struct ga_population *population);
 

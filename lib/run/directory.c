@@ -54,6 +54,19 @@ static int compare_newest_first(const void *left, const void *right) {
     return a->generation != b->generation ? b->generation - a->generation : a->shard - b->shard;
 }
 
+/* Someone ran gunzip in order to edit it. Going on would redo the epoch without the edit. */
+static bool check_not_unzipped(const char *folder, const char *name, struct ga_error *error) {
+    char zipped[NAME_MAX + sizeof ".gz"];
+    char path[PATH_MAX];
+    struct ga_checkpoint checkpoint;
+    snprintf(zipped, sizeof zipped, "%s.gz", name);
+    if (!parse_name(zipped, &checkpoint))
+        return true;
+    return ga_path_join(path, folder, zipped, error) &&
+           (!ga_is_gone(path) ||
+            GA_FAIL_IN(error, folder, "%s is unzipped; gzip it again, or delete it", name));
+}
+
 bool ga_list_checkpoints(const char *directory, const char *folder, struct ga_checkpoints *list,
                          struct ga_error *error) {
     *list = (struct ga_checkpoints){0};
@@ -67,7 +80,8 @@ bool ga_list_checkpoints(const char *directory, const char *folder, struct ga_ch
     bool ok = true;
     for (const struct dirent *entry; ok && (entry = readdir(entries)) != NULL;) {
         struct ga_checkpoint checkpoint;
-        if (!parse_name(entry->d_name, &checkpoint) || checkpoint.partial != partial)
+        ok = check_not_unzipped(path, entry->d_name, error);
+        if (!ok || !parse_name(entry->d_name, &checkpoint) || checkpoint.partial != partial)
             continue;
         struct ga_checkpoint *slot = ga_array_push(&list->items, &list->count, sizeof *slot);
         ok = slot || GA_NO_MEMORY(error);
@@ -92,6 +106,19 @@ bool ga_is_whole(struct ga_checkpoints generation, int shards) {
     return generation.count >= shards && generation.items[shards - 1].shard == shards - 1;
 }
 
+bool ga_check_checkpoint(const struct ga_header *header, const char *path,
+                         struct ga_checkpoint checkpoint, uint32_t problem_hash,
+                         const struct ga_settings *job, struct ga_error *error) {
+    if (!ga_header_check_problem(header, path, problem_hash, error) ||
+        !ga_header_check_settings(header, path, job, error))
+        return false;
+    if (header->shard == checkpoint.shard &&
+        (checkpoint.partial || header->generation == checkpoint.generation))
+        return true;
+    return GA_FAIL_IN(error, path, "holds generation %d of shard %d; rename it to match",
+                      header->generation, header->shard);
+}
+
 bool ga_peek_at_checkpoint(const char *directory, struct ga_checkpoint checkpoint,
                            uint32_t problem_hash, const struct ga_settings *job,
                            struct ga_population *population, struct ga_error *error) {
@@ -100,14 +127,8 @@ bool ga_peek_at_checkpoint(const char *directory, struct ga_checkpoint checkpoin
     if (!ga_checkpoint_place(path, directory, checkpoint, error))
         return false;
     struct ga_population_reader reader;
-    const struct ga_header *header = &population->header;
     bool ok = ga_population_open(&reader, path, population, error) &&
-              ga_header_check_problem(header, path, problem_hash, error) &&
-              ga_header_check_settings(header, path, job, error);
-    bool misdated = !checkpoint.partial && header->generation != checkpoint.generation;
-    if (ok && (misdated || header->shard != checkpoint.shard))
-        ok = GA_FAIL_IN(error, path, "holds generation %d of shard %d; rename it to match",
-                        header->generation, header->shard);
+              ga_check_checkpoint(&population->header, path, checkpoint, problem_hash, job, error);
     /* A flipped bit can turn the header into that of some other run. */
     if (!ok && population->header.history.records > 0 &&
         ga_input_proves_damaged(&reader.input, error))

@@ -51,8 +51,12 @@ struct ga_checkpoints ga_same_generation(struct ga_checkpoints list, int first);
 /* Whether such a run of items holds every shard. */
 bool ga_is_whole(struct ga_checkpoints generation, int shards);
 
-/* Reads a checkpoint's header alone, and checks it against its name, the problem and the job. Free
- * the population even if this fails. */
+/* Checks a header against its file's name, the problem and the job. */
+GA_CHECKED bool ga_check_checkpoint(const struct ga_header *header, const char *path,
+                                    struct ga_checkpoint checkpoint, uint32_t problem_hash,
+                                    const struct ga_settings *job, struct ga_error *error);
+
+/* Reads a checkpoint's header alone, and checks it. Free the population even if this fails. */
 GA_CHECKED bool ga_peek_at_checkpoint(const char *directory, struct ga_checkpoint checkpoint,
                                       uint32_t problem_hash, const struct ga_settings *job,
                                       struct ga_population *population, struct ga_error *error);

@@ -70,6 +70,8 @@ static bool begin(struct epoch *epoch, struct ga_error *error) {
         ga_engine_start(epoch->engine);
         return ga_engine_seed(epoch->engine, error) && record(epoch, error);
     }
+    if (epoch->header->edited)
+        epoch->header->history.judged_from = epoch->header->generation + 1;
     ga_engine_load(epoch->engine);
     return ga_engine_best(epoch->engine, epoch->best, error);
 }

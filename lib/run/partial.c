@@ -1,5 +1,8 @@
 #include "lib/run/partial.h"
 
+#include <errno.h>
+#include <stdio.h>
+
 #include "lib/files/paths.h"
 #include "lib/population/reader.h"
 #include "lib/population/refresh.h"
@@ -50,13 +53,36 @@ bool ga_partial_resume(struct ga_partial *partial, const char *folder,
     return ok;
 }
 
+bool ga_partial_spare_edit(const char *path, const struct ga_problem *problem,
+                           struct ga_buffer *notes, struct ga_error *error) {
+    struct ga_population saved;
+    struct ga_error bad_edit;
+    bool untouched =
+        ga_population_read(&saved, path, problem, &bad_edit) && !ga_population_was_edited(&saved);
+    ga_population_free(&saved);
+    if (untouched || ga_is_gone(path))
+        return true;
+    char kept[PATH_MAX + 32];
+    int number = 0;
+    do
+        snprintf(kept, sizeof kept, "%s.edit%d", path, ++number);
+    while (ga_is_regular_file(kept));
+    ga_buffer_print(notes, "%s was edited and is no longer current, so it is kept as %s\n", path,
+                    kept);
+    return rename(path, kept) == 0 || GA_FAIL_IN(error, path, "cannot move: %s", strerror(errno));
+}
+
 bool ga_partial_save(struct ga_partial *partial, const struct ga_problem *problem,
-                     const struct ga_population *population, int threads, struct ga_error *error) {
+                     const struct ga_population *population, int threads, struct ga_buffer *notes,
+                     struct ga_error *error) {
     partial->in_use = true;
     return ga_make_directory(partial->folder, error) &&
+           ga_partial_spare_edit(partial->path, problem, notes, error) &&
            ga_population_write(population, problem, partial->path, threads, error);
 }
 
-bool ga_partial_discard(const struct ga_partial *partial, struct ga_error *error) {
-    return !partial->in_use || ga_remove_file(partial->path, error);
+bool ga_partial_discard(const struct ga_partial *partial, const struct ga_problem *problem,
+                        struct ga_buffer *notes, struct ga_error *error) {
+    return !partial->in_use || (ga_partial_spare_edit(partial->path, problem, notes, error) &&
+                                ga_remove_file(partial->path, error));
 }

@@ -20,9 +20,15 @@ GA_CHECKED bool ga_partial_resume(struct ga_partial *partial, const char *folder
 
 GA_CHECKED bool ga_partial_save(struct ga_partial *partial, const struct ga_problem *problem,
                                 const struct ga_population *population, int threads,
-                                struct ga_error *error);
+                                struct ga_buffer *notes, struct ga_error *error);
 
 /* Call once the epoch's checkpoint is safely written. */
-GA_CHECKED bool ga_partial_discard(const struct ga_partial *partial, struct ga_error *error);
+GA_CHECKED bool ga_partial_discard(const struct ga_partial *partial,
+                                   const struct ga_problem *problem, struct ga_buffer *notes,
+                                   struct ga_error *error);
+
+/* Call before replacing or removing a save: one that was edited is renamed instead of lost. */
+GA_CHECKED bool ga_partial_spare_edit(const char *path, const struct ga_problem *problem,
+                                      struct ga_buffer *notes, struct ga_error *error);
 
 #endif

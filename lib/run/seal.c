@@ -87,43 +87,31 @@ static uint32_t glance_at(const char *path) {
     return gzipped ? ga_crc32(0, &end, sizeof end) : 0;
 }
 
-/* Parses no rows. `intact` says whether the text ends with its own checksum. */
-static bool digest_text(const char *path, uint32_t *digest, bool *intact) {
-    struct ga_input input;
-    struct ga_error ignored; /* the population reader explains it better */
-    *digest = 0;
-    *intact = false;
-    bool ok = ga_input_open(&input, path, &ignored);
-    while (ok && (ok = ga_input_next(&input, &ignored)) && input.line) {
-        char checksum[32];
-        snprintf(checksum, sizeof checksum, GA_CHECKSUM_LINE, *digest);
-        *intact = strcmp(input.line, checksum) == 0;
-        *digest = ga_crc32(ga_crc32(*digest, input.line, strlen(input.line)), "\n", 1);
-    }
-    ga_input_close(&input);
-    return ok;
-}
-
-bool ga_seal_update(struct ga_seal *seal, const struct ga_run *run, int shard,
+bool ga_seal_update(struct ga_seal *seal, const struct ga_run *run, int shard, bool *edited,
                     struct ga_error *error) {
     struct ga_checkpoint checkpoint = {.generation = seal->generation, .shard = shard};
     struct ga_seal_entry *entry = &seal->entries[shard];
     char path[PATH_MAX];
+    *edited = false;
     if (!ga_checkpoint_place(path, run->directory, checkpoint, error))
         return false;
     uint32_t glance = glance_at(path);
     if (seal->exists && glance != 0 && glance == entry->glance)
         return true;
 
-    bool intact = false;
-    intact = digest_text(path, &entry->digest, &intact) && intact;
-    entry->glance = intact ? glance : 0;
-    struct ga_population population = {0};
-    bool ok = intact || ga_population_read(&population, path, &run->problem, error);
+    struct ga_population_reader reader;
+    struct ga_population population;
+    bool ok = ga_population_open(&reader, path, &population, error) &&
+              ga_population_read_rows(&reader, &run->problem, &population, error) &&
+              ga_check_checkpoint(&population.header, path, checkpoint, run->problem.hash,
+                                  &run->settings, error);
+    if (ok) {
+        *edited =
+            seal->exists ? reader.checksum != entry->digest : ga_population_was_edited(&population);
+        *entry = (struct ga_seal_entry){population.altered ? 0 : glance, reader.checksum};
+        seal->edited = seal->edited || *edited;
+    }
+    ga_input_close(&reader.input);
     ga_population_free(&population);
-    ok = ok && ga_peek_at_checkpoint(run->directory, checkpoint, run->problem.hash, &run->settings,
-                                     &population, error);
-    seal->edited = seal->edited || !intact || population.header.edited;
-    ga_population_free(&population);
-    return ok;
+    return ok || ga_is_gone(path); /* pruned meanwhile by the run that ga-status is watching */
 }

@@ -24,8 +24,9 @@ GA_CHECKED bool ga_seal_write(const struct ga_seal *seal, const struct ga_run *r
                               struct ga_error *error);
 GA_CHECKED bool ga_seal_remove(const struct ga_run *run, int generation, struct ga_error *error);
 
-/* Brings a shard's entry up to date. Fails if the checkpoint is damaged, or badly edited. */
+/* Brings a shard's entry up to date. `edited` says whether the checkpoint differs from its seal or,
+ * if there is none, shows an edit by itself. Fails if it is damaged, or badly edited. */
 GA_CHECKED bool ga_seal_update(struct ga_seal *seal, const struct ga_run *run, int shard,
-                               struct ga_error *error);
+                               bool *edited, struct ga_error *error);
 
 #endif

@@ -29,10 +29,12 @@ static bool is_wanted(const struct ga_settings *settings, int generation) {
     return settings->generations == GA_UNTIL_STALLED || generation <= settings->generations;
 }
 
-static int newest_whole_generation(const struct ga_settings *settings, struct ga_checkpoints list) {
+static int newest_whole_generation(const struct ga_settings *settings, struct ga_checkpoints list,
+                                   int last) {
     for (int first = 0; first < list.count;) {
         struct ga_checkpoints same = ga_same_generation(list, first);
-        if (is_wanted(settings, same.items->generation) && ga_is_whole(same, settings->shards))
+        if (same.items->generation <= last && is_wanted(settings, same.items->generation) &&
+            ga_is_whole(same, settings->shards))
             return same.items->generation;
         first += same.count;
     }
@@ -53,24 +55,42 @@ static bool fold_histories(const struct ga_run *run, int generation, struct ga_h
     return ok;
 }
 
+/* Clears `holds` if any shard was edited: its history then says nothing of its rows. */
+static bool confirm_unedited(const struct ga_run *run, int generation, bool *holds,
+                             struct ga_error *error) {
+    bool ok = true;
+    for (int shard = 0; ok && *holds && shard < run->settings.shards; shard++) {
+        struct ga_checkpoint checkpoint = {.generation = generation, .shard = shard};
+        struct ga_population population = {0};
+        char path[PATH_MAX];
+        ok = ga_checkpoint_place(path, run->directory, checkpoint, error) &&
+             ga_population_read(&population, path, &run->problem, error);
+        *holds = !ga_population_was_edited(&population);
+        ga_population_free(&population);
+    }
+    return ok;
+}
+
 static bool judge(struct ga_status *status, const struct ga_run *run, struct ga_error *error) {
     const struct ga_settings *settings = &run->settings;
     struct ga_history overall = {.islands = 1};
     bool ok = fold_histories(run, status->generation, &overall, error);
     bool at_epoch_end = status->generation > 0 && status->generation % settings->epoch == 0;
-    status->finished =
-        status->next_generation == status->generation ||
-        (ok && (settings->shards == 1 || at_epoch_end) && ga_history_ends_run(&overall, settings));
+    bool converged =
+        ok && (settings->shards == 1 || at_epoch_end) && ga_history_ends_run(&overall, settings);
+    ok = ok && confirm_unedited(run, status->generation, &converged, error);
+    status->finished = converged || status->next_generation == status->generation;
     status->migrates = at_epoch_end && ga_migration_happens(&settings->migration, settings->shards);
     ga_history_free(&overall);
     return ok;
 }
 
-bool ga_status_read(struct ga_status *status, const struct ga_run *run, struct ga_error *error) {
+bool ga_status_read(struct ga_status *status, const struct ga_run *run, int last,
+                    struct ga_error *error) {
     const struct ga_settings *settings = &run->settings;
     struct ga_checkpoints list;
     bool ok = ga_list_checkpoints(run->directory, GA_CHECKPOINT_FOLDER, &list, error);
-    *status = (struct ga_status){.generation = newest_whole_generation(settings, list)};
+    *status = (struct ga_status){.generation = newest_whole_generation(settings, list, last)};
     free(list.items);
     int reached = ga_max(status->generation, 0);
     status->next_generation = ga_epoch_end(settings, reached);

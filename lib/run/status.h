@@ -22,10 +22,12 @@ struct ga_status {
     bool finished;
     int next_generation; /* where the next epoch ends */
     bool migrates;       /* whether shards trade before it */
+    bool edit_waits;     /* a checkpoint was edited, and the run has yet to follow that */
     int epochs_left;     /* at most; -1 if the run goes on until it stalls */
 };
 
-GA_CHECKED bool ga_status_read(struct ga_status *status, const struct ga_run *run,
+/* Checkpoints beyond generation `last` do not count. */
+GA_CHECKED bool ga_status_read(struct ga_status *status, const struct ga_run *run, int last,
                                struct ga_error *error);
 
 /* Whether a shard has yet to write the next epoch's checkpoint. */

@@ -7,10 +7,15 @@
 
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
+#include "lib/population/reader.h"
+#include "lib/run/partial.h"
 #include "lib/run/seal.h"
+
+enum { NO_EDIT = INT_MAX };
 
 struct upkeep {
     const struct ga_run *run;
+    enum ga_access access;
     struct ga_buffer *notes;
     struct ga_error *error;
 };
@@ -57,46 +62,75 @@ static bool supersede(const struct upkeep *upkeep, struct ga_checkpoint edited) 
               move_from(upkeep, GA_CHECKPOINT_FOLDER, edited.generation + 1, folder, &moved);
     if (ok && moved > 0)
         ga_buffer_print(upkeep->notes,
-                        "%s was edited, so the run goes on from there; the %d later file%s in %s\n",
-                        path, moved, moved == 1 ? " is" : "s are", folder);
+                        "%s was edited, so the run goes on from there; what followed it, any later "
+                        "edits included, is now in %s\n",
+                        path, folder);
     return ok;
 }
 
-/* `superseded` is set if the later generations were moved. */
+/* Finds an edited file among one generation's, if there is any. */
+static bool update_seal(const struct upkeep *upkeep, struct ga_checkpoints files,
+                        struct ga_seal *seal, const struct ga_checkpoint **edit) {
+    *edit = NULL;
+    for (int i = 0; i < files.count && files.items[i].shard < upkeep->run->settings.shards; i++) {
+        bool edited = false;
+        if (!ga_seal_update(seal, upkeep->run, files.items[i].shard, &edited, upkeep->error))
+            return false;
+        if (edited)
+            *edit = &files.items[i];
+    }
+    return true;
+}
+
 static bool check_generation(const struct upkeep *upkeep, struct ga_checkpoints files,
-                             bool *superseded) {
+                             int *edited_generation) {
     const struct ga_run *run = upkeep->run;
     struct ga_seal seal;
+    const struct ga_checkpoint *edit = NULL;
     bool ok = ga_seal_read(&seal, run, files.items->generation, upkeep->error);
     bool sealable = seal.exists || ga_is_whole(files, run->settings.shards);
-    const struct ga_checkpoint *changed = NULL;
-    for (int i = 0; ok && sealable && i < files.count; i++) {
-        int shard = files.items[i].shard;
-        if (shard >= run->settings.shards)
-            break;
-        uint32_t digest = seal.entries[shard].digest;
-        ok = ga_seal_update(&seal, run, shard, upkeep->error);
-        if (seal.exists && seal.entries[shard].digest != digest)
-            changed = &files.items[i];
-    }
-    *superseded = changed != NULL;
-    seal.edited = seal.edited || changed;
+    ok = ok && (!sealable || update_seal(upkeep, files, &seal, &edit));
+    if (edit)
+        *edited_generation = edit->generation;
     /* The new seal comes last, so that a stop before it only means finding the edit again. */
-    ok = ok && (!changed || supersede(upkeep, *changed)) &&
-         (!sealable || ga_seal_write(&seal, run, upkeep->error));
+    if (ok && sealable && upkeep->access >= (edit ? GA_SOLE_USE : GA_SHARED_USE))
+        ok = (!edit || supersede(upkeep, *edit)) && ga_seal_write(&seal, run, upkeep->error);
     free(seal.entries);
     return ok;
 }
 
 /* Oldest first, because an edit makes everything after it moot. */
-static bool check_seals(const struct upkeep *upkeep) {
+static bool check_seals(const struct upkeep *upkeep, int *edited_generation) {
     struct ga_checkpoints list;
     bool ok =
         ga_list_checkpoints(upkeep->run->directory, GA_CHECKPOINT_FOLDER, &list, upkeep->error);
-    bool superseded = false;
-    for (int i = list.count - 1; ok && !superseded && i >= 0; i--)
+    for (int i = list.count - 1; ok && *edited_generation == NO_EDIT && i >= 0; i--)
         if (i == 0 || list.items[i - 1].generation != list.items[i].generation)
-            ok = check_generation(upkeep, ga_same_generation(list, i), &superseded);
+            ok = check_generation(upkeep, ga_same_generation(list, i), edited_generation);
+    free(list.items);
+    return ok;
+}
+
+/* Some shards can have ended an epoch where the job, since changed, no longer ends one. */
+static bool check_no_edit_is_bypassed(const struct upkeep *upkeep, const struct ga_status *status) {
+    const struct ga_run *run = upkeep->run;
+    struct ga_checkpoints list;
+    bool ok = ga_list_checkpoints(run->directory, GA_CHECKPOINT_FOLDER, &list, upkeep->error);
+    for (int i = 0; ok && i < list.count && list.items[i].generation > status->generation; i++) {
+        int generation = list.items[i].generation;
+        if (generation >= status->next_generation)
+            continue;
+        struct ga_population population = {0};
+        char path[PATH_MAX];
+        ok = ga_checkpoint_place(path, run->directory, list.items[i], upkeep->error) &&
+             ga_population_read(&population, path, &run->problem, upkeep->error);
+        if (ok && ga_population_was_edited(&population))
+            ok = GA_FAIL_IN(upkeep->error, path,
+                            "the run would pass over this edit, because not every shard reached "
+                            "it; run with 'generations: %d' first, or move the file away",
+                            generation);
+        ga_population_free(&population);
+    }
     free(list.items);
     return ok;
 }
@@ -108,6 +142,8 @@ static bool remove_files(const struct upkeep *upkeep, const char *source,
     bool ok = ga_path_join(folder, upkeep->run->directory, source, upkeep->error);
     for (int i = 0; ok && i < files.count; i++)
         ok = ga_checkpoint_path(path, folder, files.items[i], upkeep->error) &&
+             (!files.items[i].partial ||
+              ga_partial_spare_edit(path, &upkeep->run->problem, upkeep->notes, upkeep->error)) &&
              ga_remove_file(path, upkeep->error);
     return ok;
 }
@@ -119,9 +155,8 @@ static bool prune_generation(const struct upkeep *upkeep, struct ga_checkpoints 
     struct ga_seal seal;
     bool ok = ga_seal_read(&seal, run, files.items->generation, upkeep->error);
     /* A generation that never became whole has no seal to say whether it was edited. */
-    for (int i = 0; ok && !seal.exists && i < files.count; i++)
-        ok = files.items[i].shard >= run->settings.shards ||
-             ga_seal_update(&seal, run, files.items[i].shard, upkeep->error);
+    const struct ga_checkpoint *edit = NULL;
+    ok = ok && (seal.exists || update_seal(upkeep, files, &seal, &edit));
     if (ok && !seal.edited)
         ok = remove_files(upkeep, GA_CHECKPOINT_FOLDER, files) &&
              ga_seal_remove(run, seal.generation, upkeep->error);
@@ -165,11 +200,17 @@ static bool forget_unwritten(const struct upkeep *upkeep, const struct ga_status
     return status->finished || ga_seal_remove(upkeep->run, status->next_generation, upkeep->error);
 }
 
-bool ga_run_upkeep(const struct ga_run *run, struct ga_status *status, struct ga_buffer *notes,
-                   struct ga_error *error) {
-    struct upkeep upkeep = {run, notes, error};
-    return check_seals(&upkeep) && ga_status_read(status, run, error) &&
-           forget_unwritten(&upkeep, status) &&
+bool ga_run_upkeep(const struct ga_run *run, enum ga_access access, struct ga_status *status,
+                   struct ga_buffer *notes, struct ga_error *error) {
+    struct upkeep upkeep = {run, access, notes, error};
+    int edited_generation = NO_EDIT;
+    if (!check_seals(&upkeep, &edited_generation) ||
+        !ga_status_read(status, run, edited_generation, error))
+        return false;
+    status->edit_waits = edited_generation != NO_EDIT && access != GA_SOLE_USE;
+    if (status->edit_waits || access == GA_READ_ONLY)
+        return true;
+    return check_no_edit_is_bypassed(&upkeep, status) && forget_unwritten(&upkeep, status) &&
            remove_spent(&upkeep, GA_MIGRATED_FOLDER, status->generation) &&
            remove_spent(&upkeep, GA_PARTIAL_FOLDER, status->generation) &&
            (run->settings.keep == GA_KEEP_ALL || prune(&upkeep, status->generation));
@@ -178,9 +219,11 @@ bool ga_run_upkeep(const struct ga_run *run, struct ga_status *status, struct ga
 void ga_run_sweep(const struct ga_run *run) {
     static const char *const folders[] = {".", GA_CHECKPOINT_FOLDER, GA_SEAL_FOLDER,
                                           GA_PARTIAL_FOLDER, GA_MIGRATED_FOLDER};
+    struct ga_error ignored; /* litter harms nothing */
+    /* They are made afresh, so leave none to be edited in vain. */
+    remove_spent(&(struct upkeep){run, GA_SOLE_USE, NULL, &ignored}, GA_MIGRATED_FOLDER, INT_MAX);
     for (int i = 0; i < 5; i++) {
         char path[PATH_MAX];
-        struct ga_error ignored; /* litter harms nothing */
         if (!ga_path_join(path, run->directory, folders[i], &ignored))
             continue;
         ga_sweep_temporaries(path);

@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 import subprocess
+import threading
 import time
 
 import pytest
@@ -32,9 +33,13 @@ def started(*command):
     with subprocess.Popen(
         words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as process:
+        # A test that waits on an endless run in vain must fail, not hang.
+        watchdog = threading.Timer(120, os.killpg, (process.pid, signal.SIGKILL))
+        watchdog.start()
         try:
             yield process
         finally:
+            watchdog.cancel()
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
 
@@ -69,9 +74,9 @@ def test_fifty_kills_at_random_moments(shop):
         out = shop.new()
         status = None
         while status != 0:
-            with started(*shop.make_command(out, *options, **settings)) as process:
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    process.communicate(timeout=moments.uniform(0, longest) if kills < 50 else None)
+            command = shop.make_command(out, *options, **settings)
+            with started(*command) as process, contextlib.suppress(subprocess.TimeoutExpired):
+                process.communicate(timeout=moments.uniform(0, longest) if kills < 50 else None)
             status = process.returncode
             assert status in (0, -signal.SIGKILL)
             kills += status != 0
@@ -268,3 +273,33 @@ def test_changed_data_is_named(shop, cause):
     log = tool("ga-run", shop.job(), "-o", out, status=1).stderr
     assert cause in log
     assert "new directory" in log
+
+
+def test_an_edited_save_is_used_and_kept(shop):
+    out = shop.new()
+    with started(BIN / "ga-run", shop.job(**ENDLESS), "-o", out, "--device=cpu") as process:
+        read_until(process, "running on")
+        process.terminate()
+        process.communicate()
+    (save,) = out.glob("partial/*.pop.gz")
+    tool("ga-pop", "set", save, "Aa-CT-CT-OH:1=5", "--rank=9", "-i")
+    edit = save.read_bytes()
+    job = shop.job(**(ENDLESS | {"generations": saved_generation(out) + 5}))
+    log = tool("ga-run", job, "-o", out, "--device=cpu").stderr
+    assert "going on from" in log
+    assert "is kept as" in log
+    assert [path.read_bytes() for path in out.glob("partial/*")] == [edit]
+
+
+def test_a_task_waits_for_those_that_began_before_an_edit(shop):
+    out = shop.make(shards=2, generations=10, epoch=10**8)
+    tool("ga-run", shop.job(shards=2, **ENDLESS), "-o", out, "--stage=prep")
+    task = (BIN / "ga-run", "-o", out, "--stage=shard", "--device=cpu", "--shard")
+    with started(*task, 0) as early:
+        read_until(early, "running on")
+        tool("ga-pop", "set", out / "pop/g000000010-s0000.pop.gz", "Aa-CT-CT-OH:1=5", "-i")
+        with started(*task, 1) as late:
+            read_until(late, "waiting for it to end")
+            early.terminate()
+            read_until(late, "was edited, so the run goes on from there")
+    assert len(list(out.glob("superseded/1/g000000010-s0000-*.pop.gz"))) == 1

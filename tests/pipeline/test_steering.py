@@ -128,3 +128,51 @@ def test_a_damaged_checkpoint_is_named_and_the_one_before_serves(shop, damage, g
     path.unlink()
     assert "shard 1: generation 9/" not in rerun(shop, out, keep=2, generations=generations)
     assert results_of(out) == results_of(shop.make(**(JOB | {"generations": generations})))
+
+
+def empty(path):
+    """Deletes every row, so that the shard starts afresh."""
+    lines = gzip.decompress(path.read_bytes()).splitlines(keepends=True)
+    path.write_bytes(gzip.compress(b"".join(line for line in lines if not line[:1].isdigit())))
+
+
+@pytest.mark.parametrize("stop", [{}, {"generations": 900, "target": 2.3}], ids=["stall", "target"])
+def test_a_finished_run_that_an_edit_spoils_goes_on(shop, stop):
+    settings = {"input": harness.EXAMPLE, "population": 300, "generations": None} | stop
+    out = shop.make(**settings)
+    empty(max(out.glob("pop/*")))
+    assert tool("ga-status", out).stdout.startswith("unfinished")
+    shop.make(out=out, **settings)
+    assert summary_of(out)["score"] < stop.get("target", 1.0001 * OPTIMUM)
+
+
+def test_an_edit_is_followed_without_seals_and_shows_in_the_status(shop):
+    out = shop.make(**JOB)
+    retype(checkpoint(out, 6, 0), 0, "0", None)
+    bare = shop.new()
+    shutil.copytree(out / "pop", bare / "pop")
+    assert tool("ga-status", out, "--brief").stdout == "unfinished 3 2\n"
+    assert "superseded" in rerun(shop, out)
+    assert "superseded" in rerun(shop, bare)
+    assert checkpoints(bare) == checkpoints(out)
+
+
+def test_a_row_appended_as_plain_text_is_an_edit(shop):
+    out = shop.make(**JOB)
+    with checkpoint(out, 3, 0).open("ab") as file:
+        file.write(b"0" + b"\t0" * 9 + b"\n")
+    assert "superseded" in rerun(shop, out)
+
+
+def test_an_edit_that_a_longer_job_would_pass_over_is_refused(shop):
+    out = shop.new()
+    tool("ga-run", shop.job(**(JOB | {"generations": 2})), "-o", out, "--stage=prep")
+    tool("ga-run", "-o", out, "--stage=shard", "--shard=0", "--device=cpu")
+    retype(checkpoint(out, 2, 0), 0, "0", None)
+    assert "'generations: 2' first" in rerun(shop, out, status=1)
+
+
+def test_an_unzipped_checkpoint_is_not_passed_over(shop):
+    out = shop.make(**JOB)
+    harness.run("gunzip", checkpoint(out, 12, 0))
+    assert "gzip it again" in rerun(shop, out, status=1)

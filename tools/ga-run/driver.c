@@ -8,24 +8,24 @@
 #include "tools/cli.h"
 #include "tools/stop.h"
 
-/* A whole run holds the first alone; the tasks of a cluster share it, and take turns at the second.
- */
+/* A whole run holds the first alone. A cluster's tasks share it, and take turns at the second. */
 #define RUN_LOCK ".run.lock"
 #define UPKEEP_LOCK ".upkeep.lock"
 
-static int take_lock(const char *directory, const char *name, bool shared, int *descriptor) {
+static int open_lock(const char *directory, const char *name, int *descriptor) {
     struct ga_error error;
     char path[PATH_MAX];
-    if (!ga_path_join(path, directory, name, &error) || !ga_lock_open(descriptor, path, &error))
-        return cli_finish(false, &error);
-    for (int tries = 0; !ga_lock_try(*descriptor, shared); tries++) {
-        if (stop_requested())
-            return CLI_STOPPED;
-        if (tries == 20 && strcmp(name, RUN_LOCK) == 0)
-            cli_say("another run is using %s; waiting for it to end", directory);
-        usleep(25000);
-    }
-    return CLI_DONE;
+    return cli_finish(ga_path_join(path, directory, name, &error) &&
+                          ga_lock_open(descriptor, path, &error),
+                      &error);
+}
+
+/* False once a stop is requested. Waits grow to a second. */
+static bool wait_a_while(const char *directory, int tries) {
+    if (tries == 20)
+        cli_say("another run is using %s; waiting for it to end", directory);
+    usleep(1000U * (unsigned)ga_min(5 * tries + 5, 999));
+    return !stop_requested();
 }
 
 /* The length of the part of `path` that exists. */
@@ -58,29 +58,32 @@ static int lock_and_prepare(const struct steps *steps, struct order order) {
     if (!ga_make_directory(steps->directory, &error))
         return cli_finish(false, &error);
     int lock = -1; /* held until the last process of this run ends */
-    int outcome = take_lock(steps->directory, RUN_LOCK, false, &lock);
+    int outcome = open_lock(steps->directory, RUN_LOCK, &lock);
     if (outcome != CLI_DONE)
         return outcome;
+    for (int tries = 0; !ga_lock_try(lock, false); tries++)
+        if (!wait_a_while(steps->directory, tries))
+            return CLI_STOPPED;
     outcome = step_prepare(steps, order.source, order.is_input);
     if (outcome != CLI_DONE)
         remove_if_unused(steps->directory, existed);
     return outcome;
 }
 
-static int find_next_step(const struct ga_run *run, struct ga_status *status) {
-    int lock = -1;
-    int outcome = take_lock(run->directory, UPKEEP_LOCK, false, &lock);
-    if (outcome == CLI_DONE) {
-        struct ga_error error;
-        struct ga_buffer notes = {0};
-        bool ok = ga_run_upkeep(run, status, &notes, &error);
-        cli_say_lines("", &notes);
-        ga_buffer_free(&notes);
-        outcome = cli_finish(ok, &error);
-    }
-    if (lock >= 0)
-        close(lock);
-    return outcome;
+static int find_next_step(const struct ga_run *run, enum ga_access access,
+                          struct ga_status *status) {
+    struct ga_error error;
+    struct ga_buffer notes = {0};
+    bool ok = ga_run_upkeep(run, access, status, &notes, &error);
+    cli_say_lines("", &notes);
+    ga_buffer_free(&notes);
+    return cli_finish(ok, &error);
+}
+
+static int open_run(struct ga_run *run, const char *directory) {
+    struct ga_error error;
+    ga_problem_free(&run->problem);
+    return cli_finish(ga_run_open(run, directory, &error), &error);
 }
 
 static int run_epochs(const struct steps *steps, const struct ga_run *run,
@@ -93,7 +96,7 @@ static int run_epochs(const struct steps *steps, const struct ga_run *run,
         int before = status->generation;
         outcome = step_epoch(steps, run, status, EVERY_SHARD);
         if (outcome == CLI_DONE)
-            outcome = find_next_step(run, status);
+            outcome = find_next_step(run, GA_SOLE_USE, status);
         /* An edit during the epoch repeats it once. Under make -i, a crash would for ever. */
         repeats = status->generation == before ? repeats + 1 : 0;
         if (outcome == CLI_DONE && repeats == 3) {
@@ -104,55 +107,86 @@ static int run_epochs(const struct steps *steps, const struct ga_run *run,
     return outcome;
 }
 
-static int run_stage(const struct steps *steps, const struct ga_run *run, struct order order) {
-    struct ga_error error;
-    if (order.shard >= run->settings.shards)
-        return cli_finish(GA_FAIL_IN(&error, run->directory,
-                                     "this run has no shard %d; its shards are 0 to %d",
-                                     order.shard, run->settings.shards - 1),
-                          &error);
-    struct ga_status status;
-    int outcome = find_next_step(run, &status);
-    if (outcome != CLI_DONE || order.stage == STAGE_PREP)
-        return outcome;
-    if (order.stage == STAGE_SHARD)
-        return step_epoch(steps, run, &status, order.shard);
-    if (order.stage == STAGE_ALL)
-        outcome = run_epochs(steps, run, &status);
-    if (outcome != CLI_DONE)
-        return outcome;
-    if (!status.finished)
-        return CLI_STOPPED;
-    outcome = step_report(steps, &status);
+static int report(const struct steps *steps, const struct ga_status *status) {
+    int outcome = status->finished ? step_report(steps, status) : CLI_STOPPED;
     if (outcome == CLI_DONE)
-        cli_say("the results are in %s", run->directory);
+        cli_say("the results are in %s", steps->directory);
     return outcome;
 }
 
-int drive(const struct steps *steps, struct order order) {
-    struct ga_error error;
-    struct ga_run run = {0};
-    int outcome = CLI_DONE;
-    if (order.source) {
-        outcome = lock_and_prepare(steps, order);
-    } else {
-        /* Once before the lock, to leave none in a wrong directory; the files may change meanwhile.
-         */
-        int lock = -1;
-        outcome = cli_finish(ga_run_open(&run, steps->directory, &error), &error);
-        ga_problem_free(&run.problem);
-        if (outcome == CLI_DONE)
-            outcome = take_lock(steps->directory, RUN_LOCK, true, &lock);
-    }
+static int drive_alone(const struct steps *steps, struct order order, struct ga_run *run) {
+    int outcome = lock_and_prepare(steps, order);
     if (outcome == CLI_DONE)
-        outcome = cli_finish(ga_run_open(&run, steps->directory, &error), &error);
-    if (outcome == CLI_DONE) {
-        if (order.source)
-            ga_run_sweep(&run);
-        outcome = run_stage(steps, &run, order);
-        if (order.source)
-            ga_run_sweep(&run);
+        outcome = open_run(run, steps->directory);
+    if (outcome != CLI_DONE)
+        return outcome;
+    ga_run_sweep(run);
+    struct ga_status status;
+    outcome = find_next_step(run, GA_SOLE_USE, &status);
+    if (outcome == CLI_DONE && order.stage == STAGE_ALL) {
+        outcome = run_epochs(steps, run, &status);
+        if (outcome == CLI_DONE)
+            outcome = report(steps, &status);
+        ga_run_sweep(run);
     }
+    return outcome;
+}
+
+/* Tries for a share of the run lock. It is not to be had during a whole run or, after an edit,
+ * while tasks from before it are still running. */
+static int try_to_join(int lock, struct ga_run *run, struct ga_status *status, bool *joined) {
+    bool alone = ga_lock_try(lock, false);
+    if (!alone && !ga_lock_try(lock, true))
+        return CLI_DONE;
+    int outcome = open_run(run, run->directory);
+    if (outcome == CLI_DONE)
+        outcome = find_next_step(run, alone ? GA_SOLE_USE : GA_SHARED_USE, status);
+    *joined = outcome == CLI_DONE && !status->edit_waits && ga_lock_try(lock, true);
+    if (!*joined)
+        ga_lock_release(lock);
+    return outcome;
+}
+
+static int join_tasks(struct ga_run *run, struct ga_status *status) {
+    int lock = -1;
+    int turn = -1;
+    if (open_lock(run->directory, RUN_LOCK, &lock) != CLI_DONE ||
+        open_lock(run->directory, UPKEEP_LOCK, &turn) != CLI_DONE)
+        return CLI_FAILED;
+    for (int tries = 0; wait_a_while(run->directory, tries);) {
+        if (!ga_lock_try(turn, false)) /* held only briefly */
+            continue;
+        bool joined = false;
+        int outcome = try_to_join(lock, run, status, &joined);
+        ga_lock_release(turn);
+        if (joined || outcome != CLI_DONE)
+            return outcome;
+        tries++;
+    }
+    return CLI_STOPPED;
+}
+
+static int drive_as_task(const struct steps *steps, struct order order, struct ga_run *run) {
+    /* Before the locks, so that none is left in a wrong directory. */
+    int outcome = open_run(run, steps->directory);
+    if (outcome != CLI_DONE)
+        return outcome;
+    if (order.shard >= run->settings.shards) {
+        cli_say("%s has no shard %d; its shards are 0 to %d", steps->directory, order.shard,
+                run->settings.shards - 1);
+        return CLI_FAILED;
+    }
+    struct ga_status status = {0};
+    outcome = join_tasks(run, &status);
+    if (outcome != CLI_DONE)
+        return outcome;
+    return order.stage == STAGE_SHARD ? step_epoch(steps, run, &status, order.shard)
+                                      : report(steps, &status);
+}
+
+int drive(const struct steps *steps, struct order order) {
+    struct ga_run run = {0};
+    int outcome = (order.source ? drive_alone : drive_as_task)(steps, order, &run);
     if (outcome == CLI_STOPPED)
         cli_say("the run in %s is unfinished; its work is saved, and running it again goes on",
                 steps->directory);

@@ -81,12 +81,14 @@ class Bench:
         return median_rate(*self.evolve_command(name, islands, generations), *flags)
 
     def peak_megabytes(self, name: str, islands: int) -> float:
-        command = [*self.evolve_command(name, islands, 1), "--device=cpu", "--threads=1", "-q"]
-        with subprocess.Popen(command) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status != 0:
-            raise RuntimeError(f"{command} failed")
-        return usage.ru_maxrss / 1024
+        """Read while it waits to write its checkpoint: rusage would count Python's memory too."""
+        command = [*self.evolve_command(name, islands, 1), "--device=cpu", "--threads=1", "-qo-"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+            assert process.stdout is not None
+            process.stdout.read(1)
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            process.communicate()
+        return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) / 1024
 
 
 def last_rate(*command: object) -> float:
@@ -155,9 +157,8 @@ def print_whole_fits(bench: Bench) -> None:
 def print_memory(bench: Bench) -> None:
     print("\nPeak memory of ga-evolve on the CPU, MB\nset                 1 island  10 islands")
     for name in ("5,000 conformers", "50,000 conformers"):
-        print(
-            f"{name:18} {bench.peak_megabytes(name, 1):9.1f} {bench.peak_megabytes(name, 10):11.1f}"
-        )
+        one, ten = (bench.peak_megabytes(name, islands) for islands in (1, 10))
+        print(f"{name:18} {one:9.1f} {ten:11.1f}")
 
 
 def main() -> None:

@@ -132,8 +132,9 @@ void ga_sweep_temporaries(const char *folder) {
     DIR *entries = opendir(folder);
     if (!entries)
         return;
-    for (const struct dirent *entry; (entry = readdir(entries)) != NULL;)
+    int directory = dirfd(entries);
+    for (const struct dirent *entry; directory >= 0 && (entry = readdir(entries)) != NULL;)
         if (strncmp(entry->d_name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) == 0)
-            unlinkat(dirfd(entries), entry->d_name, 0);
+            unlinkat(directory, entry->d_name, 0);
     closedir(entries);
 }

@@ -7,18 +7,21 @@
 
 enum {
     GA_UNTIL_STALLED = -1,
-    GA_NO_TARGET = -1,
     GA_KEEP_ALL = -1,
     GA_MOST_GENERATIONS = 999999999, /* these two fit a checkpoint's name */
     GA_MOST_SHARDS = 10000,
     GA_MOST_INDIVIDUALS = 1 << 26, /* in a shard */
 };
 
+#define GA_NO_TARGET (-1.0)
+
 enum ga_preset { GA_PRESET_DEFAULT, GA_PRESET_GENA, GA_PRESET_RAGTAG };
 enum ga_survival_rule { GA_SURVIVE_BEST, GA_SURVIVE_ELITIST };
 
 struct ga_genetic_settings {
-    int preset;    /* enum ga_preset: only a source of defaults */
+    int preset;    /* #define GA_NO_TARGET (-1.0)
+   
+enum ga_preset: only a source of defaults */
     int selection; /* enum ga_selection */
     int tournament;
     int mating_weight; /* enum ga_mating_weight */

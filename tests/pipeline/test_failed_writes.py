@@ -49,6 +49,43 @@ def test_a_run_that_hits_a_size_limit_resumes(shop):
     assert results_of(resumed) == results_of(unbroken)
 
 
+@pytest.mark.parametrize("limit", ["disk", "file size"])
+def test_the_last_good_checkpoint_survives_a_failed_write(shop, limit):
+    job = {"population": 500, "epoch": 5, "keep": 1}
+    out = shop.make(generations=5, **job)
+    before = checkpoints(out)
+    command = [BIN / "ga-run", shop.job(generations=15, **job), "--device=cpu", "-o"]
+    if limit == "disk":
+        if run("unshare", "-rm", "true", status=None).returncode != 0:
+            pytest.skip("cannot mount a small disk here")
+        # The run goes on from a copy on a disk with one page to spare, and is then copied back.
+        script = """disk=$1 out=$2; shift 2
+            mount -t tmpfs -o size=1m none "$disk" && cp -r "$out" "$disk/run" || exit 9
+            head -c 4096 /dev/zero >"$disk/spare"; cat /dev/zero >"$disk/filler"; rm "$disk/spare"
+            "$@" "$disk/run"; status=$?
+            rm -r "$out" && cp -r "$disk/run" "$out" && exit $status"""
+        (shop.folder / "disk").mkdir()
+        done = run(
+            "unshare",
+            "-rm",
+            "sh",
+            "-c",
+            script,
+            "sh",
+            shop.folder / "disk",
+            out,
+            *command,
+            status=1,
+        )
+    else:
+        done = with_file_limit(8, *command, out, status=1)
+    assert "g000000010-s0000.pop.gz: cannot write" in done.stderr
+    assert "make room, then run the same command again" in done.stderr
+    assert checkpoints(out) == before
+    run(*command, out)
+    assert results_of(out) == results_of(shop.make(generations=15, **job))
+
+
 @pytest.mark.parametrize("name", WRITERS)
 def test_an_output_that_cannot_be_made_is_named(shop, name):
     out = shop.training / "out"

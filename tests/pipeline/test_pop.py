@@ -5,6 +5,7 @@ import gzip
 import io
 import shlex
 import statistics
+import struct
 from collections import Counter
 
 import pytest
@@ -320,6 +321,15 @@ def test_a_flood_of_bad_rows_spares_the_best(shop, path, before):
     first, second = changed(shop, "import", table, path, "--island", 1).islands()
     assert (first, second[0]) == (before.islands()[0], before.islands()[1][0])
     assert [row.genes[2] for row in second[1:]] == ["50"] * 19
+
+
+@pytest.mark.parametrize("program", ["genA", "RAGTAG"])
+def test_import_takes_a_legacy_restart_file(shop, path, program):
+    genes = [0.5, -0.25, 1, 0, 2, -1.5, 0.125, 0.75]
+    text = " ".join(map(str, genes)) + " \n\n"
+    restart = shop.write("restart", struct.pack("8f", *genes) if program == "genA" else text)
+    pop("import", restart, path, "-i")
+    assert genes in [[float(cell) for cell in row[2:]] for row in Population.read(path).cells]
 
 
 def test_import_takes_a_file_stripped_of_its_header(shop, path):

@@ -48,6 +48,16 @@ def read_until(process, text):
     assert any(text in line for line in process.stderr), f"it never said '{text}'"
 
 
+def stopped_run(shop, device="cpu"):
+    out = shop.new()
+    with started(BIN / "ga-run", shop.job(**ENDLESS), "-o", out, "--device", device) as process:
+        read_until(process, f"running on {device}")
+        process.terminate()
+        process.communicate()
+    assert process.returncode == 75
+    return out
+
+
 def saved_generation(out):
     (row,) = re.findall(r"(\d+) +\S+ +\(saved in mid-epoch\)", tool("ga-status", out).stdout)
     return int(row)
@@ -162,11 +172,7 @@ def test_a_copy_with_scrambled_times_recomputes_nothing(shop):
 
 
 def test_changed_settings_are_refused_beside_a_save(shop):
-    out = shop.new()
-    with started(BIN / "ga-run", shop.job(**ENDLESS), "-o", out, "--device=cpu") as process:
-        read_until(process, "running on")
-        process.terminate()
-        process.communicate()
+    out = stopped_run(shop)
     assert "seed is 1, not 2" in tool("ga-run", shop.job(seed=2), "-o", out, status=1).stderr
 
 
@@ -247,13 +253,7 @@ def test_changing_device_at_each_epoch_changes_nothing(shop):
 def test_a_gpu_run_saves_on_a_signal_and_goes_on_anywhere(shop):
     if reason := harness.why_not("--device=gpu"):
         pytest.skip(reason)
-    out = shop.new()
-    with started(BIN / "ga-run", shop.job(**ENDLESS), "-o", out, "--device=gpu") as process:
-        read_until(process, "running on gpu")
-        process.terminate()
-        process.communicate()
-    assert process.returncode == 75
-    assert_goes_on_from_its_save(shop, out)
+    assert_goes_on_from_its_save(shop, stopped_run(shop, "gpu"))
 
 
 CHANGES = {
@@ -276,11 +276,7 @@ def test_changed_data_is_named(shop, cause):
 
 
 def test_an_edited_save_is_used_and_kept(shop):
-    out = shop.new()
-    with started(BIN / "ga-run", shop.job(**ENDLESS), "-o", out, "--device=cpu") as process:
-        read_until(process, "running on")
-        process.terminate()
-        process.communicate()
+    out = stopped_run(shop)
     (save,) = out.glob("partial/*.pop.gz")
     tool("ga-pop", "set", save, "Aa-CT-CT-OH:1=5", "--rank=9", "-i")
     edit = save.read_bytes()

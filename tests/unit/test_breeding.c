@@ -57,8 +57,8 @@ TEST(parents_are_distinct_and_drawn_in_proportion) {
 /* Breeds a pair, checks that its children complement, and counts the changes of parent. */
 static int switches_in_pair(struct ga_operators ops, int pair) {
     struct ga_island island = island_number(0);
-    float a[GENES];
-    float b[GENES];
+    float a[GENES] = {0};
+    float b[GENES] = {0};
     breed(ops, &island, 2 * pair, a);
     breed(ops, &island, 2 * pair + 1, b);
     int switches = 0;
@@ -93,7 +93,7 @@ static struct steps tally_steps(struct ga_operators ops, int number, float thres
     memset(parents, 0, sizeof parents);
     struct steps steps = {0};
     for (int i = 0; i < CHILDREN; i++) {
-        float child[GENES];
+        float child[GENES] = {0};
         breed(ops, &island, i, child);
         for (int g = 0; g < GENES; g++) {
             assert_true(fabsf(child[g]) <= ops.mutation_step);
@@ -142,8 +142,8 @@ TEST(a_team_makes_the_same_child_within_the_limit) {
                                    .mutation_step = 5000,
                                    .difference_rate = 0.4F,
                                    .gene_limit = 300};
-        float alone[GENES];
-        float together[GENES];
+        float alone[GENES] = {0};
+        float together[GENES] = {0};
         breed(ops, &island, i, alone);
         for (int member = 7; member >= 0; member--)
             ga_breed(&ops, &island, i, (struct ga_team){member, 8}, together);

@@ -1,5 +1,6 @@
 #include "tools/ga-run/driver.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 #include "lib/files/lock.h"
@@ -30,11 +31,14 @@ static bool wait_a_while(const char *directory, int tries) {
 
 /* The length of the part of `path` that exists. */
 static size_t existing_length(const char *path) {
-    char prefix[PATH_MAX] = "";
-    strncat(prefix, path, sizeof prefix - 1);
-    for (char *slash; ga_is_gone(prefix); *slash = '\0')
-        if ((slash = strrchr(prefix, '/')) == NULL)
+    char prefix[PATH_MAX];
+    snprintf(prefix, sizeof prefix, "%s", path);
+    while (ga_is_gone(prefix)) {
+        char *slash = strrchr(prefix, '/');
+        if (!slash)
             return 0;
+        *slash = '\0';
+    }
     return strlen(prefix);
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "lib/base/words.h"
+#include "lib/files/appended.h"
 
 enum { BLOCK_BYTES = 1 << 16, LONGEST_LINE = 1 << 24 };
 
@@ -104,7 +105,7 @@ static void strip_comment(char *line) {
 
 bool ga_input_next_content(struct ga_input *input, struct ga_error *error) {
     do {
-        if (!ga_input_next(input, error))
+        if (!ga_next_line_or_appended(input, error))
             return false;
         if (!input->line)
             return true;

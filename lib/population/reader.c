@@ -5,7 +5,7 @@
 
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/population/appended.h"
+#include "lib/files/appended.h"
 
 enum { LARGEST_HEADER = 1 << 29 };
 

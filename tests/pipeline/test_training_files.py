@@ -225,3 +225,10 @@ def test_empty_missing_and_cut_files_are_refused(shop):
         (shop.write("no-trailer.gz", packed[:-8]), "truncated"),
     ]:
         assert re.search(f"{path.name}.*{cause}", shop.refuse("ga-prep", "--input", path))
+
+
+def test_a_dataset_appended_to_a_gzipped_file_is_read(shop):
+    more = DATA.replace("one", "two")
+    appended = shop.write("appended.gz", gzip.compress(PLAIN.encode()) + more.encode())
+    whole = shop.write("whole.in", PLAIN + more)
+    assert shop.prep(appended).read_bytes() == shop.prep(whole).read_bytes()

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/files/appended.h"
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
-#include "lib/population/appended.h"
 #include "tools/ga-pop/common.h"
 #include "tools/ga-pop/editor.h"
 

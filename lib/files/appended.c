@@ -1,4 +1,4 @@
-#include "lib/population/appended.h"
+#include "lib/files/appended.h"
 
 #include <fcntl.h>
 #include <stdint.h>

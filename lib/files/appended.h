@@ -1,6 +1,6 @@
 /* Plain text that `cat >>` put after a gzip stream, which zlib would skip without a word. */
-#ifndef GA_POPULATION_APPENDED_H
-#define GA_POPULATION_APPENDED_H
+#ifndef GA_FILES_APPENDED_H
+#define GA_FILES_APPENDED_H
 
 #include "lib/files/input.h"
 

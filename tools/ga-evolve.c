@@ -1,4 +1,5 @@
 #include "lib/files/paths.h"
+#include "lib/population/fresh.h"
 #include "lib/population/reader.h"
 #include "lib/population/refresh.h"
 #include "lib/population/writer.h"
@@ -39,19 +40,6 @@ struct request {
     int device, threads, simd;
     bool quiet;
 };
-
-static bool begin_afresh(const struct request *request, const struct ga_problem *problem,
-                         const struct ga_settings *settings, struct ga_population *population,
-                         struct ga_error *error) {
-    if (request->shard >= settings->shards)
-        return GA_FAIL(error, "the job has no shard %d; its shards are 0 to %d", request->shard,
-                       settings->shards - 1);
-    population->header = (struct ga_header){.problem_hash = problem->hash,
-                                            .settings = *settings,
-                                            .shard = ga_max(request->shard, 0),
-                                            .history = {.islands = settings->islands}};
-    return ga_population_allocate(population, problem->genes, error);
-}
 
 static bool resume(const struct request *request, const struct ga_problem *problem,
                    const struct ga_settings *settings, struct ga_population *population,
@@ -146,8 +134,9 @@ static bool run(const struct request *request, struct ga_pause *pause, struct ga
               (!request->job || (ga_check_not_overwriting(request->output, request->job, error) &&
                                  ga_job_read(&job, request->job, error))) &&
               ga_problem_read(&problem, request->problem, error) &&
-              (request->from ? resume : begin_afresh)(request, &problem, &job.settings, &population,
-                                                      error) &&
+              (request->from ? resume(request, &problem, &job.settings, &population, error)
+                             : ga_population_begin(&population, &problem, &job.settings,
+                                                   ga_max(request->shard, 0), error)) &&
               evolve(request, &problem, &population, pause, error);
     ga_population_free(&population);
     ga_problem_free(&problem);

@@ -1,15 +1,13 @@
 /* The genetic algorithm. Its operators are in kernels/ops. */
 #include "lib/algorithms/algorithm.h"
 
-static const double boltzmann_constant = 0.001987204; /* kcal/mol/K */
-
 static struct ga_operators genetic_operators(const struct ga_settings *settings,
                                              const struct ga_dispersion *objective) {
     const struct ga_genetic_settings *genetic = &settings->genetic;
     /* RAGTAG weighs mates by the mean score over datasets, where ours is the sum. */
     double unit = objective->cost_per_score * objective->set_count;
     if (genetic->mating_weight == GA_WEIGHT_BOLTZMANN)
-        unit *= boltzmann_constant * genetic->temperature;
+        unit *= GA_BOLTZMANN_CONSTANT * genetic->temperature;
     return (struct ga_operators){
         .selection = genetic->selection,
         .tournament = genetic->tournament,

@@ -2,18 +2,12 @@
 
 #include <stdlib.h>
 
+#include "lib/population/fresh.h"
 #include "lib/population/refresh.h"
 
 bool ga_population_create(struct ga_population *population, const struct ga_problem *problem,
                           const struct ga_settings *settings, int shard, struct ga_error *error) {
-    *population = (struct ga_population){.header = {.problem_hash = problem->hash,
-                                                    .settings = *settings,
-                                                    .shard = shard,
-                                                    .history = {.islands = settings->islands}}};
-    if (shard >= settings->shards)
-        return GA_FAIL(error, "the job has no shard %d; its shards are 0 to %d", shard,
-                       settings->shards - 1);
-    if (!ga_population_allocate(population, problem->genes, error))
+    if (!ga_population_begin(population, problem, settings, shard, error))
         return false;
     population->header.evaluations = ga_population_rows(population);
     for (int island = 0; island < settings->islands; island++)
@@ -22,9 +16,7 @@ bool ga_population_create(struct ga_population *population, const struct ga_prob
         return false;
     if (problem->start_rows == 0)
         return true;
-    for (int island = 0; island < settings->islands; island++)
-        ga_problem_seed_island(problem, shard * settings->islands + island, settings->population,
-                               ga_genome(population, island * settings->population));
+    ga_population_seed(population, problem);
     return ga_population_rescore(population, NULL, problem, NULL, error);
 }
 

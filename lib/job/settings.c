@@ -10,7 +10,7 @@ static void set_mutation(struct ga_genetic_settings *genetic, int mutation) {
     genetic->mutation_step = per_gene ? 0.5 : 1;
 }
 
-static struct ga_settings preset_settings(int preset) {
+struct ga_settings ga_preset_settings(enum ga_preset preset) {
     struct ga_settings settings = {
         .seed = 1,
         .population = 2000,
@@ -23,7 +23,7 @@ static struct ga_settings preset_settings(int preset) {
         .solve = true,
         .migration = {.every = 100, .migrants = 10, .topology = GA_TOPOLOGY_RING},
         .stall = {.generations = 100, .tolerance = 1e-6},
-        .genetic = {.preset = preset,
+        .genetic = {.preset = (int)preset,
                     .selection = GA_SELECT_TOURNAMENT,
                     .tournament = 4,
                     .mating_weight = GA_WEIGHT_RELATIVE,
@@ -51,7 +51,7 @@ static struct ga_settings preset_settings(int preset) {
 }
 
 struct ga_settings ga_default_settings(void) {
-    return preset_settings(GA_PRESET_DEFAULT);
+    return ga_preset_settings(GA_PRESET_DEFAULT);
 }
 
 /* A NULL name matches any key of the section. */
@@ -135,7 +135,7 @@ bool ga_settings_read(struct ga_settings *settings, const struct ga_yaml *map,
     asked.genetic.mutation = -1;
     if (!read_all(&asked, map, foreign_keys, error))
         return false;
-    *settings = preset_settings(asked.genetic.preset);
+    *settings = ga_preset_settings((enum ga_preset)asked.genetic.preset);
     if (asked.genetic.mutation >= 0)
         set_mutation(&settings->genetic, asked.genetic.mutation);
     settings->migration.migrants = ga_min(settings->migration.migrants, asked.population / 2);

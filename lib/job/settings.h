@@ -14,14 +14,13 @@ enum {
 };
 
 #define GA_NO_TARGET (-1.0)
+#define GA_BOLTZMANN_CONSTANT 0.001987204 /* kcal/mol/K */
 
 enum ga_preset { GA_PRESET_DEFAULT, GA_PRESET_GENA, GA_PRESET_RAGTAG };
 enum ga_survival_rule { GA_SURVIVE_BEST, GA_SURVIVE_ELITIST };
 
 struct ga_genetic_settings {
-    int preset;    /* #define GA_NO_TARGET (-1.0)
-   
-enum ga_preset: only a source of defaults */
+    int preset;    /* enum ga_preset: only a source of defaults */
     int selection; /* enum ga_selection */
     int tournament;
     int mating_weight; /* enum ga_mating_weight */
@@ -66,6 +65,7 @@ enum ga_settings_scope { GA_ALL_SETTINGS, GA_SEARCH_SETTINGS };
 extern const char *const ga_problem_names[];
 extern const char *const ga_algorithm_names[];
 
+struct ga_settings ga_preset_settings(enum ga_preset preset);
 struct ga_settings ga_default_settings(void);
 
 /* Reads a map of settings over the defaults. `foreign_keys`, a list that NULL ends, are left to the

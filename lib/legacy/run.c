@@ -8,7 +8,6 @@
 #include "lib/problems/torsion/torsion.h"
 #include "lib/problems/torsion/training.h"
 
-/* No gene is fixed, so a genome holds them all, in order. */
 /* Not through ga_problem_compile, which drops the labels: standard input is read only once. */
 static bool read_training(struct ga_legacy_run *run, const char *path, struct ga_buffer *notes,
                           struct ga_error *error) {
@@ -91,7 +90,7 @@ void ga_legacy_close(struct ga_legacy_run *run) {
 }
 
 const float *ga_legacy_genome(const struct ga_legacy_run *run, int rank) {
-    return run->population.genomes + ga_row(run->ranking[rank], run->problem.genes);
+    return ga_genome(&run->population, run->ranking[rank]);
 }
 
 double ga_legacy_score(const struct ga_legacy_run *run, int rank) {

@@ -30,7 +30,7 @@ static double mating_weight(const struct ga_genetic_settings *genetic, double sc
     if (genetic->mating_weight == GA_WEIGHT_INVERSE)
         return 1 / (1 + score);
     if (genetic->mating_weight == GA_WEIGHT_BOLTZMANN)
-        return exp(-score / (0.001987204 * genetic->temperature));
+        return exp(-score / (GA_BOLTZMANN_CONSTANT * genetic->temperature));
     return exp(score > best ? -score / best : -1);
 }
 

@@ -53,19 +53,6 @@ static void settle_listing(struct ga_parmfile *parmfile, struct ga_buffer *notes
     ga_parm_warn(notes, parmfile->places[GA_PARM_LISTED], "ncp is lowered to pSize, %d", size);
 }
 
-static bool read_preset(enum ga_convention convention, struct ga_settings *settings,
-                        struct ga_error *error) {
-    struct ga_buffer text = {0};
-    struct ga_yaml job = {0};
-    ga_buffer_print(&text, "genetic: {preset: %s}", convention == GA_GENA ? "gena" : "ragtag");
-    bool ok = (!text.failed || GA_NO_MEMORY(error)) &&
-              ga_yaml_parse(&text, "preset", &job, error) &&
-              ga_settings_read(settings, &job, NULL, error);
-    ga_yaml_free(&job);
-    ga_buffer_free(&text);
-    return ok;
-}
-
 static void set_operators(const struct ga_parmfile *parmfile, struct ga_genetic_settings *genetic) {
     static const int weights[] = {GA_WEIGHT_RELATIVE, GA_WEIGHT_INVERSE, GA_WEIGHT_BOLTZMANN};
     genetic->mutation_rate = parmfile->values[GA_PARM_MUTATION_RATE];
@@ -89,10 +76,11 @@ bool ga_parmfile_translate(struct ga_parmfile *parmfile, const struct ga_labels 
         !(derive(parmfile, GA_PARM_LABELS, "nDih", labels->count, labels, error) &&
           derive(parmfile, GA_PARM_GROUPS, "nFg", count_groups(labels), labels, error)))
         return false;
-    if (!settle_islands(parmfile, notes, error) ||
-        !read_preset(parmfile->convention, settings, error))
+    if (!settle_islands(parmfile, notes, error))
         return false;
     settle_listing(parmfile, notes);
+    *settings =
+        ga_preset_settings(parmfile->convention == GA_GENA ? GA_PRESET_GENA : GA_PRESET_RAGTAG);
 
     /* The legacy seed is a signed 32-bit integer, where ours is never negative. */
     double seed = parmfile->values[GA_PARM_SEED];

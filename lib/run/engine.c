@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/population/fresh.h"
+
 /* In the order of ga_algorithm_names. */
 static const struct ga_algorithm *const algorithms[] = {&ga_genetic_algorithm};
 
@@ -65,12 +67,7 @@ bool ga_engine_seed(struct ga_engine *engine, struct ga_error *error) {
     if (!ga_engine_store(engine, error))
         return false;
     struct ga_population *population = engine->population;
-    const struct ga_settings *settings = &population->header.settings;
-    for (int island = 0; island < settings->islands; island++)
-        ga_problem_seed_island(
-            engine->problem, population->header.shard * settings->islands + island,
-            settings->population,
-            population->genomes + ga_row(island * settings->population, population->genes));
+    ga_population_seed(population, engine->problem);
     ga_engine_load(engine);
     population->header.evaluations += ga_population_rows(population);
     return true;

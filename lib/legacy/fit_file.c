@@ -1,9 +1,9 @@
 /* RAGTAG's -y file. It lists every pair of rows, so it is written piece by piece. */
 #include <stdlib.h>
 
+#include "lib/base/trigonometry.h"
 #include "lib/files/output.h"
 #include "lib/legacy/writers.h"
-#include "lib/problems/torsion/design.h"
 
 enum { PIECE_BYTES = 1 << 16 };
 

@@ -1,6 +1,6 @@
 /* Random numbers and elementary functions, against published values and libm. */
 #include "kernels/ops/random.h"
-#include "lib/problems/torsion/design.h"
+#include "lib/base/trigonometry.h"
 #include "tests/unit/unit.h"
 
 /* Known answers that Salmon et al. publish with Random123. */
@@ -36,6 +36,19 @@ TEST(cosine_in_degrees_matches_libm) {
     }
 }
 
+TEST(arctangent_matches_libm) {
+    for (int i = -400; i <= 400; i++) {
+        for (int j = -400; j <= 400; j++) {
+            double y = i * i * i * 1.01e-5;
+            double x = j * 0.37;
+            long double expected = atan2l(y, x);
+            assert_near(ga_atan2(y, x) - expected, 0, 0x1p-51 * fabs((double)expected));
+        }
+    }
+    assert_near(ga_atan2(1, 1), atan2(1, 1), 0);
+    assert_near(ga_atan2(-0.0, -1), atan2(0, -1), 0);
+}
+
 TEST(normal_draws_follow_the_normal_distribution) {
     const int draws = 400000;
     int below[7] = {0};
@@ -65,6 +78,7 @@ int main(void) {
         cmocka_unit_test(philox_gives_the_published_answers),
         cmocka_unit_test(elementary_functions_match_libm),
         cmocka_unit_test(cosine_in_degrees_matches_libm),
+        cmocka_unit_test(arctangent_matches_libm),
         cmocka_unit_test(normal_draws_follow_the_normal_distribution),
         cmocka_unit_test(the_largest_word_stays_in_range),
     };

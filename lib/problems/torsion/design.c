@@ -2,18 +2,7 @@
 
 #include <stdlib.h>
 
-double ga_cos_degrees(double degrees) {
-    double angle = fmod(fabs(degrees), 360); /* exact, as are the folds below */
-    if (angle > 180)
-        angle = 360 - angle;
-    /* cos(a) = sin(90 - a), and the sine's series is exact at 0. */
-    double x = (90 - angle) * 0.017453292519943295;
-    double series = 1;
-#pragma GCC unroll 16
-    for (int k = 23; k > 1; k -= 2)
-        series = 1 - series * (x * x * (1.0 / (k * (k - 1))));
-    return x * series;
-}
+#include "lib/base/trigonometry.h"
 
 /* `column_of` maps genes to this set's columns. It is all -1 on entry. */
 static bool find_columns(const struct ga_torsion_model *model, const struct ga_dataset *dataset,

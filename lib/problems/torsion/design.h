@@ -8,7 +8,4 @@
 /* One set per dataset, or NULL if out of memory. Free it with ga_linear_sets_free. */
 struct ga_linear_set *ga_torsion_design(const struct ga_torsion_model *model);
 
-/* Unlike libm's cosine, gives the same bits with every C library and processor. */
-double ga_cos_degrees(double degrees);
-
 #endif

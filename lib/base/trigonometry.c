@@ -1,0 +1,51 @@
+#include "lib/base/trigonometry.h"
+
+#include <math.h>
+
+double ga_cos_degrees(double degrees) {
+    double angle = fmod(fabs(degrees), 360); /* exact, as are the folds below */
+    if (angle > 180)
+        angle = 360 - angle;
+    /* cos(a) = sin(90 - a), and the sine's series is exact at 0. */
+    double x = (90 - angle) * 0.017453292519943295;
+    double series = 1;
+#pragma GCC unroll 16
+    for (int k = 23; k > 1; k -= 2)
+        series = 1 - series * (x * x * (1.0 / (k * (k - 1))));
+    return x * series;
+}
+
+/* For a tangent from 0 to 1: atan(t) = atan(c) + atan((t - c) / (1 + t c)), where c is the multiple
+ * of 1/8 just below t, so that the series is short and the sum cancels nothing. */
+static double arctangent(double tangent) {
+    static const double at_eighths[] = {0.0,
+                                        0.12435499454676144,
+                                        0.24497866312686414,
+                                        0.35877067027057225,
+                                        0.4636476090008061,
+                                        0.5585993153435624,
+                                        0.6435011087932844,
+                                        0.7188299996216245,
+                                        0.7853981633974483};
+    int eighths = (int)(8 * tangent);
+    double below = eighths / 8.0;
+    double x = (tangent - below) / (1 + tangent * below);
+    double series = 0;
+#pragma GCC unroll 16
+    for (int k = 17; k > 1; k -= 2)
+        series = x * x * (1.0 / k - series);
+    return at_eighths[eighths] + (x - x * series);
+}
+
+double ga_atan2(double y, double x) {
+    double rise = fabs(y);
+    double run = fabs(x);
+    double angle = 0;
+    if (rise > run)
+        angle = GA_PI / 2 - arctangent(run / rise);
+    else if (run > 0)
+        angle = arctangent(rise / run);
+    if (x < 0)
+        angle = GA_PI - angle;
+    return y < 0 ? -angle : angle;
+}

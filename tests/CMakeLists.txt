@@ -17,3 +17,8 @@ if(have_cuda)
   add_unit_test(unit/test_curand.cu)
   set_target_properties(test_curand PROPERTIES CUDA_ARCHITECTURES 75-virtual) # host code only
 endif()
+
+# Lets the pipeline tests reach lib/amber.
+add_executable(prmtop_probe drivers/prmtop_probe.c)
+set_target_properties(prmtop_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(prmtop_probe PRIVATE gapipe)

@@ -116,4 +116,10 @@ struct ga_prmtop {
 GA_CHECKED bool ga_prmtop_read(const char *path, struct ga_prmtop *prmtop, struct ga_error *error);
 void ga_prmtop_free(struct ga_prmtop *prmtop);
 
+static inline const struct ga_mm_vdw *ga_vdw_between(const struct ga_prmtop *prmtop, int first,
+                                                     int second) {
+    int row = prmtop->atoms[first].vdw_type * prmtop->vdw_type_count;
+    return &prmtop->vdw[row + prmtop->atoms[second].vdw_type];
+}
+
 #endif

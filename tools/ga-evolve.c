@@ -46,7 +46,8 @@ static bool resume(const struct request *request, const struct ga_problem *probl
                    struct ga_error *error) {
     struct ga_header *header = &population->header;
     const char *file = ga_input_name(request->from);
-    if (!ga_population_read(population, request->from, problem, error))
+    if (!ga_population_read(population, request->from, problem, error) ||
+        !ga_header_check_searched(header, file, error))
         return false;
     if (request->shard >= 0 && request->shard != header->shard)
         return GA_FAIL_IN(error, file, "this is shard %d, not shard %d; give that shard's file",
@@ -126,16 +127,16 @@ static bool evolve(const struct request *request, const struct ga_problem *probl
 }
 
 static bool run(const struct request *request, struct ga_pause *pause, struct ga_error *error) {
-    struct ga_job job = {.settings = ga_default_settings()};
+    struct ga_settings settings = ga_default_settings();
     struct ga_problem problem = {0};
     struct ga_population population = {0};
     bool ok = ga_check_writable(request->output, error) &&
               ga_check_not_overwriting(request->output, request->problem, error) &&
               (!request->job || (ga_check_not_overwriting(request->output, request->job, error) &&
-                                 ga_job_read(&job, request->job, error))) &&
+                                 ga_job_read_settings(&settings, request->job, error))) &&
               ga_problem_read(&problem, request->problem, error) &&
-              (request->from ? resume(request, &problem, &job.settings, &population, error)
-                             : ga_population_begin(&population, &problem, &job.settings,
+              (request->from ? resume(request, &problem, &settings, &population, error)
+                             : ga_population_begin(&population, &problem, &settings,
                                                    ga_max(request->shard, 0), error)) &&
               evolve(request, &problem, &population, pause, error);
     ga_population_free(&population);

@@ -3,7 +3,8 @@
 #include "lib/files/input.h"
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
-#include "lib/problems/problem.h"
+#include "lib/problems/sources.h"
+#include "lib/run/compile.h"
 #include "lib/run/directory.h"
 #include "lib/run/prepare.h"
 #include "tools/cli.h"
@@ -14,6 +15,8 @@ static const char help[] =
     "\n"
     "  -i, --input FILE   read FILE as a training file, in place of JOB-or-INPUT\n"
     "  -o, --output FILE  the problem file to write (default: standard output)\n"
+    "      --sources      also write FILE" GA_SOURCES_SUFFIX ", so that reports can name the\n"
+    "                     file and line of each conformer; --run always does\n"
     "      --run DIR      write DIR/" GA_PROBLEM_FILE " and DIR/" GA_SETTINGS_FILE " for ga.mk,\n"
     "                     unless DIR holds checkpoints of other data or settings\n"
     "  -h, --help, --version\n"
@@ -31,28 +34,37 @@ static bool read_job(struct ga_job *job, const char *path, bool is_input, struct
            GA_FAIL_IN(error, ga_input_name(path), "the job names no data; add 'input: FILE'");
 }
 
-static bool check_sources_survive(const char *output, const char *path, const struct ga_job *job,
-                                  struct ga_error *error) {
-    return ga_check_not_overwriting(output, path, error) &&
-           ga_check_not_overwriting(output, job->input, error) &&
-           ga_check_not_overwriting(output, job->start, error);
+struct products {
+    struct ga_buffer image, sources, notes;
+};
+
+static bool fill_directory(const char *directory, const struct ga_job *job, struct products *made,
+                           struct ga_error *error) {
+    char problem[PATH_MAX];
+    return ga_check_run_spares(directory, job, error) &&
+           ga_path_join(problem, directory, GA_PROBLEM_FILE, error) &&
+           ga_problem_compile(job, problem, &made->image, &made->sources, &made->notes, error) &&
+           ga_prepare_directory(directory, &made->image, &job->settings, error) &&
+           ga_sources_write(problem, &made->image, &made->sources, error);
 }
 
-static bool fill_directory(const char *directory, const char *path, const struct ga_job *job,
-                           const struct ga_buffer *image, struct ga_error *error) {
-    return ga_check_run_spares(directory, &job->settings, path, error) &&
-           ga_check_run_spares(directory, &job->settings, job->input, error) &&
-           ga_check_run_spares(directory, &job->settings, job->start, error) &&
-           ga_prepare_directory(directory, image, &job->settings, error);
+static bool write_problem(const char *output, bool with_sources, const struct ga_job *job,
+                          struct products *made, struct ga_error *error) {
+    return ga_job_spares(job, output, error) &&
+           ga_problem_compile(job, NULL, &made->image, &made->sources, &made->notes, error) &&
+           ga_write_file(output, &made->image, error) &&
+           (!with_sources || ga_sources_write(output, &made->image, &made->sources, error));
 }
 
 int main(int argc, char **argv) {
     const char *input = NULL;
     const char *output = NULL;
     const char *directory = NULL;
+    bool with_sources = false;
     const struct cli_option options[] = {
         {"input", 'i', .text = &input},
         {"output", 'o', .text = &output},
+        {"sources", .flag = &with_sources},
         {"run", .text = &directory},
         {0},
     };
@@ -64,23 +76,22 @@ int main(int argc, char **argv) {
         cli_bad_usage("give -o or --run, not both");
     if (!output)
         output = "-";
+    if (with_sources && !directory && strcmp(output, "-") == 0)
+        cli_bad_usage("--sources needs -o FILE");
     if (!directory)
         cli_refuse_terminal(output);
 
     const char *path = input ? input : operands.values[0];
     struct ga_error error;
-    struct ga_job job;
-    struct ga_buffer image = {0};
-    struct ga_buffer notes = {0};
+    struct ga_job job = {0};
+    struct products made = {0};
     bool ok = read_job(&job, path, input != NULL, &error) &&
-              ga_problem_compile(&job, &image, &notes, &error);
-    cli_say_lines("", &notes);
-    if (ok && directory)
-        ok = fill_directory(directory, path, &job, &image, &error);
-    else if (ok)
-        ok = check_sources_survive(output, path, &job, &error) &&
-             ga_write_file(output, &image, &error);
-    ga_buffer_free(&image);
-    ga_buffer_free(&notes);
+              (directory ? fill_directory(directory, &job, &made, &error)
+                         : write_problem(output, with_sources, &job, &made, &error));
+    cli_say_lines("", &made.notes);
+    ga_job_free(&job);
+    ga_buffer_free(&made.image);
+    ga_buffer_free(&made.sources);
+    ga_buffer_free(&made.notes);
     return cli_finish(ok, &error);
 }

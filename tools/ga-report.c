@@ -1,4 +1,5 @@
 #include "lib/files/output.h"
+#include "lib/problems/sources.h"
 #include "lib/report/report.h"
 #include "tools/cli.h"
 
@@ -34,6 +35,7 @@ int main(int argc, char **argv) {
     struct ga_buffer notes = {0};
     bool ok =
         ga_problem_read(&problem, files.values[0], &error) &&
+        ga_sources_read(&problem, files.values[0], &error) &&
         ga_report_make(&problem, files.values + 1, files.count - 1, &findings, &notes, &error);
     cli_say_lines("", &notes);
     ok = ok && deliver(&findings, output, &error);

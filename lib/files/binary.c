@@ -66,13 +66,21 @@ double ga_get_real(struct ga_fields *in, double least, double most) {
     return require(in, value >= least && value <= most) ? value : least;
 }
 
-void ga_get_text(struct ga_fields *in, char *text, size_t size) {
+static void get_text(struct ga_fields *in, char *text, size_t size, unsigned least_byte) {
     int length = ga_get_count(in, 1, (int)size - 1);
     for (int i = 0; i < length; i++) {
         uint64_t byte = get_bytes(in, 1);
-        text[i] = (char)(require(in, byte > ' ') ? byte : '?');
+        text[i] = (char)(require(in, byte >= least_byte) ? byte : '?');
     }
     text[length] = '\0';
+}
+
+void ga_get_text(struct ga_fields *in, char *text, size_t size) {
+    get_text(in, text, size, '!');
+}
+
+void ga_get_line(struct ga_fields *in, char *text, size_t size) {
+    get_text(in, text, size, 1);
 }
 
 uint32_t ga_crc32(uint32_t crc, const void *bytes, size_t size) {

@@ -25,6 +25,9 @@ double ga_get_real(struct ga_fields *in, double least, double most);
 /* One word without control characters, shorter than `size`. */
 void ga_get_text(struct ga_fields *in, char *text, size_t size);
 
+/* The same, but with any bytes other than NUL, as in a file's name. */
+void ga_get_line(struct ga_fields *in, char *text, size_t size);
+
 /* Fails unless `count` items of `size` bytes remain. Ask before allocating for them. */
 bool ga_fields_hold(struct ga_fields *in, size_t count, size_t size);
 

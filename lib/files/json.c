@@ -1,5 +1,9 @@
 #include "lib/files/json.h"
 
+#include <math.h>
+
+#include "lib/base/numbers.h"
+
 #include <stdint.h>
 
 /* The length of the multi-byte UTF-8 character at `text`, or 0. */
@@ -31,4 +35,17 @@ void ga_json_string(struct ga_buffer *out, const char *text) {
         at += length > 0 ? length : 1;
     }
     ga_buffer_print(out, "\"");
+}
+
+void ga_json_real(struct ga_buffer *out, double value) {
+    if (isfinite(value))
+        ga_print_real(out, value);
+    else
+        ga_buffer_print(out, "null");
+}
+
+void ga_json_member(struct ga_buffer *out, const char *key, double value) {
+    ga_buffer_print(out, "  \"%s\": ", key);
+    ga_json_real(out, value);
+    ga_buffer_print(out, ",\n");
 }

@@ -7,19 +7,9 @@
 #include "lib/files/input.h"
 #include "lib/files/paths.h"
 #include "lib/job/keys.h"
+#include "lib/job/values.h"
 
 enum { LARGEST_JOB = 1 << 20 };
-
-static bool read_file_key(char file[PATH_MAX], const char *path, const struct ga_yaml *item,
-                          struct ga_error *error) {
-    if (!item)
-        return true;
-    if (item->kind != GA_YAML_SCALAR || *item->text == '\0')
-        return GA_FAIL_AT(error, item->place, "%s must be the name of one file", item->key);
-    if (strcmp(item->text, "-") == 0)
-        return ga_path_copy(file, "-", error);
-    return ga_path_beside(file, path, item->text, error);
-}
 
 static bool read_fixed_gene(struct ga_job *job, const struct ga_yaml *item,
                             struct ga_error *error) {
@@ -57,19 +47,54 @@ static bool read_fixed_key(struct ga_job *job, const struct ga_yaml *fixed,
 bool ga_job_read(struct ga_job *job, const char *path, struct ga_error *error) {
     job->input[0] = job->start[0] = '\0';
     job->fixed_count = 0;
+    struct ga_yaml *root = &job->root;
+    *root = (struct ga_yaml){0};
     if (ga_is_training_file(path))
         return GA_FAIL_IN(error, path, "this is a training file, not a job; give it as the input");
     struct ga_buffer text = {0};
-    struct ga_yaml root = {0};
     bool ok = ga_read_file(path, LARGEST_JOB, &text, error) &&
-              ga_yaml_parse(&text, ga_input_name(path), &root, error) &&
-              ga_settings_read(&job->settings, &root, ga_data_keys, error) &&
-              read_file_key(job->input, path, ga_yaml_find(&root, "input"), error) &&
-              read_file_key(job->start, path, ga_yaml_find(&root, "start"), error) &&
-              read_fixed_key(job, ga_yaml_find(&root, "fixed"), error);
-    ga_yaml_free(&root);
+              ga_yaml_parse(&text, ga_input_name(path), root, error) &&
+              ga_settings_read(&job->settings, root, ga_data_keys, error) &&
+              ga_goal_read(&job->goal, root, error) &&
+              ga_read_path_value(ga_yaml_find(root, "input"), job->input, error) &&
+              ga_read_path_value(ga_yaml_find(root, "start"), job->start, error) &&
+              read_fixed_key(job, ga_yaml_find(root, "fixed"), error);
     ga_buffer_free(&text);
     return ok;
+}
+
+void ga_job_free(struct ga_job *job) {
+    ga_yaml_free(&job->root);
+}
+
+bool ga_job_read_settings(struct ga_settings *settings, const char *path, struct ga_error *error) {
+    struct ga_job job;
+    bool ok = ga_job_read(&job, path, error);
+    if (ok)
+        *settings = job.settings;
+    ga_job_free(&job);
+    return ok;
+}
+
+/* Any text might name a file; one that is the output surely does. */
+// NOLINTNEXTLINE(misc-no-recursion): the parser limits the depth
+static bool check_texts_spare(const struct ga_yaml *node, const char *output,
+                              struct ga_error *error) {
+    char path[PATH_MAX];
+    struct ga_error ignored;
+    if (node->text && ga_read_path_value(node, path, &ignored))
+        return ga_check_not_overwriting(output, path, error);
+    for (int i = 0; i < node->count; i++)
+        if (!check_texts_spare(&node->items[i], output, error))
+            return false;
+    return true;
+}
+
+bool ga_job_spares(const struct ga_job *job, const char *output, struct ga_error *error) {
+    const char *own = job->root.place.file;
+    return (!own || ga_check_not_overwriting(output, own, error)) &&
+           ga_check_not_overwriting(output, job->input, error) &&
+           check_texts_spare(&job->root, output, error);
 }
 
 bool ga_job_for_input(struct ga_job *job, const char *input, struct ga_error *error) {

@@ -4,6 +4,7 @@
 
 #include <limits.h>
 
+#include "lib/job/goal.h"
 #include "lib/job/settings.h"
 
 enum { GA_MOST_FIXED_GENES = 1000 };
@@ -16,14 +17,23 @@ struct ga_fixed_gene {
 
 struct ga_job {
     struct ga_settings settings;
+    struct ga_goal goal;
+    struct ga_yaml root;  /* for the keys that only the problem reads */
     char input[PATH_MAX]; /* as seen from the working directory; empty if the job names none */
     char start[PATH_MAX]; /* likewise */
     int fixed_count;
     struct ga_fixed_gene fixed[GA_MOST_FIXED_GENES];
 };
 
-/* Borrows `path`. */
+/* Borrows `path`. Free the job even if this fails. */
 GA_CHECKED bool ga_job_read(struct ga_job *job, const char *path, struct ga_error *error);
+void ga_job_free(struct ga_job *job);
+
+GA_CHECKED bool ga_job_read_settings(struct ga_settings *settings, const char *path,
+                                     struct ga_error *error);
+
+/* Fails if writing `output` would replace a file that the job names. */
+GA_CHECKED bool ga_job_spares(const struct ga_job *job, const char *output, struct ga_error *error);
 
 /* The default job on a data file. */
 GA_CHECKED bool ga_job_for_input(struct ga_job *job, const char *input, struct ga_error *error);

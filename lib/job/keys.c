@@ -4,14 +4,16 @@
 
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
+#include "lib/job/values.h"
 
 const char *const ga_problem_names[] = {"torsion", NULL};
 const char *const ga_algorithm_names[] = {"genetic", NULL};
-const char *const ga_data_keys[] = {"input", "start", "fixed", NULL};
+const char *const ga_data_keys[] = {
+    "input", "start", "fixed",   "restraint", "max_amplitude", "max_terms", "phases",
+    "base",  "test",  "weights", "exclude",   "energy_cutoff", "boltzmann", NULL};
 
 /* Each in the order of its enum. */
 static const char *const booleans[] = {"false", "true", NULL};
-static const char *const restraints[] = {"none", NULL};
 static const char *const topologies[] = {"ring", "random", "all", "none", NULL};
 static const char *const presets[] = {"default", "gena", "ragtag", NULL};
 static const char *const selections[] = {"tournament", "roulette", NULL};
@@ -40,7 +42,8 @@ const struct ga_key ga_keys[] = {
     {TOP(target), REAL(0, 1e15), GA_ALL_SETTINGS},
     {TOP(keep), INTEGER(1, GA_MOST_GENERATIONS), GA_ALL_SETTINGS},
     {TOP(solve), CHOICE(booleans), GA_ALL_SETTINGS},
-    {TOP(restraint), CHOICE(restraints), GA_ALL_SETTINGS},
+    {TOP(held_out), CHOICE(booleans), GA_ALL_SETTINGS},
+    {TOP(gap), REAL(1e-6, 1), GA_ALL_SETTINGS},
     {IN(stall, generations), INTEGER(1, GA_MOST_GENERATIONS), GA_ALL_SETTINGS},
     {IN(stall, tolerance), REAL(0, 1), GA_ALL_SETTINGS},
     {IN(migration, every), INTEGER(1, GA_MOST_GENERATIONS), GA_SEARCH_SETTINGS},
@@ -106,12 +109,7 @@ bool ga_key_read(const struct ga_key *key, const struct ga_yaml *value,
         ga_error_add(error, "a %s from %.16g to %.16g",
                      key->type == GA_KEY_REAL ? "number" : "whole number, in digits,", key->least,
                      key->most);
-    if (value->kind != GA_YAML_SCALAR)
-        ga_error_add(error, ", not a %s", value->kind == GA_YAML_MAP ? "map" : "list");
-    else
-        ga_error_add(error, ", not %s'%.60s'", value->quoted ? "the quoted text " : "",
-                     value->text);
-    return false;
+    return ga_fail_on_value(value, error);
 }
 
 bool ga_key_is_set(const struct ga_key *key, const struct ga_settings *settings) {

@@ -21,6 +21,8 @@ struct ga_settings ga_preset_settings(enum ga_preset preset) {
         .target = GA_NO_TARGET,
         .keep = GA_KEEP_ALL,
         .solve = true,
+        .held_out = true,
+        .gap = GA_NO_TARGET,
         .migration = {.every = 100, .migrants = 10, .topology = GA_TOPOLOGY_RING},
         .stall = {.generations = 100, .tolerance = 1e-6},
         .genetic = {.preset = (int)preset,

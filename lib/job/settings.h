@@ -53,7 +53,8 @@ struct ga_settings {
     double target; /* or GA_NO_TARGET */
     int keep;      /* or GA_KEEP_ALL */
     int solve;
-    int restraint;
+    int held_out; /* whether the solver also cross-validates */
+    double gap;   /* or GA_NO_TARGET */
     struct ga_migration migration;
     struct ga_stall_rule stall;
     struct ga_genetic_settings genetic;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/problems/torsion/torsion.h"
+#include "lib/problems/torsion/warnings.h"
 
 struct entry {
     const char *label;
@@ -34,8 +35,7 @@ static bool order_types(struct ga_legacy_result *result) {
 
 bool ga_legacy_conclude(struct ga_legacy_result *result, const struct ga_legacy_run *run,
                         struct ga_buffer *warnings, struct ga_error *error) {
-    const struct ga_torsion *torsion = run->problem.data;
-    const struct ga_torsion_model *model = &torsion->model;
+    const struct ga_torsion_model *model = ga_torsion_model_of(&run->problem);
     *result = (struct ga_legacy_result){
         .run = run,
         .model = model,
@@ -48,13 +48,14 @@ bool ga_legacy_conclude(struct ga_legacy_result *result, const struct ga_legacy_
     /* A float times 1e6 is exact in double, so this rounds as printf does. */
     for (int g = 0; g < model->genes; g++)
         result->amplitudes[g] = rint(ga_legacy_genome(run, 0)[g] * 1e6) / 1e6;
-    for (int i = 0; i < model->dataset_count; i++) {
-        result->dataset_scores[i] = ga_linear_set_score(&torsion->design[i], result->amplitudes);
-        result->score += result->dataset_scores[i];
-    }
-    return (!isnan(result->score) && order_types(result) &&
-            ga_torsion_warn(&run->problem, result->amplitudes, warnings)) ||
-           GA_NO_MEMORY(error);
+    struct ga_review review;
+    bool ok = ga_review_genes(&review, &run->problem, result->amplitudes, NULL) &&
+              order_types(result) && ga_torsion_warn(&review, warnings);
+    for (int i = 0; ok && i < model->dataset_count; i++)
+        result->dataset_scores[i] = review.datasets[i].scores.fitted;
+    result->score = review.total.fitted;
+    ga_review_free(&review);
+    return ok || GA_NO_MEMORY(error);
 }
 
 void ga_legacy_result_free(struct ga_legacy_result *result) {

@@ -5,6 +5,7 @@
 #include "lib/files/input.h"
 #include "lib/import/import.h"
 #include "lib/legacy/translation.h"
+#include "lib/problems/torsion/encoding.h"
 #include "lib/problems/torsion/torsion.h"
 #include "lib/problems/torsion/training.h"
 
@@ -12,14 +13,14 @@
 static bool read_training(struct ga_legacy_run *run, const char *path, struct ga_buffer *notes,
                           struct ga_error *error) {
     struct ga_torsion_model model;
-    struct ga_buffer payload = {0};
+    struct ga_compiled compiled = {0};
     bool ok = ga_training_read_labelled(&model, &run->labels, path, notes, error);
     if (ok) {
-        ga_torsion_model_encode(&model, &payload);
+        ga_torsion_encode(&model, &compiled);
         run->problem = (struct ga_problem){.kind = &ga_torsion_kind};
-        ok = ga_problem_open_payload(&run->problem, &payload, 0, error);
+        ok = ga_problem_open_compiled(&run->problem, &compiled, error);
     }
-    ga_buffer_free(&payload);
+    ga_compiled_free(&compiled);
     ga_torsion_model_free(&model);
     return ok;
 }

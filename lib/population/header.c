@@ -4,17 +4,36 @@
 #include <stdlib.h>
 
 #include "lib/base/numbers.h"
+#include "lib/files/json.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { SEARCH_VERSION = 1, SOLVER_VERSION = 2 };
+
+static void print_proof(const struct ga_header *header, struct ga_buffer *out) {
+    ga_buffer_print(out, "# bound: ");
+    ga_print_real(out, header->bound);
+    ga_buffer_print(out, "\n%s", header->validation.set_count > 0 ? "# held_out:\n" : "");
+    for (int i = 0; i < header->validation.set_count; i++) {
+        ga_buffer_print(out, "#   - [");
+        ga_json_real(out, header->validation.sets[i].held_out);
+        ga_buffer_print(out, ", ");
+        ga_json_real(out, header->validation.sets[i].left_out);
+        ga_buffer_print(out, "]\n");
+    }
+}
 
 void ga_header_print(const struct ga_header *header, struct ga_buffer *out) {
     ga_buffer_print(out,
                     GA_POPULATION_FIRST_LINE "\n"
                                              "# version: %d\n"
                                              "# numerics: %d\n"
-                                             "# problem_hash: \"%08x\"\n"
-                                             "# settings:\n",
-                    FORMAT_VERSION, header->numerics, header->problem_hash);
+                                             "# problem_hash: \"%08x\"\n",
+                    header->solved ? SOLVER_VERSION : SEARCH_VERSION, header->numerics,
+                    header->problem_hash);
+    if (header->solved) {
+        print_proof(header, out);
+        return;
+    }
+    ga_buffer_print(out, "# settings:\n");
     ga_settings_print(&header->settings, GA_SEARCH_SETTINGS, "#   ", out);
     ga_buffer_print(out, "# shard: %d\n# generation: %d\n# evaluations: %" PRId64 "\n",
                     header->shard, header->generation, header->evaluations);
@@ -118,23 +137,13 @@ static bool read_history(const struct ga_yaml *root, struct ga_header *header,
     return true;
 }
 
-static bool read_fields(struct ga_header *header, const struct ga_yaml *root,
+static bool read_search(struct ga_header *header, const struct ga_yaml *root,
                         struct ga_error *error) {
-    int version = 0;
-    if (!read_int(root, "version", INT32_MAX, &version, error))
-        return false;
-    if (version != FORMAT_VERSION)
-        return GA_FAIL_IN(error, root->place.file,
-                          "format version %d is not one that this gapipe reads (%d); upgrade "
-                          "gapipe",
-                          version, FORMAT_VERSION);
     const struct ga_yaml *settings = require(root, "settings", GA_YAML_MAP, error);
     if (!settings || !ga_settings_read(&header->settings, settings, NULL, error))
         return false;
     header->evaluations = read_count(root, "evaluations", INT64_MAX / GA_MOST_SHARDS, error);
     return header->evaluations >= 0 &&
-           read_int(root, "numerics", INT32_MAX, &header->numerics, error) &&
-           read_hash(root, &header->problem_hash, error) &&
            read_int(root, "shard", header->settings.shards - 1, &header->shard, error) &&
            read_int(root, "generation", GA_MOST_GENERATIONS, &header->generation, error) &&
            read_edited(root, &header->edited, error) &&
@@ -142,6 +151,65 @@ static bool read_fields(struct ga_header *header, const struct ga_yaml *root,
             read_int(root, "judged_from", header->generation + 1, &header->history.judged_from,
                      error)) &&
            read_history(root, header, error);
+}
+
+static bool read_figure(const struct ga_yaml *node, double *value, struct ga_error *error) {
+    *value = NAN;
+    return (node->text && (strcmp(node->text, "null") == 0 || ga_parse_real(node->text, value))) ||
+           GA_FAIL_AT(error, node->place, "expected a number; run ga-solve again");
+}
+
+static bool read_proof(struct ga_header *header, const struct ga_yaml *root,
+                       struct ga_error *error) {
+    ga_header_mark_solved(header);
+    const struct ga_yaml *bound = require(root, "bound", GA_YAML_SCALAR, error);
+    if (!bound || !read_figure(bound, &header->bound, error))
+        return false;
+    const struct ga_yaml *list = ga_yaml_find(root, "held_out");
+    struct ga_validation *validation = &header->validation;
+    for (int i = 0; list && i < list->count; i++) {
+        const struct ga_yaml *pair = &list->items[i];
+        if (pair->count != 2)
+            return GA_FAIL_AT(error, pair->place, "expected two errors; run ga-solve again");
+        struct ga_set_errors *set =
+            ga_array_push(&validation->sets, &validation->set_count, sizeof *set);
+        if (!set)
+            return GA_NO_MEMORY(error);
+        if (!read_figure(&pair->items[0], &set->held_out, error) ||
+            !read_figure(&pair->items[1], &set->left_out, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_fields(struct ga_header *header, const struct ga_yaml *root,
+                        struct ga_error *error) {
+    int version = 0;
+    if (!read_int(root, "version", INT32_MAX, &version, error))
+        return false;
+    if (version != SEARCH_VERSION && version != SOLVER_VERSION)
+        return GA_FAIL_IN(error, root->place.file,
+                          "format version %d is not one that this gapipe reads (%d or %d); upgrade "
+                          "gapipe",
+                          version, SEARCH_VERSION, SOLVER_VERSION);
+    return (version == SOLVER_VERSION ? read_proof : read_search)(header, root, error) &&
+           read_int(root, "numerics", INT32_MAX, &header->numerics, error) &&
+           read_hash(root, &header->problem_hash, error);
+}
+
+void ga_header_mark_solved(struct ga_header *header) {
+    header->solved = true;
+    header->settings = ga_default_settings();
+    header->settings.population = 1;
+    header->settings.migration.migrants = 0;
+}
+
+bool ga_header_check_searched(const struct ga_header *header, const char *file,
+                              struct ga_error *error) {
+    return !header->solved ||
+           GA_FAIL_IN(error, file,
+                      "this is the solver's one row, not a checkpoint; to search from it, name it "
+                      "as the job's 'start', or add it to a checkpoint with 'ga-pop import'");
 }
 
 bool ga_header_parse(struct ga_header *header, const struct ga_buffer *yaml, const char *file,
@@ -175,6 +243,8 @@ bool ga_header_check_settings(const struct ga_header *header, const char *file,
 
 bool ga_roll_call_add(struct ga_roll_call *roll, const struct ga_header *header, const char *file,
                       struct ga_error *error) {
+    if (!ga_header_check_searched(header, file, error))
+        return false;
     if (!roll->files) {
         *roll = (struct ga_roll_call){file, header->settings, header->generation,
                                       calloc((size_t)header->settings.shards, sizeof(char *))};

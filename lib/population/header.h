@@ -3,6 +3,7 @@
 #define GA_POPULATION_HEADER_H
 
 #include "lib/population/history.h"
+#include "lib/solve/validation.h"
 
 #define GA_POPULATION_FIRST_LINE "# format: gapipe-population"
 #define GA_CHECKSUM_LINE "# checksum: \"%08x\""
@@ -16,14 +17,26 @@ struct ga_header {
     int64_t evaluations; /* genomes that the search has scored in this shard */
     bool edited;         /* changed by hand or by ga-pop since the search wrote it */
     struct ga_history history;
+
+    /* The solver's file has one row, and these in place of a search's settings and history. */
+    bool solved;
+    double bound;
+    struct ga_validation validation;
 };
 
 void ga_header_print(const struct ga_header *header, struct ga_buffer *out);
 
-/* `yaml` is the header without its # marks. Free the history even if this fails. */
+/* `yaml` is the header without its # marks. Free the history and the validation even if this fails.
+ */
 GA_CHECKED bool ga_header_parse(struct ga_header *header, const struct ga_buffer *yaml,
                                 const char *file, struct ga_error *error);
 
+/* Gives the header the shape of one row. */
+void ga_header_mark_solved(struct ga_header *header);
+
+/* Fails on the solver's file. */
+GA_CHECKED bool ga_header_check_searched(const struct ga_header *header, const char *file,
+                                         struct ga_error *error);
 GA_CHECKED bool ga_header_check_problem(const struct ga_header *header, const char *file,
                                         uint32_t problem_hash, struct ga_error *error);
 GA_CHECKED bool ga_header_check_settings(const struct ga_header *header, const char *file,

@@ -22,12 +22,18 @@ bool ga_population_allocate(struct ga_population *population, int genes, struct 
     population->genomes = calloc(ga_row(rows, genes), sizeof(float));
     population->scores = calloc((size_t)rows, sizeof(double));
     population->vacant = calloc((size_t)settings->islands, sizeof(int));
-    return (population->genomes && population->scores && population->vacant) || GA_NO_MEMORY(error);
+    if (population->header.solved)
+        population->exact = calloc((size_t)genes, sizeof(double));
+    return ((population->exact || !population->header.solved) && population->genomes &&
+            population->scores && population->vacant) ||
+           GA_NO_MEMORY(error);
 }
 
 void ga_population_free(struct ga_population *population) {
     ga_history_free(&population->header.history);
+    free(population->header.validation.sets);
     free(population->genomes);
+    free(population->exact);
     free(population->scores);
     free(population->vacant);
     ga_extras_free(&population->extras);

@@ -15,6 +15,7 @@ struct ga_population {
     struct ga_header header;
     int genes;
     float *genomes; /* islands x population x genes */
+    double *exact;  /* the solver's one genome, before it is rounded to float; otherwise NULL */
     double *scores; /* lower is better; each island is best first */
     bool stale;     /* edited, or from other arithmetic: neither scores nor order can be trusted */
     bool altered;   /* the text that was read is not what a tool wrote */

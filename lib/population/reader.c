@@ -100,17 +100,19 @@ static bool read_column_names(struct ga_population_reader *reader, const struct 
 }
 
 static bool read_genes(struct ga_population_reader *reader, const struct ga_problem *problem,
-                       char *cursor, float *genome, struct ga_error *error) {
-    double limit = problem->objective.gene_limit;
+                       char *cursor, float *genome, double *exact, struct ga_error *error) {
+    float limit = problem->objective.gene_limit;
     for (int g = 0; g < problem->genes; g++) {
         const char *cell = ga_next_word(&cursor);
         double value = 0;
         if (!cell)
             return check_width(reader, problem, g + 2, error);
-        if (!ga_parse_real(cell, &value) || fabs(value) > limit)
+        if (!ga_parse_real(cell, &value) || fabsf((float)value) > limit)
             return FAIL(reader, error, "column %d (%s) is '%.40s', not a number within +-%g%s",
                         g + 3, problem->gene_names[g].text, cell, limit, ga_number_advice(cell));
         genome[g] = (float)value;
+        if (exact)
+            exact[g] = value;
     }
     return check_width(reader, problem, problem->genes + 2 + ga_count_words(cursor), error);
 }
@@ -132,7 +134,7 @@ static bool read_row(struct ga_population_reader *reader, const struct ga_proble
         struct ga_error cause;
         float *extra = ga_population_add_extra(population, (int)island, &cause);
         population->altered = true;
-        return extra ? read_genes(reader, problem, cursor, extra, error)
+        return extra ? read_genes(reader, problem, cursor, extra, NULL, error)
                      : FAIL(reader, error, "%s", cause.message);
     }
     int rank = settings->population - population->vacant[island]--;
@@ -140,7 +142,8 @@ static bool read_row(struct ga_population_reader *reader, const struct ga_proble
     double *score = &population->scores[row];
     if (!ga_parse_real(cell, score) || (rank > 0 && *score < score[-1]))
         population->altered = true;
-    return read_genes(reader, problem, cursor, ga_genome(population, row), error);
+    return read_genes(reader, problem, cursor, ga_genome(population, row), population->exact,
+                      error);
 }
 
 static bool is_row(const char *line) {

@@ -43,7 +43,10 @@ void ga_print_row(const struct ga_population *population, int row, char separato
     ga_print_real(out, population->scores[row]);
     const float *genome = ga_genome(population, row);
     for (int g = 0; g < population->genes; g++)
-        ga_buffer_print(out, "%c%.9g", separator, (double)genome[g]);
+        if (population->exact && (float)population->exact[g] == genome[g])
+            ga_buffer_print(out, "%c%.17g", separator, population->exact[g]);
+        else
+            ga_buffer_print(out, "%c%.9g", separator, (double)genome[g]);
     ga_buffer_add(out, "\n", 1);
 }
 

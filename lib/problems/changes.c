@@ -18,6 +18,16 @@ static bool describe_genes(const struct ga_problem *before, const struct ga_prob
     return false;
 }
 
+static bool describe_goal(const struct ga_goal *before, const struct ga_goal *now,
+                          struct ga_error *message) {
+    if (now->auto_restraint != before->auto_restraint ||
+        (!now->auto_restraint && now->restraint != before->restraint))
+        return SAY(message, "'restraint' changed");
+    if (now->max_amplitude != before->max_amplitude)
+        return SAY(message, "'max_amplitude' changed");
+    return now->max_terms != before->max_terms && SAY(message, "'max_terms' changed");
+}
+
 static bool describe_datasets(const struct ga_dispersion *before, const struct ga_dispersion *now,
                               struct ga_error *message) {
     if (now->set_count != before->set_count)
@@ -41,12 +51,13 @@ static bool describe_datasets(const struct ga_dispersion *before, const struct g
 
 void ga_describe_change(const struct ga_problem *before, const struct ga_problem *now,
                         struct ga_error *message) {
-    if (describe_genes(before, now, message) ||
+    if (describe_genes(before, now, message) || describe_goal(&before->goal, &now->goal, message) ||
         describe_datasets(&before->objective, &now->objective, message))
         return;
     size_t bytes = ga_row(now->start_rows, now->genes) * sizeof *now->start;
     bool same_start = now->start_rows == before->start_rows &&
                       (bytes == 0 || memcmp(now->start, before->start, bytes) == 0);
     ga_error_add(message, "%s changed",
-                 same_start ? "a weight, name or value in the data" : "'start' or its file");
+                 same_start ? "a weight, name or value in the data or its base"
+                            : "'start' or its file");
 }

@@ -13,7 +13,6 @@ struct ga_result_file {
 
 /* Starts as {0}. */
 struct ga_findings {
-    double score; /* of the result as written, in double */
     int file_count;
     struct ga_result_file files[GA_MOST_RESULT_FILES]; /* the first is the result itself */
     struct ga_buffer table;                            /* for the terminal */

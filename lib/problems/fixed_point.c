@@ -2,11 +2,10 @@
 
 #include <stdlib.h>
 
-static int compare_reals(const void *left, const void *right) {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
+struct centre {
+    double median; /* of the targets */
+    double spread; /* the median distance from it */
+};
 
 static double power_of_two_below(double value) {
     int exponent = 0;
@@ -15,20 +14,16 @@ static double power_of_two_below(double value) {
 }
 
 /* Medians, so that one wild energy neither shifts the rest nor widens the genes' range. */
-bool ga_find_centre(const struct ga_linear_set *set, struct ga_centre *centre) {
-    size_t rows = (size_t)set->rows;
-    double *values = malloc(rows * sizeof *values);
-    if (!values)
+static bool find_centre(const struct ga_linear_set *set, struct centre *centre) {
+    double *distances = calloc((size_t)set->rows, sizeof *distances);
+    if (!distances)
         return false;
-    memcpy(values, set->targets, rows * sizeof *values);
-    qsort(values, rows, sizeof *values, compare_reals);
-    centre->median = values[rows / 2];
-    for (size_t i = 0; i < rows; i++)
-        values[i] = fabs(values[i] - centre->median);
-    qsort(values, rows, sizeof *values, compare_reals);
-    centre->spread = values[rows / 2];
-    free(values);
-    return true;
+    centre->median = ga_median(set->targets, NULL, set->rows);
+    for (int row = 0; row < set->rows; row++)
+        distances[row] = fabs(set->targets[row] - centre->median);
+    centre->spread = ga_median(distances, NULL, set->rows);
+    free(distances);
+    return !isnan(centre->spread);
 }
 
 /* A bound on any residual of any allowed genome, with a margin for rounding in float. */
@@ -77,16 +72,17 @@ static double cost_unit_for(double worst_score) {
     return unit;
 }
 
-bool ga_dispersion_build(struct ga_dispersion *objective, const struct ga_linear_set *sets,
-                         int count) {
+bool ga_dispersion_build(struct ga_dispersion *objective, const struct ga_linear_fit *fit) {
+    const struct ga_linear_set *sets = fit->sets;
+    int count = fit->set_count;
     *objective = (struct ga_dispersion){.sets = calloc((size_t)count, sizeof *objective->sets)};
-    struct ga_centre *centres = calloc((size_t)count, sizeof *centres);
+    struct centre *centres = calloc((size_t)count, sizeof *centres);
     bool ok = objective->sets && centres;
 
     /* Far beyond any physical amplitude, yet near enough to leave residuals a fine grid. */
     double gene_limit = 256;
     for (int i = 0; ok && i < count; i++) {
-        ok = ga_find_centre(&sets[i], &centres[i]);
+        ok = find_centre(&sets[i], &centres[i]);
         while (sets[i].weight > 0 && gene_limit < 32 * centres[i].spread)
             gene_limit *= 2;
     }
@@ -112,31 +108,4 @@ void ga_dispersion_free(struct ga_dispersion *objective) {
     }
     free(objective->sets);
     *objective = (struct ga_dispersion){0};
-}
-
-double ga_linear_set_score(const struct ga_linear_set *set, const double *genes) {
-    double *residuals = malloc((size_t)set->rows * sizeof *residuals);
-    if (!residuals)
-        return NAN;
-    const double *cell = set->cells;
-    for (int row = 0; row < set->rows; row++) {
-        residuals[row] = set->targets[row];
-        for (int column = 0; genes && column < set->columns; column++)
-            residuals[row] -= genes[set->column_genes[column]] * *cell++;
-    }
-    qsort(residuals, (size_t)set->rows, sizeof *residuals, compare_reals);
-    double pair_sum = 0;
-    for (int k = 0; k < set->rows / 2; k++)
-        pair_sum += (set->rows - 1 - 2 * k) * (residuals[set->rows - 1 - k] - residuals[k]);
-    free(residuals);
-    return set->weight * pair_sum / ((double)set->rows * (set->rows - 1) / 2);
-}
-
-void ga_linear_sets_free(struct ga_linear_set *sets, int count) {
-    for (int i = 0; sets && i < count; i++) {
-        free(sets[i].column_genes);
-        free(sets[i].targets);
-        free(sets[i].cells);
-    }
-    free(sets);
 }

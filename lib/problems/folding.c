@@ -2,48 +2,61 @@
 
 #include <stdlib.h>
 
-int ga_count_free_columns(const struct ga_problem *problem, const struct ga_linear_set *set) {
-    int count = 0;
-    for (int column = 0; column < set->columns; column++)
-        count += problem->declared[set->column_genes[column]].slot != GA_FIXED;
-    return count;
-}
+#include "lib/problems/fixed_point.h"
 
-/* Kernels expect a column, so a set with no free gene gets one of zeros. */
-static bool fold_set(const struct ga_problem *problem, const struct ga_linear_set *set,
-                     struct ga_linear_set *folded) {
-    int columns = ga_max(1, ga_count_free_columns(problem, set));
-    *folded = (struct ga_linear_set){.weight = set->weight, .rows = set->rows, .columns = columns};
-    folded->column_genes = calloc((size_t)columns, sizeof(int));
-    folded->targets = calloc((size_t)set->rows, sizeof(double));
-    folded->cells = calloc(ga_row(set->rows, columns), sizeof(double));
-    if (!folded->column_genes || !folded->targets || !folded->cells)
-        return false;
+/* In place: cells only ever move towards the front. */
+static void fold_set(const struct ga_problem *problem, struct ga_linear_set *set) {
     const double *cell = set->cells;
+    double *kept = set->cells;
     for (int row = 0; row < set->rows; row++) {
-        folded->targets[row] = set->targets[row];
-        for (int column = 0, kept = 0; column < set->columns; column++, cell++) {
+        for (int column = 0; column < set->columns; column++, cell++) {
             const struct ga_declared_gene *gene = &problem->declared[set->column_genes[column]];
-            if (gene->slot == GA_FIXED) {
-                folded->targets[row] -= gene->value * *cell;
-            } else {
-                folded->column_genes[kept] = gene->slot;
-                folded->cells[ga_row(row, columns) + (size_t)kept++] = *cell;
-            }
+            if (gene->slot == GA_FIXED)
+                set->targets[row] -= gene->value * *cell;
+            else
+                *kept++ = *cell;
         }
     }
-    return true;
+    int columns = 0;
+    for (int column = 0; column < set->columns; column++) {
+        int slot = problem->declared[set->column_genes[column]].slot;
+        if (slot != GA_FIXED)
+            set->column_genes[columns++] = slot;
+    }
+    /* Kernels expect a column, so a set with no free gene gets one of zeros. */
+    if (columns == 0) {
+        set->column_genes[columns++] = 0;
+        memset(set->cells, 0, (size_t)set->rows * sizeof *set->cells);
+    }
+    set->columns = columns;
 }
 
-bool ga_build_folded_objective(struct ga_problem *problem, const struct ga_linear_set *sets,
-                               int count) {
-    if (problem->genes == problem->declared_genes)
-        return ga_dispersion_build(&problem->objective, sets, count);
-    struct ga_linear_set *folded = calloc((size_t)count, sizeof *folded);
-    bool ok = folded != NULL;
-    for (int i = 0; ok && i < count; i++)
-        ok = fold_set(problem, &sets[i], &folded[i]);
-    ok = ok && ga_dispersion_build(&problem->objective, folded, count);
-    ga_linear_sets_free(folded, count);
-    return ok;
+bool ga_build_linear_problem(struct ga_problem *problem, struct ga_linear_set *sets, int count) {
+    struct ga_linear_fit *fit = &problem->fit;
+    *fit = (struct ga_linear_fit){
+        .genes = problem->genes,
+        .set_count = count,
+        .sets = sets,
+        .restraint = problem->goal.restraint,
+        .centre = calloc((size_t)problem->genes, sizeof *fit->centre),
+        .partners = calloc((size_t)problem->genes, sizeof *fit->partners),
+        .limit = problem->goal.max_amplitude,
+        .most_terms = problem->goal.max_terms,
+    };
+    if (!sets || !fit->centre || !fit->partners)
+        return false;
+    if (fit->most_terms != GA_ANY_TERMS)
+        fit->most_terms = ga_max(1, fit->most_terms - ga_count_fixed_terms(problem));
+    for (int g = 0; g < problem->declared_genes; g++) {
+        const struct ga_declared_gene *gene = &problem->declared[g];
+        if (gene->slot == GA_FIXED)
+            continue;
+        bool paired =
+            gene->partner != GA_NO_PARTNER && problem->declared[gene->partner].slot != GA_FIXED;
+        fit->centre[gene->slot] = gene->base;
+        fit->partners[gene->slot] = paired ? problem->declared[gene->partner].slot : GA_NO_PARTNER;
+    }
+    for (int i = 0; i < count; i++)
+        fold_set(problem, &sets[i]);
+    return ga_dispersion_build(&problem->objective, fit);
 }

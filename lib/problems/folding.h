@@ -1,14 +1,12 @@
-/* Takes fixed genes out of linear datasets, so that back ends see only the free ones. */
+/* Turns linear datasets over the declared genes into a problem's fit and objective. Fixed genes
+ * move into the targets, so that back ends and the solver see only the free ones. */
 #ifndef GA_PROBLEMS_FOLDING_H
 #define GA_PROBLEMS_FOLDING_H
 
-#include "lib/problems/fixed_point.h"
 #include "lib/problems/problem.h"
 
-/* Builds problem->objective from sets whose columns are declared genes. False if out of memory. */
-GA_CHECKED bool ga_build_folded_objective(struct ga_problem *problem,
-                                          const struct ga_linear_set *sets, int count);
-
-int ga_count_free_columns(const struct ga_problem *problem, const struct ga_linear_set *set);
+/* The problem takes the sets over, even if this runs out of memory and gives false. */
+GA_CHECKED bool ga_build_linear_problem(struct ga_problem *problem, struct ga_linear_set *sets,
+                                        int count);
 
 #endif

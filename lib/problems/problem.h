@@ -6,10 +6,12 @@
 #include "lib/files/binary.h"
 #include "lib/files/input.h"
 #include "lib/job/job.h"
+#include "lib/problems/linear.h"
 
 enum { GA_MOST_GENES = 1 << 16, GA_GENE_NAME_SIZE = 32, GA_FIXED = -1 };
 
 struct ga_findings;
+struct ga_outcome;
 
 struct ga_gene_name {
     char text[GA_GENE_NAME_SIZE];
@@ -19,37 +21,56 @@ struct ga_gene_name {
 struct ga_declared_gene {
     struct ga_gene_name name;
     int slot;     /* in a genome, or GA_FIXED */
+    int partner;  /* the declared gene that makes one term with it, or GA_NO_PARTNER */
     double value; /* if fixed */
+    double base;  /* what a restraint pulls it towards */
 };
 
 struct ga_problem {
     const struct ga_problem_kind *kind;
-    uint32_t hash; /* ties populations to this problem */
-    int genes;     /* in a genome: those that are not fixed */
+    uint32_t hash;     /* ties populations to this problem */
+    uint32_t checksum; /* of its whole file */
+    int genes;         /* in a genome: those that are not fixed */
     struct ga_gene_name *gene_names;
     int declared_genes;
     struct ga_declared_gene *declared; /* in the order of legacy restart files */
     int start_rows;
     float *start; /* start_rows x genes; NAN where the start file has no value */
-    struct ga_dispersion objective;
-    void *data; /* the kind's own */
+    struct ga_goal goal;
+    double bound;                   /* on the objective, if the job stops at a gap; otherwise NAN */
+    struct ga_linear_fit fit;       /* over the free genes */
+    struct ga_dispersion objective; /* the same, in fixed point */
+    void *data;                     /* the kind's own */
+};
+
+/* A job's data, as its kind compiles it. Starts as {0}. */
+struct ga_compiled {
+    struct ga_buffer payload;
+    bool extended;            /* the payload goes on past what version 1 held */
+    struct ga_buffer annex;   /* for reports alone, so the hash does not cover it; may be empty */
+    struct ga_buffer sources; /* files and lines, which are kept out of problem.bin */
 };
 
 struct ga_problem_kind {
     const char *const *result_files; /* the names that `report` uses; NULL ends the list */
     const char *result_name;         /* what messages call the first of them */
-    /* Turns the job's data into a payload. `notes` gets lines that say what was read. */
-    bool (*compile)(const struct ga_job *job, struct ga_buffer *payload, struct ga_buffer *notes,
+    /* Reads the job's data. `notes` gets lines that say what was read. */
+    bool (*compile)(const struct ga_job *job, struct ga_compiled *compiled, struct ga_buffer *notes,
                     struct ga_error *error);
-    /* Fills in `data` and the declared genes' names from a payload. Fails if that is malformed,
-     * which sets payload->failed, or if memory runs out. */
-    bool (*open)(struct ga_problem *problem, struct ga_fields *payload);
+    /* Fills in `data` and the declared genes from a payload. Fails if that is malformed, which sets
+     * payload->failed, or if memory runs out. */
+    bool (*open)(struct ga_problem *problem, struct ga_fields *payload, bool extended);
+    /* These add to `data` likewise, in this order. Either part may be missing. */
+    bool (*open_annex)(struct ga_problem *problem, struct ga_fields *annex);
+    bool (*open_sources)(struct ga_problem *problem, struct ga_fields *sources);
     /* Builds the objective, once it is known which genes are fixed. False if out of memory. */
     bool (*build)(struct ga_problem *problem);
     /* Frees `data`, which may be partly built. */
     void (*close)(void *data);
-    /* Writes up a genome. False if out of memory. */
-    bool (*report)(const struct ga_problem *problem, const float *genome,
+    /* Moves genes to the values that the written result will have. */
+    void (*round)(const struct ga_problem *problem, double *genes);
+    /* Writes up a result. False if out of memory. */
+    bool (*report)(const struct ga_problem *problem, const struct ga_outcome *outcome,
                    struct ga_findings *findings);
     /* The declared gene that goes by this name or any other spelling of it, or -1. */
     int (*find_gene)(const struct ga_problem *problem, const char *name);
@@ -62,27 +83,31 @@ struct ga_problem_kind {
 
 const struct ga_problem_kind *ga_problem_kind_of(const struct ga_settings *settings);
 
-/* Gives the bytes of problem.bin (see schemas/problem-bin.md). */
-GA_CHECKED bool ga_problem_compile(const struct ga_job *job, struct ga_buffer *image,
-                                   struct ga_buffer *notes, struct ga_error *error);
+/* Numbers the free genes and builds the objective. False if out of memory. */
+GA_CHECKED bool ga_problem_build(struct ga_problem *problem);
 
-/* The hash of a compiled image: the checksum at its end. */
-uint32_t ga_problem_hash(const struct ga_buffer *image);
+/* For a problem that has only its `kind`: opens compiled data, with no gene fixed. */
+GA_CHECKED bool ga_problem_open_compiled(struct ga_problem *problem,
+                                         const struct ga_compiled *compiled,
+                                         struct ga_error *error);
+void ga_compiled_free(struct ga_compiled *compiled);
 
 /* Free the problem even if these fail. `file` names the image in messages. */
 GA_CHECKED bool ga_problem_open(struct ga_problem *problem, const struct ga_buffer *image,
                                 const char *file, struct ga_error *error);
 GA_CHECKED bool ga_problem_read(struct ga_problem *problem, const char *path,
                                 struct ga_error *error);
-
-/* For a problem that has only its `kind`: opens a bare payload, with no gene fixed. */
-GA_CHECKED bool ga_problem_open_payload(struct ga_problem *problem, const struct ga_buffer *image,
-                                        size_t offset, struct ga_error *error);
 void ga_problem_free(struct ga_problem *problem);
 
 /* An index into `declared`, or -1 and an error that lists near names. */
 int ga_problem_find_gene(const struct ga_problem *problem, const char *name, struct ga_place place,
                          struct ga_error *error);
+
+/* The value of a declared gene, given the free ones. */
+double ga_declared_value(const struct ga_problem *problem, const double *genes, int declared);
+
+/* The terms that are held at a value other than zero. */
+int ga_count_fixed_terms(const struct ga_problem *problem);
 
 /* Puts start rows over the worst of one island's `size` starters, which are sorted best first.
  * Genes that the start file lacks keep their values. If there are more rows than fit, successive

@@ -38,6 +38,35 @@ static int count_fixed(const struct ga_problem *problem) {
     return count;
 }
 
+/* A term that is fixed only in part would need a limit and a count of its own. */
+static bool check_goal(const struct ga_problem *problem, const struct ga_job *job,
+                       struct ga_error *error) {
+    const struct ga_goal *goal = &job->goal;
+    for (int i = 0; i < job->fixed_count && (goal->max_amplitude > 0 || goal->max_terms > 0); i++) {
+        const struct ga_fixed_gene *fixed = &job->fixed[i];
+        const struct ga_declared_gene *gene =
+            &problem->declared[problem->kind->find_gene(problem, fixed->name)];
+        const struct ga_declared_gene *partner =
+            gene->partner == GA_NO_PARTNER ? NULL : &problem->declared[gene->partner];
+        if (partner && partner->slot != GA_FIXED && gene->value != 0)
+            return GA_FAIL_AT(error, fixed->place,
+                              "max_amplitude and max_terms judge whole terms; fix %s too",
+                              partner->name.text);
+        double size = hypot(gene->value, partner ? partner->value : 0);
+        if (goal->max_amplitude > 0 && size > goal->max_amplitude)
+            return GA_FAIL_AT(error, fixed->place,
+                              "%s is fixed at an amplitude of %g, above max_amplitude (%g); change "
+                              "one of the two",
+                              fixed->name, size, goal->max_amplitude);
+    }
+    int terms = ga_count_fixed_terms(problem);
+    return goal->max_terms == 0 || terms < goal->max_terms ||
+           GA_FAIL_AT(error, job->fixed[0].place,
+                      "%d fixed terms are not zero, which leaves none of max_terms (%d) to fit; "
+                      "raise it",
+                      terms, goal->max_terms);
+}
+
 static void encode(const struct ga_problem *problem, const struct ga_imported *start,
                    struct ga_buffer *out) {
     ga_put_count(out, count_fixed(problem));
@@ -70,6 +99,7 @@ bool ga_steering_compile(struct ga_problem *problem, const struct ga_job *job,
         ok = GA_FAIL_AT(error, job->fixed[job->fixed_count - 1].place,
                         "all %d genes are fixed, which leaves nothing to fit; free at least one",
                         fixed);
+    ok = ok && check_goal(problem, job, error);
     if (ok && fixed > 0)
         ga_buffer_print(notes, "%d of %d genes held fixed\n", fixed, problem->declared_genes);
     if (ok)

@@ -5,7 +5,7 @@
 #include "lib/problems/findings.h"
 #include "lib/problems/problem.h"
 
-/* `paths` are shards of one checkpoint, in any order. Free the findings even if this fails. */
+/* `paths` are as for ga_gather. Free the findings even if this fails. */
 GA_CHECKED bool ga_report_make(const struct ga_problem *problem, char *const *paths, int count,
                                struct ga_findings *findings, struct ga_buffer *notes,
                                struct ga_error *error);

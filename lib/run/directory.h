@@ -10,6 +10,8 @@
 #define GA_SETTINGS_FILE "run-settings.yaml"
 #define GA_SCORES_FILE "scores.tsv"
 #define GA_SUMMARY_FILE "summary.json"
+#define GA_PAGE_FILE "report.html"
+#define GA_SOLUTION_FILE "solution.pop.gz"
 #define GA_CHECKPOINT_FOLDER "pop"
 #define GA_PARTIAL_FOLDER "partial"
 #define GA_MIGRATED_FOLDER "migrated"

@@ -5,39 +5,44 @@
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
 #include "lib/problems/changes.h"
+#include "lib/problems/image.h"
 #include "lib/run/directory.h"
 
-static bool check_names_spare(const char *directory, const char *const *names, const char *source,
-                              struct ga_error *error) {
+static bool check_names_spare(const char *directory, const char *const *names,
+                              const struct ga_job *job, struct ga_error *error) {
     char path[PATH_MAX];
     for (; *names; names++)
-        if (!ga_path_join(path, directory, *names, error) ||
-            !ga_check_not_overwriting(path, source, error))
+        if (!ga_path_join(path, directory, *names, error) || !ga_job_spares(job, path, error))
             return false;
     return true;
 }
 
-bool ga_check_run_spares(const char *directory, const struct ga_settings *settings,
-                         const char *source, struct ga_error *error) {
-    static const char *const names[] = {GA_PROBLEM_FILE, GA_SETTINGS_FILE, GA_SCORES_FILE,
-                                        GA_SUMMARY_FILE, NULL};
-    return check_names_spare(directory, names, source, error) &&
-           check_names_spare(directory, ga_problem_kind_of(settings)->result_files, source, error);
+bool ga_check_run_spares(const char *directory, const struct ga_job *job, struct ga_error *error) {
+    static const char *const names[] = {GA_PROBLEM_FILE,
+                                        GA_SETTINGS_FILE,
+                                        GA_SCORES_FILE,
+                                        GA_SUMMARY_FILE,
+                                        GA_PAGE_FILE,
+                                        GA_SOLUTION_FILE,
+                                        NULL};
+    return check_names_spare(directory, names, job, error) &&
+           check_names_spare(directory, ga_problem_kind_of(&job->settings)->result_files, job,
+                             error);
 }
 
 /* Shards trade at epoch ends, so the epoch shapes their search, though no checkpoint records it. */
 static bool check_same_epoch(const char *settings_path, const struct ga_settings *settings,
                              struct ga_error *error) {
-    struct ga_job earlier;
+    struct ga_settings earlier;
     if (settings->shards == 1 || !ga_is_regular_file(settings_path))
         return true;
-    if (!ga_job_read(&earlier, settings_path, error))
+    if (!ga_job_read_settings(&earlier, settings_path, error))
         return false;
-    return earlier.settings.epoch == settings->epoch ||
+    return earlier.epoch == settings->epoch ||
            GA_FAIL_IN(error, settings_path,
                       "this run's shards trade with epoch %d, not %d as in the job; change the job "
                       "back, or start again in a new directory",
-                      earlier.settings.epoch, settings->epoch);
+                      earlier.epoch, settings->epoch);
 }
 
 /* Improves on a message about hashes, if the checkpoints' problem is still in the directory. */

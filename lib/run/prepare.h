@@ -4,9 +4,9 @@
 
 #include "lib/job/job.h"
 
-/* Fails if a run in `directory` would write over `source`. */
-GA_CHECKED bool ga_check_run_spares(const char *directory, const struct ga_settings *settings,
-                                    const char *source, struct ga_error *error);
+/* Fails if a run in `directory` would write over the job or a file that it names. */
+GA_CHECKED bool ga_check_run_spares(const char *directory, const struct ga_job *job,
+                                    struct ga_error *error);
 
 /* Puts the problem and the settings into a run directory, unless its checkpoints come from others.
  * Files that would not change keep their times. */

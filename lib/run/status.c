@@ -10,16 +10,14 @@
 bool ga_run_open(struct ga_run *run, const char *directory, struct ga_error *error) {
     *run = (struct ga_run){.directory = directory};
     char path[PATH_MAX];
-    struct ga_job job;
     if (!ga_path_join(path, directory, GA_SETTINGS_FILE, error))
         return false;
     if (!ga_is_regular_file(path))
         return GA_FAIL_IN(error, directory,
                           "not a run directory: it has no " GA_SETTINGS_FILE
                           "; start a job there first");
-    if (!ga_job_read(&job, path, error))
+    if (!ga_job_read_settings(&run->settings, path, error))
         return false;
-    run->settings = job.settings;
     return ga_path_join(path, directory, GA_PROBLEM_FILE, error) &&
            ga_problem_read(&run->problem, path, error);
 }

@@ -164,7 +164,7 @@ EDITS = {
     "header stripped": (lambda p: p.head.clear(), "ga-pop import"),
     "last line stripped": (lambda p: setattr(p, "last", ""), "ga-pop import"),
     "newer version": (
-        lambda p: setattr(p, "head", [s.replace("version: 1", "version: 2") for s in p.head]),
+        lambda p: setattr(p, "head", [s.replace("version: 1", "version: 3") for s in p.head]),
         "upgrade",
     ),
 }

@@ -48,8 +48,8 @@ def test_data_of_the_wrong_length_under_a_valid_checksum(shop):
 
 def test_a_newer_version_asks_for_an_upgrade(shop):
     image = shop.problem.read_bytes()
-    message = refusal(shop, sealed(image[:8] + struct.pack("<I", 3) + image[12:-4]))
-    assert "version 3" in message
+    message = refusal(shop, sealed(image[:8] + struct.pack("<I", 4) + image[12:-4]))
+    assert "version 4" in message
     assert "upgrade" in message
 
 

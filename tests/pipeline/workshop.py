@@ -10,7 +10,7 @@ from harness import BIN, run
 TRAINING = harness.synthetic_training([12, 9], types=2)
 SMALL_JOB = {"population": 20, "generations": 10}
 RESULTS = ["fit.frcmod", "datasets.tsv", "scores.tsv", "summary.json"]
-PREPARED = ["problem.bin", "run-settings.yaml", ".run.lock"]
+PREPARED = ["problem.bin", "problem.bin.sources", "run-settings.yaml", ".run.lock"]
 TOPOLOGIES = ["ring", "random", "all", "none"]
 
 

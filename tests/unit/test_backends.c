@@ -35,7 +35,8 @@ static struct ga_linear_set random_set(int rows, int columns) {
                                 columns,
                                 test_calloc((size_t)columns, sizeof(int)),
                                 test_calloc((size_t)rows, sizeof(double)),
-                                test_calloc(ga_row(rows, columns), sizeof(double))};
+                                test_calloc(ga_row(rows, columns), sizeof(double)),
+                                NULL};
     for (int column = 0; column < columns; column++)
         set.column_genes[column] = (rows + 2 * column) % GENES;
     for (int row = 0; row < rows; row++)
@@ -55,7 +56,8 @@ static struct rig open_rig(void **state, const int *sizes, int islands, int size
     for (; sizes[rig.set_count] > 0; rig.set_count++)
         rig.sets[rig.set_count] =
             random_set(sizes[rig.set_count], 1 + sizes[rig.set_count] % GENES);
-    assert_true(ga_dispersion_build(&rig.objective, rig.sets, rig.set_count));
+    struct ga_linear_fit fit = {.genes = GENES, .set_count = rig.set_count, .sets = rig.sets};
+    assert_true(ga_dispersion_build(&rig.objective, &fit));
     struct ga_backend_config config = {.shard = {.islands = islands, .size = size, .genes = GENES},
                                        .objective = &rig.objective,
                                        .threads = 2,

@@ -20,15 +20,15 @@ static const char *const format_names[] = {"auto", "result", "table", "gena", "r
 
 static bool begin_afresh(struct pop_work *work, const char *source, const char *job_path,
                          int shard) {
-    struct ga_job job = {.settings = ga_default_settings()};
-    if (job_path && !(pop_spare(work, job_path) && ga_job_read(&job, job_path, &work->error)))
+    struct ga_settings settings = ga_default_settings();
+    if (job_path &&
+        !(pop_spare(work, job_path) && ga_job_read_settings(&settings, job_path, &work->error)))
         return false;
     if (!pop_read_problem(work, source))
         return false;
     if (!work->problem_path)
         cli_say("the new population is for %s; --problem names another", work->found_problem);
-    return ga_population_create(&work->population, &work->problem, &job.settings, shard,
-                                &work->error);
+    return ga_population_create(&work->population, &work->problem, &settings, shard, &work->error);
 }
 
 int pop_import(int argc, char **argv) {

@@ -22,45 +22,66 @@ static bool find_columns(const struct ga_torsion_model *model, const struct ga_d
     return set->columns > 0;
 }
 
+static bool add_sine_columns(const struct ga_torsion_model *model, struct ga_linear_set *set) {
+    for (int column = 0, cosines = set->columns; column < cosines; column++) {
+        int *gene = ga_array_push(&set->column_genes, &set->columns, sizeof *gene);
+        if (!gene)
+            return false;
+        *gene = model->genes + set->column_genes[column];
+    }
+    return true;
+}
+
+static bool copy_weights(const struct ga_dataset *dataset, struct ga_linear_set *set) {
+    size_t bytes = (size_t)set->rows * sizeof(double);
+    set->row_weights = malloc(bytes);
+    return set->row_weights && memcpy(set->row_weights, dataset->row_weights, bytes);
+}
+
 static bool fill_rows(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
                       const int *column_of, struct ga_linear_set *set) {
     set->targets = calloc((size_t)set->rows, sizeof(double));
     set->cells = calloc(ga_row(set->rows, set->columns), sizeof(double));
     if (!set->targets || !set->cells)
         return false;
-    const double *first = dataset->values + dataset->angle_count;
     for (int row = 0; row < set->rows; row++) {
-        const double *angles = dataset->values + ga_row(row, dataset->angle_count + 2);
-        const double *energies = angles + dataset->angle_count;
-        set->targets[row] = (energies[0] - first[0]) - (energies[1] - first[1]);
+        const double *angles = ga_conformer(dataset, row);
+        set->targets[row] = ga_conformer_target(dataset, row);
         double *cells = set->cells + ga_row(row, set->columns);
         for (int i = 0; i < dataset->angle_count; i++) {
             const int *genes = model->types[dataset->angle_types[i]].genes;
-            for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
-                if (genes[n] >= 0)
-                    cells[column_of[genes[n]]] += ga_cos_degrees(n * angles[i]);
+            for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++) {
+                if (genes[n] < 0)
+                    continue;
+                cells[column_of[genes[n]]] += ga_cos_degrees(n * angles[i]);
+                if (model->free_phases)
+                    cells[set->columns / 2 + column_of[genes[n]]] +=
+                        ga_cos_degrees(n * angles[i] - 90);
+            }
         }
     }
     return true;
 }
 
 struct ga_linear_set *ga_torsion_design(const struct ga_torsion_model *model) {
-    struct ga_linear_set *sets = calloc((size_t)model->dataset_count, sizeof *sets);
+    struct ga_linear_set *sets = calloc((size_t)ga_fitted_datasets(model), sizeof *sets);
     int *column_of = malloc((size_t)model->genes * sizeof *column_of);
     bool ok = sets && column_of;
     if (ok)
         memset(column_of, -1, (size_t)model->genes * sizeof *column_of);
-    for (int i = 0; ok && i < model->dataset_count; i++) {
+    for (int i = 0; ok && i < ga_fitted_datasets(model); i++) {
         const struct ga_dataset *dataset = &model->datasets[i];
         sets[i] = (struct ga_linear_set){.weight = dataset->weight, .rows = dataset->rows};
         ok = find_columns(model, dataset, column_of, &sets[i]) &&
+             (!model->free_phases || add_sine_columns(model, &sets[i])) &&
+             (!dataset->row_weights || copy_weights(dataset, &sets[i])) &&
              fill_rows(model, dataset, column_of, &sets[i]);
         for (int column = 0; column < sets[i].columns; column++)
-            column_of[sets[i].column_genes[column]] = -1;
+            column_of[sets[i].column_genes[column] % model->genes] = -1;
     }
     free(column_of);
     if (ok)
         return sets;
-    ga_linear_sets_free(sets, model->dataset_count);
+    ga_linear_sets_free(sets, ga_fitted_datasets(model));
     return NULL;
 }

@@ -2,12 +2,10 @@
 #ifndef GA_TORSION_FRCMOD_H
 #define GA_TORSION_FRCMOD_H
 
-#include "lib/problems/torsion/model.h"
+#include "lib/problems/torsion/series.h"
 
-/* The amplitude that a frcmod's reader gets back. */
-double ga_frcmod_round(double amplitude);
-
-void ga_frcmod_print(const struct ga_torsion_model *model, const double *amplitudes, double score,
-                     struct ga_buffer *out);
+/* `series` has one for each type. */
+void ga_frcmod_print(const struct ga_torsion_model *model, const struct ga_series *series,
+                     double score, struct ga_buffer *out);
 
 #endif

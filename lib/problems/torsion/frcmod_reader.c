@@ -228,7 +228,7 @@ static void note_unused(const struct frcmod *frcmod, const char *file, struct ga
 
 bool ga_frcmod_read(const struct ga_problem *problem, struct ga_input *input, double *amplitudes,
                     struct ga_buffer *notes, struct ga_error *error) {
-    const struct ga_torsion_model *model = &((const struct ga_torsion *)problem->data)->model;
+    const struct ga_torsion_model *model = ga_torsion_model_of(problem);
     struct frcmod frcmod = {.limit = problem->objective.gene_limit};
     long *sources = calloc((size_t)model->genes, sizeof *sources);
     bool ok = (sources || GA_NO_MEMORY(error)) && read_terms(&frcmod, input, error);

@@ -3,17 +3,44 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "kernels/ops/op.h"
 #include "lib/base/words.h"
-#include "lib/problems/problem.h"
 
 void ga_torsion_model_free(struct ga_torsion_model *model) {
     for (int i = 0; i < model->dataset_count; i++) {
         free(model->datasets[i].angle_types);
         free(model->datasets[i].values);
+        free(model->datasets[i].row_weights);
+        free(model->datasets[i].sources);
     }
+    for (int i = 0; i < model->file_count; i++)
+        free(model->files[i]);
+    free((void *)model->files);
+    free(model->base);
     free(model->datasets);
     free(model->types);
     *model = (struct ga_torsion_model){0};
+}
+
+int ga_fitted_datasets(const struct ga_torsion_model *model) {
+    return model->dataset_count - model->test_count;
+}
+
+const double *ga_conformer(const struct ga_dataset *dataset, int row) {
+    return dataset->values + ga_row(row, dataset->angle_count + 2);
+}
+
+double ga_conformer_target(const struct ga_dataset *dataset, int row) {
+    const double *first = ga_conformer(dataset, 0) + dataset->angle_count;
+    const double *energies = ga_conformer(dataset, row) + dataset->angle_count;
+    return (energies[0] - first[0]) - (energies[1] - first[1]);
+}
+
+int ga_torsion_add_file(struct ga_torsion_model *model, const char *name) {
+    char **file = (char **)ga_array_push((void *)&model->files, &model->file_count, sizeof *file);
+    if (file)
+        *file = strdup(name);
+    return file && *file ? model->file_count - 1 : -1;
 }
 
 void ga_torsion_type_text(const struct ga_torsion_type *type, bool padded,
@@ -60,91 +87,9 @@ bool ga_torsion_types_alike(const struct ga_torsion_type *a, const struct ga_tor
     return forwards || backwards;
 }
 
-static void encode_type(const struct ga_torsion_type *type, struct ga_buffer *out) {
-    for (int i = 0; i < 4; i++)
-        ga_put_text(out, type->atoms[i]);
-    int terms = 0;
-    for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
-        terms += type->genes[n] >= 0;
-    ga_put_count(out, terms);
-    for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++) {
-        if (type->genes[n] >= 0) {
-            ga_put_count(out, n);
-            ga_put_count(out, type->genes[n]);
-        }
-    }
-}
-
-static void encode_dataset(const struct ga_dataset *dataset, struct ga_buffer *out) {
-    ga_put_text(out, dataset->name);
-    ga_put_real(out, dataset->weight);
-    ga_put_count(out, dataset->angle_count);
-    ga_put_count(out, dataset->rows);
-    for (int i = 0; i < dataset->angle_count; i++)
-        ga_put_count(out, dataset->angle_types[i]);
-    for (size_t i = 0; i < ga_row(dataset->rows, dataset->angle_count + 2); i++)
-        ga_put_real(out, dataset->values[i]);
-}
-
-void ga_torsion_model_encode(const struct ga_torsion_model *model, struct ga_buffer *out) {
-    ga_put_count(out, model->genes);
-    ga_put_count(out, model->type_count);
+int ga_torsion_find_type(const struct ga_torsion_model *model, const struct ga_torsion_type *type) {
     for (int i = 0; i < model->type_count; i++)
-        encode_type(&model->types[i], out);
-    ga_put_count(out, model->dataset_count);
-    for (int i = 0; i < model->dataset_count; i++)
-        encode_dataset(&model->datasets[i], out);
-}
-
-static void decode_type(struct ga_torsion_type *type, int genes, struct ga_fields *in) {
-    for (int i = 0; i < 4; i++)
-        ga_get_text(in, type->atoms[i], sizeof type->atoms[i]);
-    for (int n = 0; n <= GA_HIGHEST_PERIODICITY; n++)
-        type->genes[n] = -1;
-    for (int terms = ga_get_count(in, 1, GA_HIGHEST_PERIODICITY); terms > 0; terms--) {
-        int n = ga_get_count(in, 1, GA_HIGHEST_PERIODICITY);
-        type->genes[n] = ga_get_count(in, 0, genes - 1);
-    }
-}
-
-static bool decode_dataset(struct ga_dataset *dataset, int types, struct ga_fields *in) {
-    ga_get_text(in, dataset->name, sizeof dataset->name);
-    dataset->weight = ga_get_real(in, 0, GA_LARGEST_WEIGHT);
-    dataset->angle_count = ga_get_count(in, 1, GA_MOST_ANGLES);
-    dataset->rows = ga_get_count(in, 2, GA_MOST_CONFORMERS);
-    int width = dataset->angle_count + 2;
-    if (!ga_fields_hold(in, ga_row(dataset->rows, width), sizeof(double)))
-        return false;
-    dataset->angle_types = calloc((size_t)dataset->angle_count, sizeof(int));
-    dataset->values = calloc(ga_row(dataset->rows, width), sizeof(double));
-    if (!dataset->angle_types || !dataset->values)
-        return false;
-    for (int i = 0; i < dataset->angle_count; i++)
-        dataset->angle_types[i] = ga_get_count(in, 0, types - 1);
-    double *value = dataset->values;
-    for (int row = 0; row < dataset->rows; row++) {
-        for (int i = 0; i < width; i++) {
-            double largest = i < dataset->angle_count ? GA_LARGEST_ANGLE : GA_LARGEST_ENERGY;
-            *value++ = ga_get_real(in, -largest, largest);
-        }
-    }
-    return !in->failed;
-}
-
-bool ga_torsion_model_decode(struct ga_torsion_model *model, struct ga_fields *in) {
-    *model = (struct ga_torsion_model){.genes = ga_get_count(in, 1, GA_MOST_GENES)};
-    for (int left = ga_get_count(in, 1, GA_MOST_TYPES); left > 0; left--) {
-        struct ga_torsion_type *type =
-            ga_array_push(&model->types, &model->type_count, sizeof *type);
-        if (!type)
-            return false;
-        decode_type(type, model->genes, in);
-    }
-    for (int left = ga_get_count(in, 1, INT_MAX); left > 0; left--) {
-        struct ga_dataset *dataset =
-            ga_array_push(&model->datasets, &model->dataset_count, sizeof *dataset);
-        if (!dataset || !decode_dataset(dataset, model->type_count, in))
-            return false;
-    }
-    return true;
+        if (ga_torsion_types_alike(&model->types[i], type))
+            return i;
+    return -1;
 }

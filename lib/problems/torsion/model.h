@@ -2,7 +2,7 @@
 #ifndef GA_TORSION_MODEL_H
 #define GA_TORSION_MODEL_H
 
-#include "lib/files/binary.h"
+#include "lib/base/buffer.h"
 
 enum {
     GA_HIGHEST_PERIODICITY = 9,
@@ -16,10 +16,29 @@ enum {
 #define GA_LARGEST_ANGLE 720.0
 #define GA_LARGEST_ENERGY 1e12
 #define GA_LARGEST_WEIGHT 1e9
+#define GA_LARGEST_AMPLITUDE 1e6
 
 struct ga_torsion_type {
     char atoms[4][3];
     int genes[GA_HIGHEST_PERIODICITY + 1]; /* by periodicity; -1 where there is no term */
+};
+
+/* A torsion's energy, less a constant: the sum of cosine[n] cos(n angle) + sine[n] sin(n angle). */
+struct ga_series {
+    double cosine[GA_HIGHEST_PERIODICITY + 1];
+    double sine[GA_HIGHEST_PERIODICITY + 1];
+};
+
+/* What the force field had for a type before the fit. */
+struct ga_base_entry {
+    struct ga_series series;
+    double scee, scnb; /* the divisors of its 1-4 pairs; 0 for AMBER's defaults */
+};
+
+/* Where a conformer's reference energy was read. */
+struct ga_source {
+    int file; /* in the model's list */
+    int line;
 };
 
 struct ga_dataset {
@@ -28,18 +47,38 @@ struct ga_dataset {
     int angle_count;
     int *angle_types;
     int rows;
-    double *values; /* per row: the angles in degrees, then E_QM and E_MM in kcal/mol */
+    double *values;            /* per row: the angles in degrees, then E_QM and E_MM in kcal/mol */
+    double *row_weights;       /* as in struct ga_linear_set */
+    struct ga_source *sources; /* by row; NULL if unknown */
 };
 
 struct ga_torsion_model {
-    int genes;
+    int genes;        /* that multiply cosines */
+    bool free_phases; /* if so, gene `genes` + g multiplies the sine of gene g's term */
     int type_count;
     struct ga_torsion_type *types; /* no two alike, in either direction */
+    struct ga_base_entry *base;    /* by type; NULL if unknown */
+    bool keeps_unfitted;           /* E_MM and the result hold the base's other periodicities */
     int dataset_count;
+    int test_count; /* the last datasets are only scored, never fitted */
     struct ga_dataset *datasets;
+    int file_count;
+    char **files; /* as the job names them */
 };
 
 void ga_torsion_model_free(struct ga_torsion_model *model);
+
+/* The number of datasets that are fitted. */
+int ga_fitted_datasets(const struct ga_torsion_model *model);
+
+/* A row's angles, which E_QM and E_MM follow. */
+const double *ga_conformer(const struct ga_dataset *dataset, int row);
+
+/* E_QM - E_MM, less the same for the first row. */
+double ga_conformer_target(const struct ga_dataset *dataset, int row);
+
+/* Adds a name to the model's files. Gives its index, or -1 if out of memory. */
+int ga_torsion_add_file(struct ga_torsion_model *model, const char *name);
 
 /* N-CX-2C-OH or, padded, N -CX-2C-OH. */
 void ga_torsion_type_text(const struct ga_torsion_type *type, bool padded,
@@ -51,9 +90,7 @@ size_t ga_torsion_type_parse(struct ga_torsion_type *type, const char *text);
 /* Whether the atoms are the same, in either direction. */
 bool ga_torsion_types_alike(const struct ga_torsion_type *a, const struct ga_torsion_type *b);
 
-void ga_torsion_model_encode(const struct ga_torsion_model *model, struct ga_buffer *out);
-
-/* False if out of memory or malformed; the second sets in->failed. Free the model either way. */
-GA_CHECKED bool ga_torsion_model_decode(struct ga_torsion_model *model, struct ga_fields *in);
+/* The index of the model's type that is alike, or -1. */
+int ga_torsion_find_type(const struct ga_torsion_model *model, const struct ga_torsion_type *type);
 
 #endif

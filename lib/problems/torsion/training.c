@@ -127,6 +127,10 @@ static bool read_row(struct reader *reader, struct ga_dataset *dataset) {
     int width = dataset->angle_count + 2;
     if (dataset->rows == GA_MOST_CONFORMERS)
         return FAIL(reader, "more than %d rows in one dataset", GA_MOST_CONFORMERS);
+    struct ga_source *source = ga_array_extend(&dataset->sources, dataset->rows, sizeof *source);
+    if (!source)
+        return GA_NO_MEMORY(reader->error);
+    source->line = reader->input.place.line < INT_MAX ? (int)reader->input.place.line : 0;
     double *row = ga_array_push(&dataset->values, &dataset->rows, (size_t)width * sizeof *row);
     if (!row)
         return GA_NO_MEMORY(reader->error);
@@ -231,8 +235,11 @@ bool ga_training_read_labelled(struct ga_torsion_model *model, struct ga_labels 
                                const char *path, struct ga_buffer *notes, struct ga_error *error) {
     *model = (struct ga_torsion_model){0};
     struct reader reader = {.model = model, .notes = notes, .error = error};
-    bool ok = ga_input_open(&reader.input, path, error) && read_declarations(&reader) &&
-              read_datasets(&reader) && check_genes_are_used(&reader);
+    const char *slash = strrchr(path, '/'); /* the folder would tie results to one machine */
+    bool ok = ga_input_open(&reader.input, path, error) &&
+              (ga_torsion_add_file(model, slash ? slash + 1 : ga_input_name(path)) == 0 ||
+               GA_NO_MEMORY(error)) &&
+              read_declarations(&reader) && read_datasets(&reader) && check_genes_are_used(&reader);
     if (ok)
         describe(&reader);
     else

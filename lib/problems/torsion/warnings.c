@@ -1,9 +1,8 @@
-/* Signs that a fit, however well it scores, should not be trusted. */
+#include "lib/problems/torsion/warnings.h"
+
 #include <stdlib.h>
 
-#include "lib/problems/folding.h"
 #include "lib/problems/name_list.h"
-#include "lib/problems/torsion/torsion.h"
 
 /* kcal/mol. Force fields stay below this except across double and aromatic bonds. */
 static const double largest_plausible_amplitude = 10;
@@ -41,9 +40,9 @@ static void mark_varying_genes(const struct ga_linear_set *set, bool *varies) {
 static void warn_of_constant_terms(const struct ga_problem *problem, const bool *varies,
                                    struct ga_buffer *warnings) {
     struct ga_name_list constant = {0};
-    for (int g = 0; g < problem->declared_genes; g++)
-        if (!varies[g] && problem->declared[g].slot != GA_FIXED)
-            ga_name_list_add(&constant, problem->declared[g].name.text);
+    for (int g = 0; g < problem->genes; g++)
+        if (!varies[g])
+            ga_name_list_add(&constant, problem->gene_names[g].text);
     ga_name_list_print(&constant, warnings);
     if (constant.count > 0)
         ga_buffer_print(warnings, ": the same in every conformer, by symmetry or for lack of a "
@@ -52,36 +51,29 @@ static void warn_of_constant_terms(const struct ga_problem *problem, const bool 
 
 /* The score resists such a row, but it hides the fit's gains from the stall rule and coarsens the
  * fixed-point grid. */
-static bool warn_of_wild_energy(const struct ga_linear_set *set, const char *name,
+static void warn_of_wild_energy(const struct ga_dataset *dataset, const double *residuals,
                                 struct ga_buffer *warnings) {
-    struct ga_centre centre;
-    if (!ga_find_centre(set, &centre))
-        return false;
     int wildest = 0;
-    for (int row = 1; row < set->rows; row++)
-        if (fabs(set->targets[row] - centre.median) > fabs(set->targets[wildest] - centre.median))
+    for (int row = 1; row < dataset->rows; row++)
+        if (fabs(residuals[row]) > fabs(residuals[wildest]))
             wildest = row;
-    double distance = fabs(set->targets[wildest] - centre.median);
-    if (distance > fmax(100, 20 * centre.spread))
+    if (fabs(residuals[wildest]) > 100)
         ga_buffer_print(warnings,
                         "in conformer %d of %s, E_QM - E_MM is %.4g kcal/mol from the rest, which "
                         "inflates the score and blunts the fit; mend or remove that row\n",
-                        wildest + 1, name, distance);
-    return true;
+                        wildest + 1, dataset->name, fabs(residuals[wildest]));
 }
 
-bool ga_torsion_warn(const struct ga_problem *problem, const double *amplitudes,
-                     struct ga_buffer *warnings) {
-    const struct ga_torsion *torsion = problem->data;
-    bool *varies = calloc((size_t)problem->declared_genes, sizeof *varies);
+bool ga_torsion_warn(const struct ga_review *review, struct ga_buffer *warnings) {
+    const struct ga_problem *problem = review->problem;
+    bool *varies = calloc((size_t)problem->genes, sizeof *varies);
     if (!varies)
         return false;
     size_t differences = 0;
-    for (int i = 0; i < torsion->model.dataset_count; i++) {
-        if (torsion->design[i].weight > 0 &&
-            ga_count_free_columns(problem, &torsion->design[i]) > 0) {
-            mark_varying_genes(&torsion->design[i], varies);
-            differences += (size_t)torsion->design[i].rows - 1;
+    for (int i = 0; i < problem->fit.set_count; i++) {
+        if (problem->fit.sets[i].weight > 0) {
+            mark_varying_genes(&problem->fit.sets[i], varies);
+            differences += (size_t)problem->fit.sets[i].rows - 1;
         }
     }
     if (differences < (size_t)problem->genes)
@@ -90,11 +82,10 @@ bool ga_torsion_warn(const struct ga_problem *problem, const double *amplitudes,
                         "conformers or fit fewer terms\n",
                         problem->genes, differences);
     warn_of_constant_terms(problem, varies, warnings);
-    warn_of_large_amplitudes(problem, amplitudes, warnings);
+    warn_of_large_amplitudes(problem, review->amplitudes, warnings);
     free(varies);
-    for (int i = 0; i < torsion->model.dataset_count; i++)
-        if (torsion->design[i].weight > 0 &&
-            !warn_of_wild_energy(&torsion->design[i], torsion->model.datasets[i].name, warnings))
-            return false;
+    for (int i = 0; i < problem->fit.set_count; i++)
+        if (problem->fit.sets[i].weight > 0)
+            warn_of_wild_energy(&review->model->datasets[i], review->datasets[i].before, warnings);
     return true;
 }

@@ -1,0 +1,71 @@
+/* A fit that is linear in its genes, in double: the one definition of what the search and the
+ * solver minimise. The objective is the sum of the sets' scores plus the restraint. */
+#ifndef GA_PROBLEMS_LINEAR_H
+#define GA_PROBLEMS_LINEAR_H
+
+#include "kernels/ops/op.h"
+#include "lib/base/error.h"
+#include "lib/base/sorting.h"
+
+enum { GA_NO_PARTNER = -1, GA_ANY_TERMS = 0 };
+
+/* A row's residual is its target minus the sum, over columns, of gene x cell. The score is `weight`
+ * times the mean of |r_i - r_j| over pairs, a pair weighing the product of its rows' weights. */
+struct ga_linear_set {
+    double weight;
+    int rows;
+    int columns;
+    int *column_genes;
+    double *targets;
+    double *cells;       /* rows x columns */
+    double *row_weights; /* NULL if all are 1; otherwise from 0 to 1, and at least two positive */
+};
+
+/* A term is one gene, or two partners. Its size is their Euclidean length. */
+struct ga_linear_fit {
+    int genes;
+    int set_count;
+    struct ga_linear_set *sets;
+    double restraint; /* times the squared distance from the centre */
+    double *centre;   /* by gene */
+    int *partners;    /* by gene: the other gene of its term, or GA_NO_PARTNER */
+    double limit;     /* on the size of each term; 0 if the job sets none */
+    int most_terms;   /* that are not zero, or GA_ANY_TERMS */
+};
+
+GA_OP double ga_row_weight(const double *weights, int row) {
+    return weights ? weights[row] : 1;
+}
+
+/* The total weight of all pairs of rows. `weights` may be NULL, here and below. */
+double ga_pair_weight(const double *weights, int rows);
+
+/* The weighted sum of |r_i - r_j|, from residuals in ascending order. */
+double ga_sorted_pair_sum(const struct ga_row_value *sorted, const double *weights, int rows);
+
+/* The weighted mean of |r_i - r_j|; 0 if no pair has weight. NAN if out of memory. */
+double ga_mean_pair_error(const double *residuals, const double *weights, int rows);
+
+/* The weighted median. NAN if out of memory. */
+double ga_median(const double *values, const double *weights, int count);
+
+/* NULL genes are all zero. */
+void ga_linear_residuals(const struct ga_linear_set *set, const double *genes, double *residuals);
+
+/* NAN if out of memory. */
+double ga_linear_set_score(const struct ga_linear_set *set, const double *genes);
+double ga_linear_fit_score(const struct ga_linear_fit *fit, const double *genes);
+
+double ga_restraint_cost(const struct ga_linear_fit *fit, const double *genes);
+
+/* The size of the term that holds this gene. */
+double ga_term_size(const struct ga_linear_fit *fit, const double *genes, int gene);
+
+/* Shrinks each term that is larger than `limit` to that size. */
+void ga_confine_terms(const struct ga_linear_fit *fit, double limit, double *genes);
+
+/* Both take what is only partly built. */
+void ga_linear_sets_free(struct ga_linear_set *sets, int count);
+void ga_linear_fit_free(struct ga_linear_fit *fit);
+
+#endif

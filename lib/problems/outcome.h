@@ -1,0 +1,32 @@
+/* What the search and the solver arrived at. NAN stands for a figure that is not known. */
+#ifndef GA_PROBLEMS_OUTCOME_H
+#define GA_PROBLEMS_OUTCOME_H
+
+#include "lib/population/history.h"
+#include "lib/solve/validation.h"
+
+struct ga_outcome {
+    double *genes;    /* the free ones, as they are written */
+    bool from_solver; /* or from the population */
+    double score, objective;
+    double ga_score, ga_objective; /* of the population's best */
+    double bound;                  /* on the objective */
+    struct ga_validation validation;
+
+    /* The search; `histories` is NULL if only the solver's file was given. */
+    struct ga_settings settings;
+    int generation;
+    int64_t evaluations;
+    /* By shard, with no records for one that was not given. They hold objectives. Record r belongs
+     * to ga_outcome_generation(outcome, r). */
+    struct ga_history *histories;
+};
+
+void ga_outcome_free(struct ga_outcome *outcome);
+
+int ga_outcome_generation(const struct ga_outcome *outcome, int record);
+
+/* (objective - bound) / objective. */
+double ga_outcome_gap(const struct ga_outcome *outcome);
+
+#endif

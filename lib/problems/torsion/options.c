@@ -1,0 +1,67 @@
+#include "lib/problems/torsion/options.h"
+
+#include <stdlib.h>
+
+#include "lib/job/values.h"
+#include "lib/problems/problem.h"
+#include "lib/problems/torsion/training.h"
+#include "lib/problems/torsion/weights.h"
+
+static bool read_phases(struct ga_torsion_model *model, const struct ga_yaml *item,
+                        struct ga_error *error) {
+    static const char *const choices[] = {"fixed", "free", NULL};
+    int choice = 0;
+    if (!ga_read_choice_value(item, choices, &choice, error))
+        return false;
+    model->free_phases = choice == 1;
+    return !model->free_phases || model->genes <= GA_MOST_GENES / 2 ||
+           GA_FAIL_AT(error, item->place, "with free phases, at most %d terms can be fitted",
+                      GA_MOST_GENES / 2);
+}
+
+/* Moves a dataset from the test file's model into the fit's. */
+static bool adopt_dataset(struct ga_torsion_model *model, const struct ga_torsion_model *test,
+                          struct ga_dataset *dataset, int file, struct ga_error *error) {
+    for (int i = 0; i < dataset->angle_count; i++) {
+        const struct ga_torsion_type *type = &test->types[dataset->angle_types[i]];
+        char text[GA_TYPE_TEXT_SIZE];
+        ga_torsion_type_text(type, false, text);
+        dataset->angle_types[i] = ga_torsion_find_type(model, type);
+        if (dataset->angle_types[i] < 0)
+            return GA_FAIL_IN(error, model->files[file],
+                              "test dataset '%s' uses the type %s, which is not fitted; put that "
+                              "torsion's energy into E_MM, and drop its column",
+                              dataset->name, text);
+    }
+    struct ga_dataset *home = ga_array_push(&model->datasets, &model->dataset_count, sizeof *home);
+    if (!home)
+        return GA_NO_MEMORY(error);
+    for (int row = 0; row < dataset->rows; row++)
+        dataset->sources[row].file = file;
+    *home = *dataset;
+    *dataset = (struct ga_dataset){0};
+    model->test_count++;
+    return true;
+}
+
+static bool read_test(struct ga_torsion_model *model, const struct ga_yaml *item,
+                      struct ga_buffer *notes, struct ga_error *error) {
+    if (!item)
+        return true;
+    char path[PATH_MAX];
+    struct ga_torsion_model test = {0};
+    bool ok = ga_read_path_value(item, path, error) && ga_training_read(&test, path, notes, error);
+    int file = ok ? ga_torsion_add_file(model, test.files[0]) : -1;
+    ok = ok && (file >= 0 || GA_NO_MEMORY(error));
+    for (int i = 0; ok && i < test.dataset_count; i++)
+        ok = adopt_dataset(model, &test, &test.datasets[i], file, error);
+    ga_torsion_model_free(&test);
+    return ok;
+}
+
+bool ga_torsion_apply_options(struct ga_torsion_model *model, const struct ga_job *job,
+                              struct ga_buffer *notes, struct ga_error *error) {
+    return read_phases(model, ga_yaml_find(&job->root, "phases"), error) &&
+           read_test(model, ga_yaml_find(&job->root, "test"), notes, error) &&
+           ga_torsion_weigh(model, &job->root, notes, error);
+}

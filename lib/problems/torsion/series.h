@@ -1,0 +1,33 @@
+/* Torsion energies as Fourier series, one per type, and how well they fit a dataset. */
+#ifndef GA_TORSION_SERIES_H
+#define GA_TORSION_SERIES_H
+
+#include "lib/problems/torsion/model.h"
+
+/* AMBER's form of a term: height x (1 + cos(n angle - phase)). */
+struct ga_term {
+    double height; /* kcal/mol, never negative */
+    double phase;  /* degrees, from 0 to below 360 */
+};
+
+/* Rounded to the digits that every parameter file gets. */
+struct ga_term ga_series_term(const struct ga_series *series, int n);
+
+/* Adds a term of any height and phase. */
+void ga_series_add(struct ga_series *series, int n, struct ga_term term);
+
+double ga_series_energy(const struct ga_series *series, double degrees);
+
+/* The base terms that E_MM holds, and that the result keeps. */
+struct ga_series ga_kept_series(const struct ga_torsion_model *model, int type);
+
+/* A type's kept terms, and those given by one amplitude per declared gene. */
+struct ga_series ga_fitted_series(const struct ga_torsion_model *model, int type,
+                                  const double *amplitudes);
+
+/* E_QM - E_MM of each row, up to a constant, were the types to have these series. NULL series give
+ * E_MM as it is. */
+void ga_series_residuals(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
+                         const struct ga_series *series, double *residuals);
+
+#endif

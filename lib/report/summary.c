@@ -1,0 +1,63 @@
+#include "lib/report/summary.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "lib/base/numbers.h"
+#include "lib/files/json.h"
+
+void ga_print_history(const struct ga_outcome *outcome, struct ga_buffer *out) {
+    ga_buffer_print(out, "generation\tshard\tisland\tscore\n");
+    for (int record = 0, more = outcome->histories != NULL; more; record++) {
+        int generation = ga_outcome_generation(outcome, record);
+        for (int shard = 0; shard < outcome->settings.shards; shard++) {
+            const struct ga_history *history = &outcome->histories[shard];
+            for (int island = 0; island < history->islands; island++) {
+                ga_buffer_print(out, "%d\t%d\t%d\t", generation, shard, island);
+                ga_print_real(out, history->best[record * history->islands + island]);
+                ga_buffer_print(out, "\n");
+            }
+        }
+        more = generation < outcome->generation;
+    }
+}
+
+static void print_warnings(const struct ga_buffer *warnings, struct ga_buffer *out) {
+    ga_buffer_print(out, "  \"warnings\": [");
+    for (const char *line = warnings->data; line && *line; line += strcspn(line, "\n") + 1) {
+        char *text = strndup(line, strcspn(line, "\n"));
+        ga_buffer_print(out, "%s\n    ", line == warnings->data ? "" : ",");
+        ga_json_string(out, text ? text : "");
+        out->failed = out->failed || !text;
+        free(text);
+    }
+    ga_buffer_print(out, "%s]\n", warnings->size > 0 ? "\n  " : "");
+}
+
+void ga_print_summary(const struct ga_problem *problem, const struct ga_outcome *outcome,
+                      const struct ga_findings *findings, struct ga_buffer *out) {
+    const struct ga_settings *settings = &outcome->settings;
+    ga_buffer_print(out, "{\n  \"problem\": \"%s\",\n  \"algorithm\": \"%s\",\n",
+                    ga_problem_names[settings->problem], ga_algorithm_names[settings->algorithm]);
+    ga_json_member(out, "score", outcome->score);
+    ga_json_member(out, "ga_score", outcome->ga_score);
+    ga_json_member(out, "objective", outcome->objective);
+    ga_json_member(out, "ga_objective", outcome->ga_objective);
+    ga_json_member(out, "bound", outcome->bound);
+    ga_json_member(out, "gap", ga_outcome_gap(outcome));
+    ga_json_member(out, "held_out", ga_held_out_total(&outcome->validation));
+    ga_json_member(out, "restraint", problem->goal.restraint);
+    ga_buffer_print(out,
+                    "  \"result_from\": \"%s\",\n"
+                    "  \"generations\": %d,\n  \"evaluations\": %" PRId64 ",\n"
+                    "  \"seed\": %" PRId64 ",\n"
+                    "  \"population\": %d,\n  \"islands\": %d,\n  \"shards\": %d,\n"
+                    "  \"problem_hash\": \"%08x\",\n"
+                    "  \"numerics\": %d,\n  \"version\": \"%s\",\n",
+                    outcome->from_solver ? "solver" : "population", outcome->generation,
+                    outcome->evaluations, settings->seed, settings->population, settings->islands,
+                    settings->shards, problem->hash, GA_NUMERICS, GA_VERSION);
+    ga_buffer_add(out, findings->summary.data, findings->summary.size);
+    print_warnings(&findings->warnings, out);
+    ga_buffer_print(out, "}\n");
+}

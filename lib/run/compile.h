@@ -1,0 +1,13 @@
+/* From a job to the bytes of problem.bin. */
+#ifndef GA_RUN_COMPILE_H
+#define GA_RUN_COMPILE_H
+
+#include "lib/problems/image.h"
+
+/* `earlier`, if not NULL, is a problem file that need not exist. If it holds the same problem, it
+ * lends the restraint that was chosen for it and its bound, so that a resumed run keeps both. */
+GA_CHECKED bool ga_problem_compile(const struct ga_job *job, const char *earlier,
+                                   struct ga_buffer *image, struct ga_buffer *sources,
+                                   struct ga_buffer *notes, struct ga_error *error);
+
+#endif

@@ -24,7 +24,7 @@ enum ga_pointer {
     GA_NPHB = 19,
     GA_IFBOX = 27,
     GA_NUMEXTRA = 30,
-    GA_POINTERS
+    GA_POINTERS = 31
 };
 
 struct ga_reading {

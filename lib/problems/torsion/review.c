@@ -91,7 +91,8 @@ bool ga_review_genes(struct ga_review *review, const struct ga_problem *problem,
         for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
             ga_series_add(&review->series[type], n, ga_series_term(&exact, n));
     }
-    return review_datasets(review, validation);
+    return review_datasets(review, validation) &&
+           ga_precision_estimate(&review->precision, &problem->fit, genes, validation);
 }
 
 bool ga_review_series(struct ga_review *review, const struct ga_problem *problem,
@@ -110,5 +111,6 @@ void ga_review_free(struct ga_review *review) {
     free(review->datasets);
     free(review->series);
     free(review->amplitudes);
+    ga_precision_free(&review->precision);
     *review = (struct ga_review){0};
 }

@@ -5,7 +5,7 @@
 
 #include "lib/problems/problem.h"
 #include "lib/problems/torsion/series.h"
-#include "lib/solve/validation.h"
+#include "lib/solve/precision.h"
 
 /* Weighted mean pair errors. */
 struct ga_scores {
@@ -27,6 +27,7 @@ struct ga_review {
     const struct ga_torsion_model *model;
     double *amplitudes;       /* by declared gene; NULL for parameters that were not fitted here */
     struct ga_series *series; /* by type, kept terms included */
+    struct ga_precision precision; /* of the free genes, if there are amplitudes */
     struct ga_dataset_review *datasets;
     struct ga_scores total; /* over the fitted datasets; left_out over those that have it */
     struct ga_scores test;  /* over the test datasets */

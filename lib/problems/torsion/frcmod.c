@@ -4,13 +4,27 @@
 
 #include <math.h>
 
+#include "lib/amber/prmtop.h"
+#include "lib/base/numbers.h"
+
 /* An entry replaces all of the force field's terms for its type, so zero terms are written too. */
 static bool is_written(const struct ga_torsion_type *type, const struct ga_series *series, int n) {
     return type->genes[n] >= 0 || ga_series_term(series, n).height > 0;
 }
 
+/* An entry without these resets them. tleap reads them from a type's first line, and only as a
+ * pair; ParmEd reads them from each line. */
+static void print_scaling(const struct ga_base_entry *base, struct ga_buffer *out) {
+    if (base->scee == 0 && base->scnb == 0)
+        return;
+    ga_buffer_print(out, "    SCEE=");
+    ga_print_real(out, base->scee > 0 ? base->scee : GA_DEFAULT_SCEE);
+    ga_buffer_print(out, " SCNB=");
+    ga_print_real(out, base->scnb > 0 ? base->scnb : GA_DEFAULT_SCNB);
+}
+
 static void print_type(const struct ga_torsion_type *type, const struct ga_series *series,
-                       struct ga_buffer *out) {
+                       const struct ga_base_entry *base, struct ga_buffer *out) {
     char text[GA_TYPE_TEXT_SIZE];
     ga_torsion_type_text(type, true, text);
     int last = GA_HIGHEST_PERIODICITY;
@@ -21,9 +35,12 @@ static void print_type(const struct ga_torsion_type *type, const struct ga_serie
             continue;
         struct ga_term term = ga_series_term(series, n);
         /* A negative periodicity means that more terms follow. */
-        ga_buffer_print(out, "%s    1 %14.8f %8.*f %6.1f\n", text, term.height,
+        ga_buffer_print(out, "%s    1 %14.8f %8.*f %6.1f", text, term.height,
                         term.phase == rint(term.phase) ? 1 : 6, term.phase,
                         (double)(n < last ? -n : n));
+        if (base)
+            print_scaling(base, out);
+        ga_buffer_print(out, "\n");
     }
 }
 
@@ -31,6 +48,6 @@ void ga_frcmod_print(const struct ga_torsion_model *model, const struct ga_serie
                      double score, struct ga_buffer *out) {
     ga_buffer_print(out, "Torsions fitted by gapipe, score %.8f kcal/mol\nDIHE\n", score);
     for (int i = 0; i < model->type_count; i++)
-        print_type(&model->types[i], &series[i], out);
+        print_type(&model->types[i], &series[i], model->base ? &model->base[i] : NULL, out);
     ga_buffer_print(out, "\n");
 }

@@ -1,11 +1,11 @@
-/* Reads amplitudes from any AMBER frcmod. */
+/* Reads genes from any AMBER frcmod. */
 #ifndef GA_TORSION_FRCMOD_READER_H
 #define GA_TORSION_FRCMOD_READER_H
 
 #include "lib/problems/problem.h"
+#include "lib/problems/torsion/frcmod_lines.h"
 
-/* The `is_result` and `read_result` of a torsion problem. */
-bool ga_is_frcmod(const char *text);
+/* The `read_result` of a torsion problem. */
 GA_CHECKED bool ga_frcmod_read(const struct ga_problem *problem, struct ga_input *input,
                                double *amplitudes, struct ga_buffer *notes, struct ga_error *error);
 

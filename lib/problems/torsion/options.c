@@ -1,9 +1,12 @@
 #include "lib/problems/torsion/options.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "lib/job/values.h"
+#include "lib/problems/name_list.h"
 #include "lib/problems/problem.h"
+#include "lib/problems/torsion/frcmod_entries.h"
 #include "lib/problems/torsion/training.h"
 #include "lib/problems/torsion/weights.h"
 
@@ -17,6 +20,48 @@ static bool read_phases(struct ga_torsion_model *model, const struct ga_yaml *it
     return !model->free_phases || model->genes <= GA_MOST_GENES / 2 ||
            GA_FAIL_AT(error, item->place, "with free phases, at most %d terms can be fitted",
                       GA_MOST_GENES / 2);
+}
+
+/* A training file's E_MM lacks all of a fitted type's terms, so the result cannot keep any. */
+static void note_dropped_terms(const struct ga_torsion_model *model, const char *file,
+                               struct ga_buffer *notes) {
+    struct ga_name_list dropped = {0};
+    for (int i = 0; i < model->type_count; i++) {
+        for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++) {
+            if (model->types[i].genes[n] >= 0 ||
+                ga_series_term(&model->base[i].series, n).height == 0)
+                continue;
+            char text[GA_TYPE_TEXT_SIZE];
+            char name[GA_LISTED_NAME_SIZE];
+            ga_torsion_type_text(&model->types[i], false, text);
+            snprintf(name, sizeof name, "%s:%d", text, n);
+            ga_name_list_add(&dropped, name);
+        }
+    }
+    ga_name_list_note(&dropped, file, "terms that are not fitted, and that the result will drop",
+                      notes);
+}
+
+static bool read_base(struct ga_torsion_model *model, const struct ga_yaml *root,
+                      struct ga_buffer *notes, struct ga_error *error) {
+    const struct ga_yaml *item = ga_yaml_find(root, "base");
+    if (!item)
+        return true;
+    if (ga_yaml_find(root, "fit"))
+        return GA_FAIL_AT(error, item->place,
+                          "with 'fit', the topologies are the base; delete this line, or load "
+                          "the frcmod in tleap when you build them");
+    char path[PATH_MAX];
+    struct ga_frcmod frcmod = {0};
+    model->base = calloc((size_t)model->type_count, sizeof *model->base);
+    bool ok = (model->base || GA_NO_MEMORY(error)) && ga_read_path_value(item, path, error) &&
+              ga_frcmod_load(&frcmod, path, error) &&
+              ga_frcmod_overlay(&frcmod, model, model->base, "no entry, so the base is zero, for",
+                                notes, error);
+    if (ok)
+        note_dropped_terms(model, frcmod.file, notes);
+    ga_frcmod_free(&frcmod);
+    return ok;
 }
 
 /* Moves a dataset from the test file's model into the fit's. */
@@ -62,6 +107,7 @@ static bool read_test(struct ga_torsion_model *model, const struct ga_yaml *item
 bool ga_torsion_apply_options(struct ga_torsion_model *model, const struct ga_job *job,
                               struct ga_buffer *notes, struct ga_error *error) {
     return read_phases(model, ga_yaml_find(&job->root, "phases"), error) &&
+           read_base(model, &job->root, notes, error) &&
            read_test(model, ga_yaml_find(&job->root, "test"), notes, error) &&
            ga_torsion_weigh(model, &job->root, notes, error);
 }

@@ -1,0 +1,222 @@
+/* tleap skips or misreads many a line without an error. Such a line is read here as it is meant,
+ * and marked, since the fault matters only to those who use its type. */
+#include "lib/problems/torsion/frcmod_lines.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/base/numbers.h"
+#include "lib/base/words.h"
+#include "lib/problems/name_list.h"
+
+enum { TYPE_COLUMNS = GA_TYPE_TEXT_SIZE - 1 };
+
+/* A main parameter file has no keywords: masses, bonds and angles each end with a blank line. */
+enum { BLANKS_BEFORE_TORSIONS = 3 };
+
+struct parser {
+    struct ga_frcmod *frcmod;
+    enum { PREAMBLE, TORSIONS, AFTER_TORSIONS, OTHERS, AFTER_OTHERS, BARE_TORSIONS, DONE } state;
+    int blank_lines;
+    long section_line;
+    const char *misread; /* of the whole section */
+};
+
+static bool opens_section(const char *line) {
+    static const char *const keywords[] = {"MASS", "BOND", "ANGL", "DIHE", "IMPR", "HBON",
+                                           "NONB", "CMAP", "LJED", "IPOL", "END",  NULL};
+    for (int i = 0; keywords[i]; i++)
+        if (strncmp(line, keywords[i], strlen(keywords[i])) == 0)
+            return true;
+    return false;
+}
+
+bool ga_is_frcmod(const char *text) {
+    for (; *text; text += strcspn(text, "\r\n")) {
+        text += strspn(text, GA_BLANKS "\r\n");
+        if (opens_section(text) && strncmp(text, "END", 3) != 0)
+            return true;
+    }
+    return false;
+}
+
+/* As in tleap, a number may run into the text that follows it. NULL if there is none. */
+static const char *read_scale(struct ga_frcmod_line *line, const char *text, double *scale) {
+    char *end = NULL;
+    double value = strtod(text, &end);
+    if (end == text)
+        return NULL;
+    if (value > 0 && value <= GA_LARGEST_AMPLITUDE)
+        *scale = value;
+    else
+        line->misread = "it would take what follows the periodicity for SCEE or SCNB, which must "
+                        "be above 0; change or delete that";
+    return end;
+}
+
+/* Either two more numbers, or SCEE=1.0 SCNB=1.0 anywhere in the comment. */
+static void read_scaling(struct ga_frcmod_line *line, const char *comment) {
+    const char *second = read_scale(line, comment, &line->scee);
+    if (second) {
+        read_scale(line, second, &line->scnb);
+        return;
+    }
+    const char *scee = strstr(comment, "SCEE=");
+    const char *scnb = strstr(comment, "SCNB=");
+    if (scee)
+        read_scale(line, scee + strlen("SCEE="), &line->scee);
+    if (scnb && read_scale(line, scnb + strlen("SCNB="), &line->scnb) && !scee)
+        line->misread = "it ignores SCNB= without SCEE=; give both";
+}
+
+static bool read_numbers(struct ga_frcmod_line *line, char *cursor, struct ga_error *error) {
+    static const char *const names[] = {"divider", "height", "phase", "periodicity"};
+    double *fields[] = {&line->divider, &line->height, &line->phase, &line->periodicity};
+    for (int i = 0; i < 4; i++) {
+        const char *word = ga_next_word(&cursor);
+        if (!word || !ga_parse_real(word, fields[i]))
+            return GA_FAIL_AT(error, line->place,
+                              "expected the %s but found '%.40s'; the types are followed by a "
+                              "divider, height, phase and periodicity%s",
+                              names[i], word ? word : "", word ? ga_number_advice(word) : "");
+        if (strpbrk(word, "dD"))
+            line->misread = "it stops at the D of an exponent; write E";
+    }
+    if (line->periodicity != rint(line->periodicity))
+        line->misread = "it rounds the periodicity; give a whole number";
+    read_scaling(line, cursor);
+    return true;
+}
+
+/* `above` is the line that this one continues, if any. `numbers` is the divider's column. */
+static const char *fault_of_layout(const struct ga_frcmod_line *line,
+                                   const struct ga_frcmod_line *above, const char *text,
+                                   size_t numbers) {
+    if (!above)
+        return strncmp(text, "  ", 2) == 0 ? "it skips an indented entry; delete the blanks" : NULL;
+    if (!ga_torsion_types_alike(&line->type, &above->type))
+        return "it adds this term to the type above, whose periodicity is negative; make that "
+               "one positive";
+    if (line->place.line > above->place.line + 1)
+        return "it stops at the comment within this entry; delete the comment";
+    return numbers < TYPE_COLUMNS ? "it looks for these numbers from column 12 on; pad each atom "
+                                    "type to two characters, as in N -CX-2C-OH"
+                                  : NULL;
+}
+
+/* A line that continues an entry may leave its types blank. */
+static bool add_line(const struct parser *parser, const struct ga_input *input,
+                     struct ga_error *error) {
+    struct ga_frcmod *frcmod = parser->frcmod;
+    struct ga_frcmod_line *line = ga_array_push(&frcmod->lines, &frcmod->count, sizeof *line);
+    if (!line)
+        return GA_NO_MEMORY(error);
+    const struct ga_frcmod_line *above =
+        frcmod->count > 1 && line[-1].periodicity < 0 ? line - 1 : NULL;
+    char *text = input->line;
+    line->place = input->place;
+    size_t length = ga_torsion_type_parse(&line->type, text);
+    if (length == 0) {
+        if (!above || strspn(text, " ") < TYPE_COLUMNS)
+            return GA_FAIL_AT(error, line->place,
+                              "expected four atom types, as in N -CX-2C-OH, but found '%.40s'; a "
+                              "blank line ends the DIHE section",
+                              text);
+        line->type = above->type;
+    }
+    size_t numbers = length + strspn(text + length, GA_BLANKS);
+    line->misread = parser->misread ? parser->misread : fault_of_layout(line, above, text, numbers);
+    return read_numbers(line, text + length, error);
+}
+
+static void open_section(struct parser *parser, const struct ga_input *input, const char *keyword) {
+    /* A title that looks like a keyword opens nothing for tleap, so it needs no end. */
+    bool unended =
+        (parser->state == TORSIONS || parser->state == OTHERS) && parser->section_line > 1;
+    parser->section_line = input->place.line;
+    parser->misread = NULL;
+    if (input->place.line == 1)
+        parser->misread = "it takes DIHE on the first line for the title; add a title line";
+    else if (keyword != input->line)
+        parser->misread = "it does not see an indented DIHE; delete the blanks before it";
+    else if (unended)
+        parser->misread = "it does not see DIHE, since the section before has no end; add a blank "
+                          "line above DIHE";
+    parser->state = strncmp(keyword, "DIHE", 4) == 0  ? TORSIONS
+                    : strncmp(keyword, "END", 3) == 0 ? AFTER_OTHERS
+                                                      : OTHERS;
+}
+
+static void end_section(struct parser *parser, const struct ga_input *input) {
+    parser->blank_lines += input->place.line > 1;
+    if (parser->state == TORSIONS)
+        parser->state = AFTER_TORSIONS;
+    else if (parser->state == OTHERS)
+        parser->state = AFTER_OTHERS;
+    else if (parser->state == BARE_TORSIONS)
+        parser->state = DONE;
+}
+
+static bool read_content(struct parser *parser, const struct ga_input *input, const char *text,
+                         struct ga_error *error) {
+    struct ga_torsion_type type;
+    bool has_types = ga_torsion_type_parse(&type, text) > 0;
+    if (parser->state == PREAMBLE && parser->blank_lines == BLANKS_BEFORE_TORSIONS && has_types)
+        parser->state = BARE_TORSIONS;
+    if (parser->state == AFTER_TORSIONS && has_types)
+        return GA_FAIL_AT(error, input->place,
+                          "a blank line above has ended the DIHE section, so AMBER would not "
+                          "read this term; delete the blank line");
+    parser->frcmod->has_other_parameters |=
+        parser->state == OTHERS || parser->state == BARE_TORSIONS;
+    return (parser->state != TORSIONS && parser->state != BARE_TORSIONS) ||
+           add_line(parser, input, error);
+}
+
+bool ga_frcmod_parse(struct ga_frcmod *frcmod, struct ga_input *input, struct ga_error *error) {
+    *frcmod = (struct ga_frcmod){.file = input->place.file};
+    struct parser parser = {.frcmod = frcmod, .state = PREAMBLE};
+    while (ga_input_next(input, error)) {
+        if (!input->line || parser.state == DONE)
+            return frcmod->count > 0 ||
+                   GA_FAIL_IN(error, frcmod->file, "this frcmod has no terms under DIHE");
+        const char *text = input->line + strspn(input->line, GA_BLANKS);
+        if (opens_section(text))
+            open_section(&parser, input, text);
+        else if (*text == '\0')
+            end_section(&parser, input);
+        else if (*text != '#' && !read_content(&parser, input, text, error))
+            return false;
+    }
+    return false;
+}
+
+bool ga_frcmod_load(struct ga_frcmod *frcmod, const char *path, struct ga_error *error) {
+    *frcmod = (struct ga_frcmod){0};
+    struct ga_input input;
+    bool ok = ga_input_open(&input, path, error) && ga_frcmod_parse(frcmod, &input, error);
+    ga_input_close(&input);
+    return ok;
+}
+
+void ga_frcmod_free(struct ga_frcmod *frcmod) {
+    free(frcmod->lines);
+    *frcmod = (struct ga_frcmod){0};
+}
+
+void ga_frcmod_note_unused(const struct ga_frcmod *frcmod, const char *what,
+                           struct ga_buffer *notes) {
+    struct ga_name_list unused = {0};
+    for (int i = 0; i < frcmod->count; i++) {
+        if (frcmod->lines[i].used)
+            continue;
+        char text[GA_TYPE_TEXT_SIZE];
+        char name[GA_LISTED_NAME_SIZE];
+        ga_torsion_type_text(&frcmod->lines[i].type, false, text);
+        snprintf(name, sizeof name, "%s:%g", text, fabs(frcmod->lines[i].periodicity));
+        ga_name_list_add(&unused, name);
+    }
+    ga_name_list_note(&unused, frcmod->file, what, notes);
+}

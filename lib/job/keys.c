@@ -8,9 +8,10 @@
 
 const char *const ga_problem_names[] = {"torsion", NULL};
 const char *const ga_algorithm_names[] = {"genetic", NULL};
-const char *const ga_data_keys[] = {
-    "input", "start", "fixed",   "restraint", "max_amplitude", "max_terms", "phases",
-    "base",  "test",  "weights", "exclude",   "energy_cutoff", "boltzmann", NULL};
+const char *const ga_data_keys[] = {"input",         "start",     "fixed",    "restraint",
+                                    "max_amplitude", "max_terms", "phases",   "base",
+                                    "test",          "weights",   "exclude",  "energy_cutoff",
+                                    "boltzmann",     "fit",       "datasets", NULL};
 
 /* Each in the order of its enum. */
 static const char *const booleans[] = {"false", "true", NULL};

@@ -41,6 +41,16 @@ struct ga_source {
     int line;
 };
 
+/* Where a dataset's E_MM came from. */
+enum ga_protocol {
+    GA_FROM_TRAINING_FILE,
+    GA_COMPUTED,          /* from the topology, at the geometry of E_QM */
+    GA_COMPUTED_RELAXED,  /* the same, at a geometry that was relaxed from it */
+    GA_SUPPLIED_WITH_ALL, /* by the user, holding these of the fitted types' old terms */
+    GA_SUPPLIED_WITH_UNFITTED,
+    GA_SUPPLIED_WITH_NONE,
+};
+
 struct ga_dataset {
     char name[GA_NAME_SIZE];
     double weight;
@@ -50,6 +60,7 @@ struct ga_dataset {
     double *values;            /* per row: the angles in degrees, then E_QM and E_MM in kcal/mol */
     double *row_weights;       /* as in struct ga_linear_set */
     struct ga_source *sources; /* by row; NULL if unknown */
+    enum ga_protocol protocol;
 };
 
 struct ga_torsion_model {

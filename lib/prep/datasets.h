@@ -1,0 +1,55 @@
+/* A job's `datasets`: molecules, and the files that hold their conformers (see docs/datasets.md).
+ */
+#ifndef GA_PREP_DATASETS_H
+#define GA_PREP_DATASETS_H
+
+#include "lib/amber/prmtop.h"
+#include "lib/conformers/energies.h"
+#include "lib/files/yaml_tree.h"
+#include "lib/problems/torsion/model.h"
+
+struct ga_molecule {
+    const char *name; /* of its topology, as the job first gives it */
+    struct ga_prmtop prmtop;
+    int *elements;
+};
+
+/* Borrows `name`. Free the molecule even if this fails. */
+GA_CHECKED bool ga_molecule_read(struct ga_molecule *molecule, const char *name, const char *path,
+                                 struct ga_error *error);
+void ga_molecule_free(struct ga_molecule *molecule);
+struct ga_atoms ga_atoms_of(const struct ga_molecule *molecule);
+
+struct ga_dataset_entry {
+    char name[GA_NAME_SIZE];
+    struct ga_place place;
+    const struct ga_molecule *molecule;
+    struct ga_patterns coordinates;     /* may be empty, or else */
+    struct ga_energy_files energies;    /* its files may be */
+    struct ga_energy_files mm_energies; /* without files unless the protocol supplies them */
+    enum ga_protocol protocol;
+    double weight;
+    bool test;
+};
+
+struct ga_dataset_list {
+    int count;
+    struct ga_dataset_entry *entries; /* in the model's order: the job's, but with tests last */
+    int molecule_count;
+    struct ga_molecule *molecules; /* one for each topology file */
+};
+
+/* Reads the job's `datasets` and their topologies, but no conformers. Borrows from `job`, its root.
+ * Free the list even if this fails. */
+GA_CHECKED bool ga_dataset_list_read(struct ga_dataset_list *list, const struct ga_yaml *job,
+                                     struct ga_error *error);
+void ga_dataset_list_free(struct ga_dataset_list *list);
+
+/* NULL if no dataset has this name. */
+const struct ga_dataset_entry *ga_dataset_named(const struct ga_dataset_list *list,
+                                                const char *name);
+
+/* Whether the dataset bears on the amplitudes. */
+bool ga_dataset_counts(const struct ga_dataset_entry *entry);
+
+#endif

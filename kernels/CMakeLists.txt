@@ -16,7 +16,7 @@ endif()
 
 if(have_cuda)
   add_library(gapipe_gpu STATIC cuda/whole_population.cu cuda/scorer.cu cuda/backend.cu
-                                cuda/offspring.cu cuda/survival.cu)
+                                cuda/constraints.cu cuda/offspring.cu cuda/survival.cu)
 else()
   add_library(gapipe_gpu STATIC cuda/absent.c)
 endif()

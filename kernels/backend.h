@@ -52,7 +52,7 @@ struct ga_backend {
     void (*fetch_migrants)(void *state, int generation); /* with their costs */
 
     void (*build_wheels)(void *state);
-    void (*score)(void *state);
+    void (*score)(void *state); /* first repairs the children: see ops/terms.h */
     void (*select)(void *state, struct ga_survival survival);
 
     /* NULL, or what went wrong. */

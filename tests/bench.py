@@ -39,6 +39,14 @@ GPU_ROWS = [
     ("5,000 conformers", 1, 2000),
     ("50,000 conformers", 1, 100),
 ]
+# What each addition to the objective costs, on a set, islands and GPU generations.
+OPTIONS: dict[str, dict[str, object]] = {
+    "plain": {},
+    "weights": {"boltzmann": 5000},
+    "restraint": {"restraint": 0.03},
+    "max_terms": {"max_terms": 6},
+}
+OPTION_ROWS = [("xtb", 32, 1000), ("side1", 32, 300), ("5,000 conformers", 1, 600)]
 REPEATS = 3
 
 
@@ -63,8 +71,10 @@ class Bench:
         path.write_text(harness.synthetic_training(*SHAPES[name]))
         return path
 
-    def evolve_command(self, name: str, islands: int, generations: int) -> list[str]:
-        settings = {
+    def evolve_command(
+        self, name: str, islands: int, generations: int, **options: object
+    ) -> list[str]:
+        settings = options | {
             "input": self.training(name),
             "population": POPULATION,
             "islands": islands,
@@ -76,9 +86,11 @@ class Bench:
         harness.run(harness.BIN / "ga-prep", job, "-o", problem)
         return [str(harness.BIN / "ga-evolve"), str(problem), "--job", str(job), "-o", os.devnull]
 
-    def rate(self, name: str, islands: int, generations: int, *flags: str) -> float:
+    def rate(
+        self, name: str, islands: int, generations: int, *flags: str, **options: object
+    ) -> float:
         """Millions of genomes scored per second, as ga-evolve times its loop."""
-        return median_rate(*self.evolve_command(name, islands, generations), *flags)
+        return median_rate(*self.evolve_command(name, islands, generations, **options), *flags)
 
     def peak_megabytes(self, name: str, islands: int) -> float:
         """Read while it waits to write its checkpoint: rusage would count Python's memory too."""
@@ -137,6 +149,18 @@ def print_cpu_rates(bench: Bench, with_peers: bool) -> None:
         print(f"{bench.label(name):20} {many:9.2f} {one:8.2f}{versus}", flush=True)
 
 
+def print_option_rates(bench: Bench) -> None:
+    print(f"\nObjectives, M genomes/s\n{'set, device':40}", *(f"{key:>9}" for key in OPTIONS))
+    runs = [("1 core", (name, 1, 30, "--device=cpu", "--threads=1")) for name, _, _ in OPTION_ROWS]
+    if not harness.why_not("--device=gpu"):
+        runs += [("GPU", (*row, "--device=gpu")) for row in OPTION_ROWS]
+    for device, run in runs:
+        rates = (bench.rate(*run, **options) for options in OPTIONS.values())
+        print(
+            f"{bench.label(run[0]) + ', ' + device:40}", *(f"{r:9.3g}" for r in rates), flush=True
+        )
+
+
 def print_whole_fits(bench: Bench) -> None:
     print(f"\nDefault job, from make to frcmod\n{'set':20} seconds  evaluations  score")
     for name in ("cnx", "xtb", "side1", "side15"):
@@ -169,6 +193,7 @@ def main() -> None:
         bench = Bench(Path(scratch))
         print_gpu_rates(bench, with_peers)
         print_cpu_rates(bench, with_peers)
+        print_option_rates(bench)
         print_whole_fits(bench)
         print_memory(bench)
 

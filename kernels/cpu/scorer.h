@@ -11,6 +11,8 @@ struct ga_cpu_scorer;
 struct ga_cpu_scorer *ga_cpu_scorer_open(const struct ga_dispersion *objective, int genes,
                                          const struct ga_simd_kernels *simd, struct ga_pool *pool);
 void ga_cpu_scorer_close(struct ga_cpu_scorer *scorer);
-void ga_cpu_score(struct ga_cpu_scorer *scorer, const float *genomes, int count, int64_t *costs);
+
+/* Repairs the genomes in place first. */
+void ga_cpu_score(struct ga_cpu_scorer *scorer, float *genomes, int count, int64_t *costs);
 
 #endif

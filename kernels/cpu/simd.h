@@ -18,7 +18,7 @@ struct ga_simd_kernels {
                   int end, float *children);
     /* Adds one dataset to GA_BATCH costs, of which the first `count` matter. The set's table is
      * in tiles (see scorer.c); `genes` is genes x GA_BATCH; `scratch` holds a vector for each row,
-     * rounded up to a power of two and to GA_SORT_BLOCK. */
+     * rounded up to a power of two and to GA_SORT_BLOCK, and one more for each weighted row. */
     void (*score)(const struct ga_dispersion_set *set, const float *genes, int count, void *scratch,
                   int64_t *costs);
 };

@@ -1,4 +1,6 @@
 /* Compiled once per instruction set. Scoring puts one genome in each vector lane. */
+#include <float.h>
+
 #include "kernels/cpu/lane_sort.h"
 
 static void breed(const struct ga_operators *ops, const struct ga_island *island, int first,
@@ -32,12 +34,11 @@ static void find_residuals(const struct ga_dispersion_set *set, const float *gen
  * applies weights that fall evenly, so nothing is multiplied. Gaps are never negative, which lets
  * a 64-bit lane take an even or an odd 32-bit lane by a mask or a shift. */
 static void add_costs(const struct ga_dispersion_set *set, const ga_ints *sorted, int64_t *costs) {
-    typedef uint64_t longs __attribute__((vector_size(sizeof(ga_ints))));
-    longs gaps[2] = {{0}, {0}};
-    longs ramps[2] = {{0}, {0}};
+    ga_longs gaps[2] = {{0}, {0}};
+    ga_longs ramps[2] = {{0}, {0}};
     int rows = set->rows;
     for (int k = 0; k < rows / 2; k++) {
-        longs gap = (longs)(sorted[rows - 1 - k] - sorted[k]);
+        ga_longs gap = (ga_longs)(sorted[rows - 1 - k] - sorted[k]);
         gaps[0] += gap & UINT32_MAX;
         gaps[1] += gap >> 32;
         ramps[0] += gaps[0];
@@ -51,14 +52,61 @@ static void add_costs(const struct ga_dispersion_set *set, const ga_ints *sorted
     }
 }
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "add_costs takes even lanes as low");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "even lanes are taken as low halves");
+
+/* A wide key is the residual plus this, above the bits of the weight: always a positive double. */
+static const uint64_t residual_bias = 1 << 30;
+
+/* For the even lanes or for the odd ones. */
+static void make_keys(const struct ga_dispersion_set *set, const ga_ints *residuals, int parity,
+                      ga_longs *keys) {
+    for (int row = 0; row < set->rows; row++) {
+        uint32_t weight = 0;
+        memcpy(&weight, &set->row_weights[row], sizeof weight);
+        keys[row] =
+            ((ga_longs)residuals[row] >> 32 * parity << 32) + (residual_bias << 32 | weight);
+    }
+}
+
+/* Sums ga_weighted_share. Vectors lack conversions of 64 bits, so bits are moved: from 2^52 to 2^53
+ * a double's low bits are a whole number, and a float differs only in its fields' widths. */
+static ga_longs sum_shares(const struct ga_dispersion_set *set, const ga_longs *sorted) {
+    const ga_doubles whole = (ga_doubles){0} + 0x1.8p52;
+    const uint64_t exponent_shift = (uint64_t)(DBL_MAX_EXP - FLT_MAX_EXP) << 52;
+    ga_doubles balance = (ga_doubles){0} - set->total_weight;
+    ga_longs sum = {0};
+    for (int k = 0; k < set->rows; k++) {
+        ga_doubles residual =
+            (ga_doubles)((sorted[k] >> 32) + ((ga_longs)whole - residual_bias)) - whole;
+        ga_doubles weight = (ga_doubles)((sorted[k] << 32 >> 3) + exponent_shift);
+        sum += (ga_longs)(residual * (weight * (balance + weight)) + whole) - (ga_longs)whole;
+        balance += weight + weight;
+    }
+    return sum;
+}
+
+static void add_weighted_costs(const struct ga_dispersion_set *set, ga_ints *residuals,
+                               int64_t *costs) {
+    ga_ints *keys = residuals + set->rows;
+    for (int parity = 0; parity < 2; parity++) {
+        make_keys(set, residuals, parity, (ga_longs *)keys);
+        ga_sort_lanes(keys, set->rows, GA_WIDE_KEYS);
+        ga_longs sums = sum_shares(set, (ga_longs *)keys);
+        for (int lane = parity; lane < GA_LANES; lane += 2)
+            costs[lane] += ga_dispersion_cost((int64_t)sums[lane / 2], set->cost_factor);
+    }
+}
 
 static void score(const struct ga_dispersion_set *set, const float *genes, int count, void *scratch,
                   int64_t *costs) {
     for (int first = 0; first < count; first += GA_LANES) {
         find_residuals(set, genes + first, scratch);
-        ga_sort_lanes(scratch, set->rows);
-        add_costs(set, scratch, costs + first);
+        if (set->row_weights) {
+            add_weighted_costs(set, scratch, costs + first);
+        } else {
+            ga_sort_lanes(scratch, set->rows, GA_NARROW_KEYS);
+            add_costs(set, scratch, costs + first);
+        }
     }
 }
 

@@ -23,6 +23,12 @@ typedef __m256i ga_intrinsic_ints;
 
 typedef float ga_floats __attribute__((vector_size(4 * GA_LANES), may_alias));
 typedef int32_t ga_ints __attribute__((vector_size(4 * GA_LANES), may_alias));
+typedef uint64_t ga_longs __attribute__((vector_size(4 * GA_LANES), may_alias));
+typedef double ga_doubles __attribute__((vector_size(4 * GA_LANES), may_alias));
+
+/* What a vector holds while it is sorted. Wide keys take two lanes each, and are compared as
+ * doubles, for which every instruction set has a minimum and a maximum. */
+enum ga_keys { GA_NARROW_KEYS, GA_WIDE_KEYS };
 
 #ifdef GA_INTRINSIC
 
@@ -38,11 +44,16 @@ GA_OP ga_ints ga_nearest(ga_floats x) {
     return (ga_ints)GA_INTRINSIC(cvtps_epi32)(x);
 }
 
-GA_OP void ga_order(ga_ints *low, ga_ints *high) {
+GA_OP void ga_order(ga_ints *low, ga_ints *high, enum ga_keys keys) {
     ga_intrinsic_ints a = (ga_intrinsic_ints)*low;
     ga_intrinsic_ints b = (ga_intrinsic_ints)*high;
-    *low = (ga_ints)GA_INTRINSIC(min_epi32)(a, b);
-    *high = (ga_ints)GA_INTRINSIC(max_epi32)(a, b);
+    if (keys == GA_WIDE_KEYS) {
+        *low = (ga_ints)GA_INTRINSIC(min_pd)((ga_doubles)a, (ga_doubles)b);
+        *high = (ga_ints)GA_INTRINSIC(max_pd)((ga_doubles)a, (ga_doubles)b);
+    } else {
+        *low = (ga_ints)GA_INTRINSIC(min_epi32)(a, b);
+        *high = (ga_ints)GA_INTRINSIC(max_epi32)(a, b);
+    }
 }
 
 #else
@@ -64,8 +75,12 @@ GA_OP ga_ints ga_nearest(ga_floats x) {
     return rounded;
 }
 
-GA_OP void ga_order(ga_ints *low, ga_ints *high) {
-    ga_ints swap = (*low ^ *high) & (*low > *high);
+GA_OP void ga_order(ga_ints *low, ga_ints *high, enum ga_keys keys) {
+    ga_ints swap = *low ^ *high;
+    if (keys == GA_WIDE_KEYS)
+        swap &= (ga_ints)((ga_doubles)*low > (ga_doubles)*high);
+    else
+        swap &= *low > *high;
     *low ^= swap;
     *high ^= swap;
 }

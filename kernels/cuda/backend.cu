@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "kernels/cuda/constraints.cuh"
 #include "kernels/cuda/offspring.cuh"
 #include "kernels/cuda/scorer.cuh"
 #include "kernels/cuda/survival.cuh"
@@ -27,6 +28,7 @@ struct Gpu {
     BroodMemory parents, children, survivors;
     DeviceArray<uint64_t> wheels;
     DeviceArray<int> island_order;
+    Constraints constraints;
     Scorer scorer;
     Selector selector;
     Workspace workspace;
@@ -37,7 +39,7 @@ struct Gpu {
         : shard(config.shard), individuals(shard.islands * shard.size),
           parents(individuals, shard.genes), children(individuals, shard.genes),
           survivors(individuals, shard.genes), wheels(size_t(individuals) + 1),
-          island_order(size_t(shard.islands)),
+          island_order(size_t(shard.islands)), constraints(*config.objective, shard),
           scorer(*config.objective, shard.genes, individuals, device), selector(shard),
           description("gpu " + std::to_string(number) + " (" + device.name + ")") {
         check(cudaMemset(wheels.get(), 0, sizeof(uint64_t)), "clearing GPU memory");
@@ -121,7 +123,10 @@ void gpu_build_wheels(void *state) {
 }
 
 void gpu_score(void *state) {
-    attempt(state, [](Gpu &gpu) { gpu.scorer.score(gpu.children.view()); });
+    attempt(state, [](Gpu &gpu) {
+        gpu.constraints.apply(gpu.children.view());
+        gpu.scorer.score(gpu.children.view());
+    });
 }
 
 void gpu_select(void *state, ga_survival survival) {

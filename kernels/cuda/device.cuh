@@ -71,6 +71,11 @@ struct Teammate {
     int member;
 };
 
+// Every member repeats some of the work, so each should have a few genes to show for it.
+inline int genome_team_size(const ga_shard &shard) {
+    return ga_min(warp_size, ga_power_of_two(ga_divide_up(shard.genes, 4)));
+}
+
 __device__ inline Teammate join_team(int size) {
     return {int(thread_number() >> (__ffs(size) - 1)), int(threadIdx.x) & (size - 1)};
 }

@@ -5,11 +5,6 @@ namespace {
 
 constexpr int block_size = 128;
 
-// Every member repeats the child's draws, so each should have a few genes to show for them.
-int team_size_for(const ga_shard &shard) {
-    return ga_min(warp_size, ga_power_of_two(ga_divide_up(shard.genes, 4)));
-}
-
 unsigned blocks_for_teams(int teams, int team_size) {
     return blocks_for(ga_row(teams, team_size), block_size);
 }
@@ -63,14 +58,14 @@ __global__ void copy_migrants(ga_shard shard, int generation, Brood parents, con
 } // namespace
 
 void spawn(const ga_shard &shard, int first_starter, Brood children) {
-    const int team_size = team_size_for(shard);
+    const int team_size = genome_team_size(shard);
     make_children<<<blocks_for_teams(shard.islands * shard.size, team_size), block_size>>>(
         shard, 0, first_starter, nullptr, nullptr, children, team_size);
 }
 
 void breed(const ga_shard &shard, int generation, Brood parents, const uint64_t *wheels,
            Brood children) {
-    const int team_size = team_size_for(shard);
+    const int team_size = genome_team_size(shard);
     make_children<<<blocks_for_teams(shard.islands * shard.size, team_size), block_size>>>(
         shard, generation, 0, parents.genes, wheels, children, team_size);
 }
@@ -80,7 +75,7 @@ void fetch_migrants(const ga_shard &shard, int generation, Brood parents, int *i
     if (shard.migration.topology == GA_TOPOLOGY_ALL)
         order_islands<<<blocks_for_teams(shard.islands, 1), block_size>>>(shard, parents.costs,
                                                                           island_order);
-    const int team_size = team_size_for(shard);
+    const int team_size = genome_team_size(shard);
     copy_migrants<<<blocks_for_teams(shard.islands * shard.migration.migrants, team_size),
                     block_size>>>(shard, generation, parents, island_order, children, team_size);
 }

@@ -1,12 +1,9 @@
 // The score kernels (see ops/dispersion.h): one for datasets that fit a warp's registers, one for
-// datasets of any size. Both add to costs that start at zero.
+// datasets of any size. Both add to the costs that they find.
 #ifndef GA_CUDA_SCORE_KERNELS_CUH
 #define GA_CUDA_SCORE_KERNELS_CUH
 
-#include <climits>
-
-#include "kernels/cuda/scorer.cuh"
-#include "kernels/cuda/warp_sort.cuh"
+#include "kernels/cuda/pair_sums.cuh"
 
 namespace gapipe {
 
@@ -83,33 +80,27 @@ __device__ __forceinline__ void find_residuals(const DeviceSet &set, int chunk, 
         }
 }
 
-// The team's share of the pair sum, modulo 2^64 and padding included.
 template <int Lanes, int Held>
-__device__ __forceinline__ uint64_t weigh_by_rank(const int (&sorted)[Held], int first_rank,
-                                                  int rows) {
-    const int first_weight = 2 * first_rank - rows + 1;
-    uint64_t sum = 0;
+__device__ __forceinline__ void find_residuals(const DeviceSet &set, int chunk, int part,
+                                               const float *const (&genomes)[1],
+                                               WideKey (&x)[1][Held]) {
+    int residuals[1][Held];
+    find_residuals<Lanes>(set, chunk, part, genomes, residuals);
+    const float4 *weights = set.row_weights + ga_row(chunk, Held / 4 * Lanes) + part;
 #pragma unroll
-    for (int i = 0; i < Held; i++)
-        sum += uint64_t(int64_t(sorted[i]) * (first_weight + 2 * i));
-#pragma unroll
-    for (int distance = Lanes / 2; distance > 0; distance /= 2)
-        sum += __shfl_xor_sync(whole_warp, sum, distance);
-    return sum;
-}
-
-// Padding rows all hold INT_MAX and sort last, where their weights add up to a known number.
-__device__ __forceinline__ void add_cost(const DeviceSet &set, uint64_t padded_sum, int64_t *cost) {
-    const uint64_t padding =
-        uint64_t(INT_MAX) * ga_row(set.padded_rows, set.padded_rows - set.rows);
-    atomicAdd(reinterpret_cast<unsigned long long *>(cost),
-              uint64_t(ga_dispersion_cost(int64_t(padded_sum - padding), set.cost_factor)));
+    for (int i = 0; i < Held; i += 4) {
+        const float4 weight = __ldg(weights + ga_row(i / 4, Lanes));
+        x[0][i] = wide_key(residuals[0][i], weight.x);
+        x[0][i + 1] = wide_key(residuals[0][i + 1], weight.y);
+        x[0][i + 2] = wide_key(residuals[0][i + 2], weight.z);
+        x[0][i + 3] = wide_key(residuals[0][i + 3], weight.w);
+    }
 }
 
 // A team of Lanes threads scores Together genomes on the dataset blockIdx.y. The launch bounds are
 // the most blocks that leave the residuals in registers.
-template <int Held, int Lanes, int Together>
-__global__ void __launch_bounds__(warp_kernel_threads, Together == 1 ? 5 : 3)
+template <class Key, int Held, int Lanes, int Together>
+__global__ void __launch_bounds__(warp_kernel_threads, Together == 1 && !is_wide<Key> ? 5 : 3)
     score_in_warps(ScoreBatch batch) {
     const DeviceSet set = batch.sets[blockIdx.y];
     const Teammate me = join_team(Lanes);
@@ -119,14 +110,19 @@ __global__ void __launch_bounds__(warp_kernel_threads, Together == 1 ? 5 : 3)
     for (int k = 0; k < Together; k++) // spare threads stay for the shuffles
         genomes[k] = batch.genomes + ga_row(min(first + k, batch.genome_count - 1), batch.genes);
 
-    int x[Together][Held];
+    Key x[Together][Held];
     find_residuals<Lanes>(set, 0, me.member, genomes, x);
 #pragma unroll 1
     for (int k = 0; k < Together; k++) {
         sort_in_warp<Lanes>(x[0], me.member);
-        const uint64_t sum = weigh_by_rank<Lanes>(x[0], me.member * Held, set.rows);
+        uint64_t sum = 0;
+        if constexpr (is_wide<Key>)
+            sum = weigh_by_balance<Lanes>(x[0], weight_so_far<Lanes>(x[0], me.member),
+                                          set.total_weight);
+        else
+            sum = weigh_by_rank<Lanes>(x[0], me.member * Held, set.rows);
         if (me.member == 0 && first + k < batch.genome_count)
-            add_cost(set, sum, batch.costs + first + k);
+            add_cost<Key>(set, sum, batch.costs + first + k);
 #pragma unroll
         for (int i = 0; i < Held; i++) // the next genome moves up, so that one sort serves both
             x[0][i] = x[Together - 1][i];
@@ -135,48 +131,114 @@ __global__ void __launch_bounds__(warp_kernel_threads, Together == 1 ? 5 : 3)
 
 // A chunk is stored register by register, which coalesces. Mirroring a chunk's addresses still
 // mirrors its ranks, because both complement every bit.
-__device__ __forceinline__ void store_chunk(const int (&x)[most_held], int *chunk, int part) {
+template <class Key>
+__device__ __forceinline__ void store_chunk(const Key (&x)[most_held], Key *chunk, int part) {
 #pragma unroll
     for (int i = 0; i < most_held; i++)
         chunk[i * warp_size + part] = x[i];
 }
 
-__device__ __forceinline__ void load_chunk(int (&x)[most_held], const int *chunk, int part) {
+template <class Key>
+__device__ __forceinline__ void load_chunk(Key (&x)[most_held], const Key *chunk, int part) {
 #pragma unroll
     for (int i = 0; i < most_held; i++)
         x[i] = chunk[i * warp_size + part];
 }
 
+// As many keys as one instruction loads.
+template <class Key>
+struct alignas(16) Bundle {
+    static constexpr int size = 16 / sizeof(Key);
+    Key keys[size];
+};
+
 // One bitonic stage between whole chunks, which pairs addresses that differ by `flip`. Rows past
 // `count` would be padding, which no comparator moves.
-__device__ __forceinline__ void order_chunks(int *rows, int count, int distance, int flip) {
+template <class Key>
+__device__ __forceinline__ void order_chunks(Key *rows, int count, int distance, int flip) {
+    constexpr int size = Bundle<Key>::size;
     __syncthreads();
-    for (int pair = 4 * int(threadIdx.x);; pair += 4 * int(blockDim.x)) {
+    for (int pair = size * int(threadIdx.x);; pair += size * int(blockDim.x)) {
         const int low = pair + (pair & -distance);
-        const int high = (low ^ flip) & ~3;
+        const int high = (low ^ flip) & -size;
         if (low >= count)
             break;
         if (high >= count)
             continue;
-        int4 a = *reinterpret_cast<int4 *>(rows + low);
-        int4 b = *reinterpret_cast<int4 *>(rows + high);
-        if (flip == distance) {
-            order(a.x, b.x), order(a.y, b.y), order(a.z, b.z), order(a.w, b.w);
-        } else {
-            order(a.x, b.w), order(a.y, b.z), order(a.z, b.y), order(a.w, b.x);
-        }
-        *reinterpret_cast<int4 *>(rows + low) = a;
-        *reinterpret_cast<int4 *>(rows + high) = b;
+        Bundle<Key> a = *reinterpret_cast<Bundle<Key> *>(rows + low);
+        Bundle<Key> b = *reinterpret_cast<Bundle<Key> *>(rows + high);
+#pragma unroll
+        for (int i = 0; i < size; i++)
+            if (flip == distance)
+                order(a.keys[i], b.keys[i]);
+            else
+                order(a.keys[i], b.keys[size - 1 - i]);
+        *reinterpret_cast<Bundle<Key> *>(rows + low) = a;
+        *reinterpret_cast<Bundle<Key> *>(rows + high) = b;
     }
+}
+
+// This warp's share of the weighted pair sum, from the sorted chunks that it stored. The warps go
+// in step, because each needs the weight of the chunks before its own.
+__device__ __forceinline__ uint64_t weigh_chunks(const DeviceSet &set, const WideKey *rows,
+                                                 int part, int warp, int warps) {
+    __shared__ double chunk_weights[block_kernel_threads / warp_size];
+    const int chunks = set.padded_rows / chunk_rows;
+    double earlier = 0;
+    uint64_t sum = 0;
+    for (int first = 0; first < chunks; first += warps) {
+        WideKey x[most_held] = {};
+        if (first + warp < chunks)
+            load_chunk(x, rows + ga_row(first + warp, chunk_rows), part);
+        double so_far = weight_so_far<warp_size>(x, part);
+        __syncthreads();
+        if (part == warp_size - 1)
+            chunk_weights[warp] = so_far;
+        __syncthreads();
+        for (int other = 0; other < warps; other++) {
+            so_far += other == warp ? earlier : 0;
+            earlier += chunk_weights[other];
+        }
+        sum += weigh_by_balance<warp_size>(x, so_far, set.total_weight);
+    }
+    return sum;
+}
+
+// Merges the sorted chunks, and returns this warp's share of the pair sum.
+template <class Key>
+__device__ __forceinline__ uint64_t merge_and_weigh(const DeviceSet &set, Key *rows, int part,
+                                                    int warp, int warps) {
+    const int chunks = set.padded_rows / chunk_rows;
+    Key x[most_held];
+    uint64_t sum = 0;
+    for (int half = chunk_rows; half < set.padded_rows; half *= 2) {
+        order_chunks(rows, set.padded_rows, half, 2 * half - 1);
+        for (int distance = half / 2; distance >= chunk_rows; distance /= 2)
+            order_chunks(rows, set.padded_rows, distance, distance);
+        __syncthreads();
+        for (int chunk = warp; chunk < chunks; chunk += warps) {
+            load_chunk(x, rows + ga_row(chunk, chunk_rows), part);
+            merge_bitonic(x, part, warp_size);
+            if (is_wide<Key> || 2 * half < set.padded_rows)
+                store_chunk(x, rows + ga_row(chunk, chunk_rows), part);
+            else if constexpr (!is_wide<Key>)
+                sum += weigh_by_rank<warp_size>(x, chunk * chunk_rows + part * most_held, set.rows);
+        }
+    }
+    if constexpr (is_wide<Key>)
+        sum = weigh_chunks(set, rows, part, warp, warps);
+    return sum;
 }
 
 // A block scores one genome at a time on one dataset after another. Warps sort chunks in their
 // registers and merge them through shared memory or, if `spill` is given, through global memory.
-static __global__ void __launch_bounds__(block_kernel_threads, 2)
-    score_in_blocks(ScoreBatch batch, int set_count, int *spill, int spill_rows) {
+template <class Key>
+__global__ void __launch_bounds__(block_kernel_threads, 2)
+    score_in_blocks(ScoreBatch batch, int set_count, Key *spill, int spill_rows) {
     extern __shared__ __align__(16) int shared_rows[];
     __shared__ uint64_t warp_sums[block_kernel_threads / warp_size];
-    int *rows = spill ? spill + ga_row(int(blockIdx.x), spill_rows) : shared_rows;
+    Key *rows =
+        spill ? spill + ga_row(int(blockIdx.x), spill_rows) : reinterpret_cast<Key *>(shared_rows);
     const int part = int(threadIdx.x) % warp_size;
     const int warp = int(threadIdx.x) / warp_size;
     const int warps = int(blockDim.x) / warp_size;
@@ -186,37 +248,21 @@ static __global__ void __launch_bounds__(block_kernel_threads, 2)
         const int genome = int(job % size_t(batch.genome_count));
         const float *const genomes[1] = {batch.genomes + ga_row(genome, batch.genes)};
         const int chunks = set.padded_rows / chunk_rows;
-        int x[1][most_held];
+        Key x[1][most_held];
         for (int chunk = warp; chunk < chunks; chunk += warps) {
             find_residuals<warp_size>(set, chunk, part, genomes, x);
             sort_in_warp<warp_size>(x[0], part);
             store_chunk(x[0], rows + ga_row(chunk, chunk_rows), part);
         }
 
-        uint64_t sum = 0;
-        for (int half = chunk_rows; half < set.padded_rows; half *= 2) {
-            order_chunks(rows, set.padded_rows, half, 2 * half - 1);
-            for (int distance = half / 2; distance >= chunk_rows; distance /= 2)
-                order_chunks(rows, set.padded_rows, distance, distance);
-            __syncthreads();
-            for (int chunk = warp; chunk < chunks; chunk += warps) {
-                load_chunk(x[0], rows + ga_row(chunk, chunk_rows), part);
-                merge_bitonic(x[0], part, warp_size);
-                if (2 * half < set.padded_rows)
-                    store_chunk(x[0], rows + ga_row(chunk, chunk_rows), part);
-                else
-                    sum += weigh_by_rank<warp_size>(x[0], chunk * chunk_rows + part * most_held,
-                                                    set.rows);
-            }
-        }
-
+        uint64_t sum = merge_and_weigh(set, rows, part, warp, warps);
         if (part == 0)
             warp_sums[warp] = sum;
         __syncthreads();
         if (threadIdx.x == 0) {
             for (int other = 1; other < warps; other++)
                 sum += warp_sums[other];
-            add_cost(set, sum, batch.costs + genome);
+            add_cost<Key>(set, sum, batch.costs + genome);
         }
     }
 }

@@ -88,10 +88,7 @@ __global__ void __launch_bounds__(block_size)
                                                         min(runs.length, survival.offered - start),
                                                         cost + int(run < own_run));
     }
-    const unsigned teammates = whole_warp >> (warp_size - team_size)
-                                                 << (int(threadIdx.x) % warp_size - me.member);
-    for (int distance = team_size / 2; distance > 0; distance /= 2)
-        children_before += __shfl_xor_sync(teammates, children_before, distance);
+    children_before = ga_team_sum({me.member, team_size}, children_before);
     if (is_child && children_before >= survival.taken)
         return;
 

@@ -1,4 +1,4 @@
-// Sorts Held x Lanes integers that sit in the registers of Lanes neighbouring threads. Thread
+// Sorts Held x Lanes keys that sit in the registers of Lanes neighbouring threads. Thread
 // `part` ends with ranks part * Held and up. Comparisons inside a thread are half the price of
 // those between threads, so each thread holds many.
 #ifndef GA_CUDA_WARP_SORT_CUH
@@ -8,15 +8,25 @@
 
 namespace gapipe {
 
+// A key is a residual alone, as an int, or a residual above the bits of its row's weight.
+using WideKey = int64_t;
+
 __device__ __forceinline__ void order(int &low, int &high) {
     const int least = min(low, high);
     high = max(low, high);
     low = least;
 }
 
+__device__ __forceinline__ void order(WideKey &low, WideKey &high) {
+    const bool swapped = high < low;
+    const WideKey least = swapped ? high : low;
+    high = swapped ? low : high;
+    low = least;
+}
+
 // Batcher's odd-even merge of x[First], x[First + Step], ... below First + Count.
-template <int First, int Count, int Step, int Held>
-__device__ __forceinline__ void merge_odd_even(int (&x)[Held]) {
+template <int First, int Count, int Step, class Key, int Held>
+__device__ __forceinline__ void merge_odd_even(Key (&x)[Held]) {
     if constexpr (2 * Step < Count) {
         merge_odd_even<First, Count, 2 * Step>(x);
         merge_odd_even<First + Step, Count, 2 * Step>(x);
@@ -28,8 +38,8 @@ __device__ __forceinline__ void merge_odd_even(int (&x)[Held]) {
     }
 }
 
-template <int First, int Count, int Held>
-__device__ __forceinline__ void sort_in_thread(int (&x)[Held]) {
+template <int First, int Count, class Key, int Held>
+__device__ __forceinline__ void sort_in_thread(Key (&x)[Held]) {
     if constexpr (Count > 1) {
         sort_in_thread<First, Count / 2>(x);
         sort_in_thread<First + Count / 2, Count / 2>(x);
@@ -52,15 +62,29 @@ __device__ __forceinline__ void set_sign(int (&x)[Held], int &sign, bool negated
     sign = wanted;
 }
 
-// Sorts bitonic runs that span `lanes` threads. This thread's values come multiplied by `sign`.
+__device__ __forceinline__ int keep(int own, int theirs, int /*sign*/) {
+    return min(own, -theirs);
+}
+
+// Wide keys have no minimum instruction, so they are chosen per element and never negated.
 template <int Held>
-__device__ __forceinline__ void merge_bitonic(int (&x)[Held], int part, int lanes, int sign = 1) {
+__device__ __forceinline__ void set_sign(WideKey (&/*x*/)[Held], int &sign, bool negated) {
+    sign = negated ? -1 : 1;
+}
+
+__device__ __forceinline__ WideKey keep(WideKey own, WideKey theirs, int sign) {
+    return (theirs < own) != (sign < 0) ? theirs : own;
+}
+
+// Sorts bitonic runs that span `lanes` threads. `sign` is as set_sign last left it.
+template <class Key, int Held>
+__device__ __forceinline__ void merge_bitonic(Key (&x)[Held], int part, int lanes, int sign = 1) {
 #pragma unroll 1
     for (int distance = lanes / 2; distance > 0; distance /= 2) {
         set_sign(x, sign, (part & distance) != 0);
 #pragma unroll
         for (int i = 0; i < Held; i++)
-            x[i] = min(x[i], -__shfl_xor_sync(whole_warp, x[i], distance));
+            x[i] = keep(x[i], __shfl_xor_sync(whole_warp, x[i], distance), sign);
     }
     set_sign(x, sign, false);
 #pragma unroll
@@ -71,10 +95,10 @@ __device__ __forceinline__ void merge_bitonic(int (&x)[Held], int part, int lane
                 order(x[i], x[i | distance]);
 }
 
-// No value may be INT_MIN. The loops over threads stay rolled, which keeps the kernel in the
+// No int may be INT_MIN. The loops over threads stay rolled, which keeps the kernel in the
 // instruction cache.
-template <int Lanes, int Held>
-__device__ __forceinline__ void sort_in_warp(int (&x)[Held], int part) {
+template <int Lanes, class Key, int Held>
+__device__ __forceinline__ void sort_in_warp(Key (&x)[Held], int part) {
     sort_in_thread<0, Held>(x);
 #pragma unroll 1
     for (int half = 1; half < Lanes; half *= 2) {
@@ -82,10 +106,10 @@ __device__ __forceinline__ void sort_in_warp(int (&x)[Held], int part) {
         set_sign(x, sign, (part & half) != 0);
 #pragma unroll
         for (int i = 0; i < Held / 2; i++) {
-            const int against_first = __shfl_xor_sync(whole_warp, x[Held - 1 - i], 2 * half - 1);
-            const int against_last = __shfl_xor_sync(whole_warp, x[i], 2 * half - 1);
-            x[i] = min(x[i], -against_first);
-            x[Held - 1 - i] = min(x[Held - 1 - i], -against_last);
+            const Key against_first = __shfl_xor_sync(whole_warp, x[Held - 1 - i], 2 * half - 1);
+            const Key against_last = __shfl_xor_sync(whole_warp, x[i], 2 * half - 1);
+            x[i] = keep(x[i], against_first, sign);
+            x[Held - 1 - i] = keep(x[Held - 1 - i], against_last, sign);
         }
         merge_bitonic(x, part, half, sign);
     }

@@ -1,9 +1,10 @@
 /* Making one real-valued child. A team of threads may share a child: each repeats the child's
- * draws and writes its own genes. On the CPU the team is one thread. */
+ * draws and writes its own genes. */
 #ifndef GA_OPS_BREEDING_H
 #define GA_OPS_BREEDING_H
 
 #include "kernels/ops/selection.h"
+#include "kernels/ops/terms.h"
 
 enum ga_crossover { GA_CROSS_UNIFORM, GA_CROSS_ONE_POINT };
 enum ga_mutation { GA_MUTATE_LOG_UNIFORM, GA_MUTATE_UNIFORM };
@@ -31,16 +32,6 @@ struct ga_island {
     const float *parents;  /* size x genes, best first */
     const uint64_t *wheel; /* size + 1 running totals; read by roulette only */
 };
-
-/* This thread writes genes member, member + size, ...; size is a power of two up to 32. */
-struct ga_team {
-    int member, size;
-};
-
-GA_OP float ga_clamp_gene(float gene, float limit) {
-    float capped = gene < limit ? gene : limit;
-    return capped > -limit ? capped : -limit;
-}
 
 GA_OP const float *ga_parent(const struct ga_island *island, int rank) {
     return island->parents + ga_row(rank, island->genes);

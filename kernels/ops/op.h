@@ -1,5 +1,5 @@
 /* Everything under ops/ compiles as C11 and as CUDA and gives the same bits in both: no libm
- * beyond the correctly rounded fmaf, sqrtf and llrint, and no contraction (see CMakeLists.txt). */
+ * beyond the correctly rounded fmaf, sqrt and llrint, and no contraction (see CMakeLists.txt). */
 #ifndef GA_OPS_OP_H
 #define GA_OPS_OP_H
 

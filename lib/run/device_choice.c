@@ -13,10 +13,13 @@ static const double cores_per_gpu = 250;
 /* On one core with AVX2. */
 static double seconds_per_genome(const struct ga_problem *problem) {
     double nanoseconds = 60 + problem->genes;
+    if (problem->objective.rules.most_terms > 0)
+        nanoseconds += 100 + 6 * problem->genes;
     for (int i = 0; i < problem->objective.set_count; i++) {
         const struct ga_dispersion_set *set = &problem->objective.sets[i];
         double levels = log2(set->rows);
-        nanoseconds += 10 + set->rows * (0.03 * set->columns + 0.015 * levels * levels);
+        double sorting = (set->row_weights ? 0.04 : 0.015) * levels * levels;
+        nanoseconds += 10 + set->rows * (0.03 * set->columns + sorting);
     }
     return 1e-9 * nanoseconds;
 }

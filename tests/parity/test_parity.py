@@ -19,11 +19,21 @@ import harness
 CONFIRMED = Path(__file__).with_name("confirmed.json")
 SMALL = {"population": 150, "islands": 3, "generations": 24, "epoch": 16, "migration": {"every": 7}}
 TINY = {"population": 40, "islands": 2, "generations": 6, "epoch": 4, "migration": {"every": 3}}
+MIXED = [5000, 2, 1024, 33, 16, 513, 17, 1025, 200, 100, 12000, 500]
+EVERYTHING = {
+    "boltzmann": 2000,
+    "restraint": 0.03,
+    "max_amplitude": 0.7,
+    "max_terms": 5,
+    "phases": "free",
+}
 
 
 def operators(topology="ring", **genetic):
     return SMALL | {"genetic": genetic, "migration": {"every": 5, "topology": topology}}
 
+
+AT_LIMIT = operators(mutation_step=1e6, survival="elitist", elite=0)
 
 # Name: (a public set, or the arguments of synthetic_training; the job).
 CASES = {name: (name, SMALL) for name in [*harness.PUBLIC_FILES, "side1"]} | {
@@ -33,7 +43,7 @@ CASES = {name: (name, SMALL) for name in [*harness.PUBLIC_FILES, "side1"]} | {
     "513 conformers": ([[513]], SMALL),
     "5000 conformers": ([[5000]], TINY),
     "30000 conformers": ([[30000], 1], TINY),
-    "mixed sizes": ([[5000, 2, 1024, 33, 16, 513, 17, 1025, 200, 100, 12000, 500]], TINY),
+    "mixed sizes": ([MIXED], TINY),
     "300 genes": ([[40, 70], 75], SMALL),
     "wide and many": ([[20, 40, 70, 130, 300, 600] * 8], TINY | {"population": 1501}),
     "large islands": ([[12], 1], TINY | {"population": 17000, "genetic": {"preset": "gena"}}),
@@ -44,7 +54,21 @@ CASES = {name: (name, SMALL) for name in [*harness.PUBLIC_FILES, "side1"]} | {
     "gena": ([[24, 24]], operators("random", preset="gena")),
     "ragtag inverse": ([[24, 24]], operators("all", preset="ragtag", mating_weight="inverse")),
     "ragtag boltzmann": ([[24, 24]], operators("none", preset="ragtag", mating_weight="boltzmann")),
-    "at the gene limit": ([[24]], operators(mutation_step=1e6, survival="elitist", elite=0)),
+    "at the gene limit": ([[24]], AT_LIMIT),
+    "weights": ([[5, 33]], SMALL | {"weights": {"set0": [1, 0, 0.25, 3, 1e-9]}}),
+    "cut-off": ([[33, 1100]], SMALL | {"energy_cutoff": 8, "exclude": {"set0": [1, 33]}}),
+    "boltzmann": ([[33, 513]], SMALL | {"boltzmann": 300}),
+    "one heavy conformer": ([[24, 300]], SMALL | {"boltzmann": 20}),
+    "weighted mixed sizes": ([MIXED], TINY | {"boltzmann": 1000}),
+    "30000 weighted conformers": ([[30000], 1], TINY | {"boltzmann": 1000}),
+    "weak restraint": ([[33]], SMALL | {"restraint": 1e-6}),
+    "stiff restraint": ([[40, 70], 75], SMALL | {"restraint": 1e6}),
+    "max_amplitude": ([[33]], SMALL | {"max_amplitude": 0.1}),
+    "max_terms": ([[33]], SMALL | {"max_terms": 3}),
+    "max_terms of 300, tied": ([[40, 70], 75], SMALL | {"max_terms": 41, "max_amplitude": 0.5}),
+    "free phases at the gene limit": ([[24]], AT_LIMIT | {"phases": "free"}),
+    "everything": ([[2, 33, 513]], SMALL | EVERYTHING),
+    "everything, mixed sizes": ([MIXED], TINY | EVERYTHING),
 }
 
 why_not = functools.cache(harness.why_not)
@@ -95,8 +119,28 @@ def test_gpu_and_cpu_agree(case, tmp_path):
         assert found == confirmed[name]
 
 
+def test_repaired_rows_resume_as_an_unbroken_run(tmp_path):
+    path = tmp_path / "train.in"
+    path.write_text(harness.synthetic_training([33, 70]))
+    rows = []
+    for epoch in (1, SMALL["generations"]):
+        out = tmp_path / f"epoch{epoch}"
+        harness.make(out, **SMALL | EVERYTHING | {"input": path, "epoch": epoch})
+        last = list(harness.checkpoints(out).values())[-1]
+        rows.append([line for line in last.splitlines() if not line.startswith(b"#")])
+    assert len(rows[0]) > SMALL["population"]
+    assert rows[0] == rows[1]
+
+
 # Between them, these launch every kernel.
-SANITIZED = ["mixed sizes", "wide and many", "large islands", "ragtag inverse", "300 genes"]
+SANITIZED = [
+    "mixed sizes",
+    "wide and many",
+    "large islands",
+    "ragtag inverse",
+    "300 genes",
+    "everything, mixed sizes",
+]
 
 
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])

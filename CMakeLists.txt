@@ -40,6 +40,16 @@ add_library(gapipe STATIC ${library_sources})
 target_include_directories(gapipe SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
 target_link_libraries(gapipe PUBLIC gapipe_cpu gapipe_gpu ZLIB::ZLIB PRIVATE ${YAML_LIBRARY})
 
+# Only the header is needed: libnetcdf is loaded when a NetCDF file is read.
+find_path(NETCDF_INCLUDE_DIR netcdf.h)
+if(NETCDF_INCLUDE_DIR)
+  set_source_files_properties(lib/conformers/netcdf.c PROPERTIES COMPILE_DEFINITIONS GA_HAVE_NETCDF
+                              COMPILE_OPTIONS -idirafter${NETCDF_INCLUDE_DIR})
+  target_link_libraries(gapipe PRIVATE ${CMAKE_DL_LIBS})
+else()
+  message(STATUS "No netcdf.h (libnetcdf-dev): this build will not read NetCDF coordinates")
+endif()
+
 add_library(gapipe_cli STATIC tools/cli.c tools/progress.c tools/stop.c)
 target_link_libraries(gapipe_cli PUBLIC gapipe)
 # A tool is tools/NAME.c, with any further sources in tools/NAME/.

@@ -9,7 +9,7 @@ die() { say "$@" && exit 1; }
 have_command() { command -v "$1" >/dev/null; }
 have_header() { "${CC:-cc}" -E -x c -include "$1" /dev/null &>/dev/null; }
 
-build_packages=(gcc libc6-dev make cmake zlib1g-dev libyaml-dev)
+build_packages=(gcc libc6-dev make cmake zlib1g-dev libyaml-dev libnetcdf-dev)
 if have_command nvcc; then build_packages+=(g++); fi
 
 # Looks for the thing itself, so that a copy from a module or another distribution counts.
@@ -20,6 +20,7 @@ have_package() {
     libc6-dev) have_header stdio.h ;;
     zlib1g-dev) have_header zlib.h ;;
     libyaml-dev) have_header yaml.h ;;
+    libnetcdf-dev) have_header netcdf.h ;;
     libcmocka-dev) have_header cmocka.h ;;
     slurm-client) have_command sbatch ;;
     iproute2) have_command ss ;;
@@ -30,6 +31,8 @@ have_package() {
     esac
 }
 
+can_install_unasked() { have_command apt-get && { ((EUID == 0)) || sudo -n true 2>/dev/null; }; }
+
 # Installs those of the named Debian packages that are missing.
 install_missing() {
     local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
@@ -37,6 +40,10 @@ install_missing() {
         have_package "$package" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
+    if [[ ${missing[*]} == libnetcdf-dev ]] && ! can_install_unasked; then
+        say "going on without libnetcdf-dev, which only NetCDF coordinates need"
+        return 0
+    fi
 
     have_command apt-get || die "install your system's equivalent of these first: ${missing[*]}"
     if ((EUID != 0)); then

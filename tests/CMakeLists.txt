@@ -22,3 +22,7 @@ endif()
 add_executable(prmtop_probe drivers/prmtop_probe.c)
 set_target_properties(prmtop_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(prmtop_probe PRIVATE gapipe)
+
+add_executable(read_conformers drivers/read_conformers.c)
+set_target_properties(read_conformers PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(read_conformers PRIVATE gapipe)

@@ -7,7 +7,7 @@
 struct ga_conformer {
     const struct ga_frame *frame; /* NULL after the last */
     /* Its geometry is NULL, `frame` itself, or another file's, which the caller can compare with
-     * `frame`. QM programs move and turn the molecule, so compare distances or angles. */
+     * `frame`. QM programs move and turn the molecule, so use shape.h or compare angles. */
     const struct ga_energy *energy;
 };
 

@@ -32,9 +32,13 @@ static enum ga_energy_unit unit_spelt(const char *text, size_t length) {
     return GA_UNIT_UNSTATED;
 }
 
+enum ga_energy_unit ga_unit_spelt(const char *text) {
+    return isalpha((unsigned char)*text) ? unit_spelt(text, strlen(text)) : GA_UNIT_UNSTATED;
+}
+
 bool ga_parse_energy_unit(const char *text, struct ga_place place, enum ga_energy_unit *unit,
                           struct ga_error *error) {
-    *unit = isalpha((unsigned char)*text) ? unit_spelt(text, strlen(text)) : GA_UNIT_UNSTATED;
+    *unit = ga_unit_spelt(text);
     return (*unit != GA_UNIT_UNSTATED && *unit != GA_UNIT_FOREIGN) ||
            GA_FAIL_AT(error, place, "'%.40s' is not a unit; use hartree, kcal/mol, kJ/mol or eV",
                       text);

@@ -17,6 +17,9 @@ enum ga_energy_unit {
 GA_CHECKED bool ga_parse_energy_unit(const char *text, struct ga_place place,
                                      enum ga_energy_unit *unit, struct ga_error *error);
 
+/* The same, but unstated if the text is no unit. */
+enum ga_energy_unit ga_unit_spelt(const char *text);
+
 /* The unit that a label such as "E (kJ/mol)" or "energy_ev" names, if it names exactly one. */
 enum ga_energy_unit ga_unit_in_label(const char *label);
 

@@ -1,0 +1,257 @@
+/* Energies as a plain list, or as one column of a table that may have a header. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "lib/base/numbers.h"
+#include "lib/base/words.h"
+#include "lib/conformers/source.h"
+#include "lib/import/cells.h"
+
+struct table {
+    struct ga_buffer header_text;
+    struct ga_cells header; /* empty if there is none */
+    struct ga_cells row;
+    char separator;
+    int width;
+    int column;
+    bool only_number; /* the column was chosen as the only one that holds a number */
+    enum ga_energy_unit unit;
+    int fewest_decimals;
+};
+
+static bool is_number(const char *text) {
+    double value = 0;
+    return ga_parse_real(text, &value);
+}
+
+/* Returns how many cells are numbers, and the index of the last. */
+static int count_numbers(const struct ga_cells *cells, int *last) {
+    int count = 0;
+    for (int i = 0; i < cells->count; i++) {
+        if (is_number(cells->items[i])) {
+            *last = i;
+            count++;
+        }
+    }
+    return count;
+}
+
+/* A header holds no number, nor anything that stands in for one. */
+static bool is_header(const char *line) {
+    static const char *const stand_ins[] = {"nan", "-nan", "inf",  "-inf",
+                                            "na",  "n/a",  "none", NULL};
+    for (struct ga_field word; (word = ga_next_token(&line, GA_BLANKS ",;|\"")).length > 0;) {
+        double value = 0;
+        bool garbled_number = ga_count_decimals(word) > 0 && !isalpha((unsigned char)*word.text);
+        if (ga_field_is_one_of(word, stand_ins) || garbled_number || ga_parse_field(word, &value))
+            return false;
+    }
+    return true;
+}
+
+/* Skips comments, and the empty rows that spreadsheets leave. Keeps the last comment, if asked. */
+static bool next_row(struct ga_source *source, struct ga_buffer *comment, struct ga_error *error) {
+    for (;;) {
+        if (!ga_source_skip_blanks(source, error))
+            return false;
+        if (source->ended)
+            return true;
+        char *line = source->input.line;
+        const char *remark = ga_text_after(line, "# ");
+        if (remark && comment) {
+            comment->size = 0;
+            ga_buffer_print(comment, "%s", remark);
+        }
+        /* A spreadsheet's #N/A or #VALUE! is a bad energy, not a comment. */
+        bool failed_cell = ga_starts_with(line, "#N/A") ||
+                           (ga_count_words(line) == 1 && strpbrk(line, "!?") != NULL);
+        if (ga_starts_with(line, "#") && !failed_cell)
+            continue;
+        char *trailing = strstr(line, " # ");
+        if (trailing)
+            *trailing = '\0';
+        if (line[strspn(line, GA_BLANKS ",;\"")])
+            return true;
+    }
+}
+
+/* Between blanks, "energy (eV)" is one name. */
+static void attach_units(char *header) {
+    char *out = header;
+    for (const char *at = header; *at; at++) {
+        char next = at[strspn(at, GA_BLANKS)];
+        if (!strchr(GA_BLANKS, *at) || (next != '(' && next != '['))
+            *out++ = *at;
+    }
+    *out = '\0';
+}
+
+/* A comment above the first row is a header too, if it has a name for each column. */
+static bool split_header(struct table *table, bool in_comment, struct ga_place place,
+                         struct ga_error *error) {
+    char *text = table->header_text.data;
+    if (table->header_text.failed)
+        return GA_NO_MEMORY(error);
+    if (!text)
+        return true;
+    char separator = ga_find_separator(text);
+    if (table->width == 1 && !in_comment && separator == ' ')
+        separator = '\t';
+    if (separator == ' ')
+        attach_units(text);
+    if (!ga_split_cells(&table->header, text, separator))
+        return GA_NO_MEMORY(error);
+    if (table->header.count == table->width)
+        return true;
+    if (!in_comment)
+        return GA_FAIL_AT(error, place,
+                          "this row has %d columns but the header has %d; start any title with #, "
+                          "and use decimal points",
+                          table->width, table->header.count);
+    table->header.count = 0;
+    return true;
+}
+
+/* The name may leave out the unit in brackets. */
+static bool has_name(const char *cell, const char *name) {
+    size_t length = strlen(name);
+    return strncasecmp(cell, name, length) == 0 &&
+           strchr("([", cell[length + strspn(cell + length, GA_BLANKS)]);
+}
+
+/* Returns how many columns have the name or, with `in_part`, hold it; chooses the last. */
+static int find_columns(struct table *table, const char *name, bool in_part) {
+    int count = 0;
+    for (int i = 0; i < table->header.count; i++) {
+        const char *cell = table->header.items[i];
+        if (in_part ? strcasestr(cell, name) != NULL : has_name(cell, name)) {
+            table->column = i;
+            count++;
+        }
+    }
+    return count;
+}
+
+/* A table that has lost its energies may still have a column of angles. */
+static bool might_be_energy(const struct table *table) {
+    if (table->header.count == 0)
+        return true;
+    const char *name = table->header.items[table->column];
+    return has_name(name, "E") || strcasestr(name, "energy") || ga_unit_in_label(name);
+}
+
+static bool choose_column(struct table *table, const char *wanted, struct ga_place place,
+                          struct ga_error *error) {
+    int64_t number = 0;
+    if (!wanted) {
+        if (table->width == 1 ||
+            (find_columns(table, "energy", true) == 1 && find_columns(table, "energy", false) == 1))
+            return true;
+        table->only_number = count_numbers(&table->row, &table->column) == 1;
+        if (table->only_number && might_be_energy(table))
+            return true;
+        ga_error_set(error, place, "cannot tell which column holds the energy");
+    } else if (ga_parse_integer(wanted, &number)) {
+        table->column = (int)number - 1;
+        if (number >= 1 && number <= table->width)
+            return true;
+        ga_error_set(error, place, "there is no column %s", wanted);
+    } else {
+        int count = find_columns(table, wanted, false);
+        if (count == 1)
+            return true;
+        ga_error_set(error, place, "%s column is named '%s'", count ? "more than one" : "no",
+                     wanted);
+    }
+    ga_error_add(error, "; set `column` to a number from 1 to %d", table->width);
+    for (int i = 0; i < table->header.count; i++)
+        ga_error_add(error, "%s'%.40s'", i ? ", " : ", or one of ", table->header.items[i]);
+    return false;
+}
+
+static bool split_row(struct ga_source *source, struct ga_error *error) {
+    struct table *table = source->state;
+    return ga_split_cells(&table->row, source->input.line, table->separator) || GA_NO_MEMORY(error);
+}
+
+static bool read_first_row(struct ga_source *source, struct ga_error *error) {
+    struct table *table = source->state;
+    const struct ga_input *input = &source->input;
+    if (!next_row(source, &table->header_text, error))
+        return false;
+    bool has_header = !source->ended && is_header(input->line);
+    if (has_header) {
+        table->header_text.size = 0;
+        ga_buffer_print(&table->header_text, "%s", input->line);
+        if (!next_row(source, NULL, error))
+            return false;
+    }
+    if (source->ended)
+        return true;
+    table->separator = ga_find_separator(input->line);
+    if (table->separator == ',' && !has_header && !strchr(input->line, '.'))
+        return GA_FAIL_AT(error, input->place, "'%.40s' may have a decimal comma; use a point",
+                          input->line);
+    if (!split_row(source, error))
+        return false;
+    table->width = table->row.count;
+    table->fewest_decimals = INT32_MAX;
+    if (!split_header(table, !has_header, input->place, error) ||
+        !choose_column(table, source->column, input->place, error))
+        return false;
+    if (table->header.count > 0)
+        table->unit = ga_unit_in_label(table->header.items[table->column]);
+    return true;
+}
+
+static bool read_energy(struct ga_source *source, struct ga_error *error) {
+    struct table *table = source->state;
+    struct ga_place place = source->input.place;
+    struct ga_frame *frame = &source->frame;
+    int last = 0;
+    if (table->row.count != table->width)
+        return GA_FAIL_AT(error, place, "this row has %d columns, but the first has %d",
+                          table->row.count, table->width);
+    if (table->only_number && count_numbers(&table->row, &last) > 1)
+        return GA_FAIL_AT(error, place,
+                          "this row has more numbers than the first; set `column` to the energy's");
+    const char *cell = table->row.items[table->column];
+    struct ga_field field = {cell, (int)strlen(cell)};
+    if (!ga_read_field(field, "an energy", place, &frame->energy, error) ||
+        (frame->number > 1 && !ga_source_check_whole(source, field, table->fewest_decimals, error)))
+        return false;
+    if (ga_count_decimals(field) < table->fewest_decimals)
+        table->fewest_decimals = ga_count_decimals(field);
+
+    frame->unit = table->unit;
+    if (!frame->unit && table->column + 1 < table->width)
+        frame->unit = ga_unit_spelt(table->row.items[table->column + 1]);
+    frame->xyz = NULL;
+    frame->has_energy = true;
+    frame->place = frame->energy_place = place;
+    return true;
+}
+
+static bool next_energy(struct ga_source *source, struct ga_error *error) {
+    if (source->frame.number == 1)
+        return read_first_row(source, error) && (source->ended || read_energy(source, error));
+    return next_row(source, NULL, error) &&
+           (source->ended || (split_row(source, error) && read_energy(source, error)));
+}
+
+static void finish_table(void *state) {
+    struct table *table = state;
+    ga_buffer_free(&table->header_text);
+    free(table->header.items);
+    free(table->row.items);
+}
+
+const struct ga_format ga_table_format = {
+    .name = "a table",
+    .contents = GA_ENERGIES,
+    .state_size = sizeof(struct table),
+    .next = next_energy,
+    .finish = finish_table,
+};

@@ -1,0 +1,56 @@
+/* xyz files: for each frame an atom count, a comment, and a line for each atom. */
+#include "lib/conformers/elements.h"
+#include "lib/conformers/source.h"
+#include "lib/conformers/xyz_comment.h"
+
+static bool read_atom(struct ga_source *source, int atom, struct ga_error *error) {
+    struct ga_place place = source->input.place;
+    const char *cursor = source->input.line;
+    struct ga_field label = ga_next_field(&cursor);
+    struct ga_field fields[3];
+    double *position = source->xyz + 3 * (size_t)atom;
+    for (int axis = 0; axis < 3; axis++) {
+        fields[axis] = ga_next_field(&cursor);
+        if (!ga_read_field(fields[axis], "a coordinate", place, &position[axis], error))
+            return false;
+    }
+    source->elements[atom] = ga_element_of_label(label);
+    if (!ga_check_element(source->atoms, atom, source->elements[atom], label, place, error))
+        return false;
+    return atom + 1 < source->atoms.count ||
+           ga_count_decimals(fields[0]) != ga_count_decimals(fields[1]) ||
+           ga_source_check_whole(source, fields[2], ga_count_decimals(fields[1]), error);
+}
+
+static bool read_comment(struct ga_source *source, struct ga_error *error) {
+    const struct ga_input *input = &source->input;
+    return ga_check_xyz_comment(input->line, input->place, error) &&
+           (ga_read_xyz_energy(input->line, source->column, input->place, &source->frame, error) ||
+            !(source->needed & GA_ENERGIES));
+}
+
+static bool next_xyz(struct ga_source *source, struct ga_error *error) {
+    const struct ga_input *input = &source->input;
+    do { /* ORCA's .allxyz files have a ">" between frames */
+        if (!ga_source_skip_blanks(source, error))
+            return false;
+    } while (!source->ended && ga_starts_with(input->line, ">"));
+    if (source->ended)
+        return true;
+    source->frame.place = input->place;
+    source->frame.elements = source->elements;
+    const char *cursor = input->line;
+    if (!ga_read_atom_count(source, ga_next_field(&cursor), error) ||
+        !ga_source_need_line(source, error) || !read_comment(source, error))
+        return false;
+    for (int atom = 0; atom < source->atoms.count; atom++)
+        if (!ga_source_need_line(source, error) || !read_atom(source, atom, error))
+            return false;
+    return true;
+}
+
+const struct ga_format ga_xyz_format = {
+    .name = "an xyz file",
+    .contents = GA_COORDINATES | GA_ENERGIES,
+    .next = next_xyz,
+};

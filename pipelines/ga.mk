@@ -65,7 +65,7 @@ shard_number = $(@:s%=%)
 previous = pop/$(GA_FROM)-s[0-9][0-9][0-9][0-9].pop.gz
 start = $(if $(GA_MIGRATE),migrated,pop)/$(GA_FROM)-$@.pop.gz
 
-.PHONY: prepare epoch report $(GA_SHARDS)
+.PHONY: prepare epoch solve report $(GA_SHARDS)
 
 prepare:
 	@exec "$$GA_BIN/ga-prep" --run "$$GA_OUT" $(GA_SOURCE_OPTION) "$$GA_SOURCE"
@@ -80,9 +80,13 @@ ifneq ($(GA_MIGRATE),)
 	@exec "$$GA_BIN/ga-migrate" problem.bin $(previous) --shard $(shard_number) -o $(start)
 endif
 	@exec "$$GA_BIN/ga-evolve" problem.bin --job run-settings.yaml --shard $(shard_number) \
-	  $(if $(GA_FROM),--from $(start)) $(GA_EVOLVE_OPTIONS) -o pop
+	  $(if $(GA_FROM),--from $(start)) $(GA_EVOLVE_OPTIONS) $(GA_THREAD_OPTION) -o pop
 
-report:
-	@exec "$$GA_BIN/ga-report" problem.bin $(previous) -o .
+solve:
+	@exec "$$GA_BIN/ga-solve" problem.bin --job run-settings.yaml $(GA_THREAD_OPTION) \
+	  -o $(GA_SOLUTION)
+
+report: $(GA_SOLVE)
+	@exec "$$GA_BIN/ga-report" problem.bin $(previous) $(GA_SOLUTION) -o .
 
 endif

@@ -6,6 +6,7 @@
 #include "lib/run/device_choice.h"
 #include "lib/run/directory.h"
 #include "lib/run/partial.h"
+#include "lib/run/solution.h"
 #include "tools/cli.h"
 #include "tools/progress.h"
 #include "tools/stop.h"
@@ -135,6 +136,7 @@ static bool run(const struct request *request, struct ga_pause *pause, struct ga
               (!request->job || (ga_check_not_overwriting(request->output, request->job, error) &&
                                  ga_job_read_settings(&settings, request->job, error))) &&
               ga_problem_read(&problem, request->problem, error) &&
+              ga_aim_at_gap(&settings, &problem, ga_input_name(request->problem), error) &&
               (request->from ? resume(request, &problem, &settings, &population, error)
                              : ga_population_begin(&population, &problem, &settings,
                                                    ga_max(request->shard, 0), error)) &&

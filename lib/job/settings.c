@@ -22,6 +22,7 @@ struct ga_settings ga_preset_settings(enum ga_preset preset) {
         .keep = GA_KEEP_ALL,
         .solve = true,
         .held_out = true,
+        .effort = 1,
         .gap = GA_NO_TARGET,
         .migration = {.every = 100, .migrants = 10, .topology = GA_TOPOLOGY_RING},
         .stall = {.generations = 100, .tolerance = 1e-6},

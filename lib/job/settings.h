@@ -54,6 +54,7 @@ struct ga_settings {
     int keep;      /* or GA_KEEP_ALL */
     int solve;
     int held_out; /* whether the solver also cross-validates */
+    int effort;   /* of its search among subsets of terms */
     double gap;   /* or GA_NO_TARGET */
     struct ga_migration migration;
     struct ga_stall_rule stall;

@@ -9,7 +9,7 @@
 enum { SEARCH_VERSION = 1, SOLVER_VERSION = 2 };
 
 static void print_proof(const struct ga_header *header, struct ga_buffer *out) {
-    ga_buffer_print(out, "# bound: ");
+    ga_buffer_print(out, "# effort: %d\n# bound: ", header->effort);
     ga_print_real(out, header->bound);
     ga_buffer_print(out, "\n%s", header->validation.set_count > 0 ? "# held_out:\n" : "");
     for (int i = 0; i < header->validation.set_count; i++) {
@@ -163,7 +163,7 @@ static bool read_proof(struct ga_header *header, const struct ga_yaml *root,
                        struct ga_error *error) {
     ga_header_mark_solved(header);
     const struct ga_yaml *bound = require(root, "bound", GA_YAML_SCALAR, error);
-    if (!bound || !read_figure(bound, &header->bound, error))
+    if (!bound || !read_figure(bound, &header->bound, error) || !read_int(root, "effort", INT32_MAX, &header->effort, error))
         return false;
     const struct ga_yaml *list = ga_yaml_find(root, "held_out");
     struct ga_validation *validation = &header->validation;

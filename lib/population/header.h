@@ -20,7 +20,8 @@ struct ga_header {
 
     /* The solver's file has one row, and these in place of a search's settings and history. */
     bool solved;
-    double bound;
+    int effort;
+double bound;
     struct ga_validation validation;
 };
 

@@ -65,7 +65,7 @@ static bool add_solution(struct tally *tally, struct ga_population *population, 
     if (!tally->outcome->histories)
         tally->outcome->settings = header->settings;
     if (population->altered) {
-        ga_buffer_print(notes, "%s was edited, so its bound and held-out error are ignored\n",
+        ga_buffer_print(notes, "%s was edited, so its bound and held-out error are ignored; run ga-solve again, or delete it, to have them back\n",
                         file);
         widen(population, 0, tally->solved);
         return true;

@@ -1,6 +1,8 @@
 #include "lib/run/compile.h"
 
+#include "lib/files/paths.h"
 #include "lib/problems/steering.h"
+#include "lib/run/solution.h"
 
 /* Names can be matched only against the data just compiled. */
 static bool add_steering(const struct ga_job *job, struct ga_problem_parts *parts,
@@ -14,14 +16,69 @@ static bool add_steering(const struct ga_job *job, struct ga_problem_parts *part
     return ok;
 }
 
+/* Whether the earlier file holds this problem, given its restraint. */
+static bool borrow(const char *earlier, struct ga_problem_parts *parts, double *bound,
+                   struct ga_buffer *image) {
+    struct ga_problem problem = {0};
+    struct ga_error ignored; /* the work is then done afresh */
+    bool same =
+        earlier && ga_is_regular_file(earlier) && ga_problem_read(&problem, earlier, &ignored);
+    if (same && parts->goal.auto_restraint)
+        parts->goal.restraint = problem.goal.restraint;
+    same =
+        same && ga_problem_pack(parts, image, &ignored) && ga_problem_hash(image) == problem.hash;
+    *bound = same ? problem.bound : NAN;
+    ga_problem_free(&problem);
+    return same;
+}
+
+static bool solve_for(const struct ga_job *job, bool restraint, bool bound,
+                      struct ga_problem_parts *parts, struct ga_buffer *image,
+                      struct ga_buffer *notes, struct ga_error *error) {
+    struct ga_problem problem = {0};
+    struct ga_population solution = {0};
+    bool ok = ga_problem_pack(parts, image, error) &&
+              ga_problem_open(&problem, image, NULL, error) &&
+              (!restraint || ga_solve_for_restraint(&parts->goal.restraint, &problem, error));
+    problem.fit.restraint = parts->goal.restraint;
+    if (ok && bound) {
+        ok = ga_solve(&solution, &problem, (struct ga_solving){.effort = job->settings.effort},
+                      notes, error);
+        parts->bound = solution.header.bound;
+    }
+    ga_population_free(&solution);
+    ga_problem_free(&problem);
+    return ok;
+}
+
+/* Both steer the search, so they are rounded and stored with the problem. */
+static bool add_solved_parts(const struct ga_job *job, const char *earlier,
+                             struct ga_problem_parts *parts, struct ga_buffer *image,
+                             struct ga_buffer *notes, struct ga_error *error) {
+    bool restraint = job->goal.auto_restraint;
+    bool bound = job->settings.gap != GA_NO_TARGET;
+    double earlier_bound = NAN;
+    if ((restraint || bound) && borrow(earlier, parts, &earlier_bound, image))
+        restraint = false;
+    if (bound)
+        parts->bound = earlier_bound;
+    bound = bound && isnan(earlier_bound);
+    if ((restraint || bound) && !solve_for(job, restraint, bound, parts, image, notes, error))
+        return false;
+    if (job->goal.auto_restraint)
+        ga_buffer_print(notes, "cross-validation chose restraint: %g\n", parts->goal.restraint);
+    return true;
+}
+
 bool ga_problem_compile(const struct ga_job *job, const char *earlier, struct ga_buffer *image,
                         struct ga_buffer *sources, struct ga_buffer *notes,
                         struct ga_error *error) {
-    (void)earlier;
     struct ga_problem_parts parts = {
         .name = ga_problem_names[job->settings.problem], .goal = job->goal, .bound = NAN};
     bool ok = ga_problem_kind_of(&job->settings)->compile(job, &parts.compiled, notes, error) &&
-              add_steering(job, &parts, notes, error) && ga_problem_pack(&parts, image, error);
+              add_steering(job, &parts, notes, error) &&
+              add_solved_parts(job, earlier, &parts, image, notes, error) &&
+              ga_problem_pack(&parts, image, error);
     *sources = parts.compiled.sources;
     parts.compiled.sources = (struct ga_buffer){0};
     ga_compiled_free(&parts.compiled);

@@ -6,6 +6,7 @@
 #include "lib/population/reader.h"
 #include "lib/population/refresh.h"
 #include "lib/run/epoch.h"
+#include "lib/run/solution.h"
 
 bool ga_run_open(struct ga_run *run, const char *directory, struct ga_error *error) {
     *run = (struct ga_run){.directory = directory};
@@ -19,7 +20,8 @@ bool ga_run_open(struct ga_run *run, const char *directory, struct ga_error *err
     if (!ga_job_read_settings(&run->settings, path, error))
         return false;
     return ga_path_join(path, directory, GA_PROBLEM_FILE, error) &&
-           ga_problem_read(&run->problem, path, error);
+           ga_problem_read(&run->problem, path, error) &&
+           ga_aim_at_gap(&run->settings, &run->problem, path, error);
 }
 
 /* Checkpoints beyond the job's `generations` are left alone, and do not count. */

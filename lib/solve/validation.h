@@ -2,6 +2,7 @@
 #ifndef GA_SOLVE_VALIDATION_H
 #define GA_SOLVE_VALIDATION_H
 
+#include "kernels/cpu/pool.h"
 #include "lib/problems/linear.h"
 
 /* Weighted like the set's score, and NAN where unknown. */
@@ -15,6 +16,11 @@ struct ga_validation {
     int set_count;
     struct ga_set_errors *sets;
 };
+
+/* Repeats the whole fit on parts of the data: the choice of a restraint too, if `auto_restraint`,
+ * and of the terms, for which the parts share `effort`. False if out of memory. */
+GA_CHECKED bool ga_validate(struct ga_validation *validation, const struct ga_linear_fit *fit,
+                            bool auto_restraint, double effort, struct ga_pool *pool);
 
 /* Over all sets; NAN if unknown. */
 double ga_held_out_total(const struct ga_validation *validation);

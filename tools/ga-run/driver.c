@@ -111,8 +111,8 @@ static int run_epochs(const struct steps *steps, const struct ga_run *run,
     return outcome;
 }
 
-static int report(const struct steps *steps, const struct ga_status *status) {
-    int outcome = status->finished ? step_report(steps, status) : CLI_STOPPED;
+static int report(const struct steps *steps, const struct ga_run *run, const struct ga_status *status) {
+    int outcome = status->finished ? step_report(steps, run, status) : CLI_STOPPED;
     if (outcome == CLI_DONE)
         cli_say("the results are in %s", steps->directory);
     return outcome;
@@ -130,7 +130,7 @@ static int drive_alone(const struct steps *steps, struct order order, struct ga_
     if (outcome == CLI_DONE && order.stage == STAGE_ALL) {
         outcome = run_epochs(steps, run, &status);
         if (outcome == CLI_DONE)
-            outcome = report(steps, &status);
+            outcome = report(steps, run, &status);
         ga_run_sweep(run);
     }
     return outcome;
@@ -185,7 +185,7 @@ static int drive_as_task(const struct steps *steps, struct order order, struct g
     if (outcome != CLI_DONE)
         return outcome;
     return order.stage == STAGE_SHARD ? step_epoch(steps, run, &status, order.shard)
-                                      : report(steps, &status);
+                                      : report(steps, run, &status);
 }
 
 int drive(const struct steps *steps, struct order order) {

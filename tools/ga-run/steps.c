@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/files/paths.h"
+#include "lib/run/solution.h"
 #include "tools/cli.h"
 #include "tools/stop.h"
 
@@ -46,8 +47,7 @@ bool steps_set_up(const struct steps *steps, struct ga_error *error) {
     pass(CLI_STATUS_PIPE, "%d", status_pipe[1]);
     pass("GA_EVOLVE_OPTIONS", "--device %s --simd %s --save-every %g", cli_devices[steps->device],
          cli_instruction_sets[steps->simd], steps->save_every);
-    if (steps->threads > 0)
-        pass("GA_EVOLVE_OPTIONS", "%s --threads %d", getenv("GA_EVOLVE_OPTIONS"), steps->threads);
+    pass("GA_THREAD_OPTION", steps->threads > 0 ? "--threads %d" : "", steps->threads);
     return true;
 }
 
@@ -119,7 +119,14 @@ int step_epoch(const struct steps *steps, const struct ga_run *run, const struct
     return take_step(steps, "epoch", steps->directory);
 }
 
-int step_report(const struct steps *steps, const struct ga_status *status) {
-    pass_start(status);
+int step_report(const struct steps *steps, const struct ga_run *run, const struct ga_status *status) {
+struct ga_error error;
+char path[PATH_MAX];
+if (!ga_path_join(path, run->directory, GA_SOLUTION_FILE, &error))
+return cli_finish(false, &error);
+bool solves = run->settings.solve;
+pass("GA_SOLUTION", "%s", solves ? GA_SOLUTION_FILE : "");
+pass("GA_SOLVE", "%s", solves && !ga_solution_is_current(path, &run->problem, &run->settings) ? "solve" : "");
+pass_start(status);
     return take_step(steps, "report", steps->directory);
 }

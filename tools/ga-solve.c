@@ -1,0 +1,75 @@
+#include <string.h>
+
+#include "lib/files/paths.h"
+#include "lib/population/writer.h"
+#include "lib/run/solution.h"
+#include "tools/cli.h"
+
+static const char help[] =
+    "Usage: ga-solve PROBLEM [--job JOB] [-o POPULATION]\n"
+    "Finds the best possible fit directly, proves a lower bound, and measures the error on\n"
+    "held-out data. Writes them as a population of one row, for ga-report.\n"
+    "\n"
+    "  -j, --job FILE     take 'held_out' and 'effort' from this job\n"
+    "      --no-held-out  skip the cross-validation\n"
+    "  -o, --output FILE  the population to write (default: standard output)\n"
+    "      --threads N    CPU threads (default: every available core)\n"
+    "  -q, --quiet        do not print the figures\n"
+    "  -h, --help, --version\n"
+    "\n"
+    "The threads change the speed, never the result. - is standard input.\n"
+    "\n"
+    "Example: ga-solve problem.bin -o solution.pop.gz && ga-report problem.bin solution.pop.gz\n";
+
+struct request {
+    const char *problem, *job, *output;
+    int threads;
+    bool no_held_out, quiet;
+};
+
+static void tell(const struct ga_population *solution) {
+    const struct ga_header *header = &solution->header;
+    cli_say("objective %.8f; no fit can be below %.8g", solution->scores[0], header->bound);
+    if (header->validation.set_count > 0)
+        cli_say("held-out error %.4f", ga_held_out_total(&header->validation));
+}
+
+static bool run(const struct request *request, struct ga_error *error) {
+    struct ga_settings settings = ga_default_settings();
+    struct ga_problem problem = {0};
+    struct ga_population solution = {0};
+    struct ga_buffer notes = {0};
+    bool ok = ga_check_writable(request->output, error) &&
+              ga_check_not_overwriting(request->output, request->problem, error) &&
+              (!request->job || (ga_check_not_overwriting(request->output, request->job, error) &&
+                                 ga_job_read_settings(&settings, request->job, error))) &&
+              ga_problem_read(&problem, request->problem, error);
+    struct ga_solving solving = {settings.held_out && !request->no_held_out, settings.effort,
+                                 request->threads};
+    ok = ok && ga_solve(&solution, &problem, solving, &notes, error) &&
+         ga_population_write(&solution, &problem, request->output, 1, error);
+    if (ok && !request->quiet)
+        tell(&solution);
+    cli_say_lines("", &notes);
+    ga_buffer_free(&notes);
+    ga_population_free(&solution);
+    ga_problem_free(&problem);
+    return ok;
+}
+
+int main(int argc, char **argv) {
+    struct request request = {.output = "-"};
+    const struct cli_option options[] = {
+        {"job", 'j', .text = &request.job},
+        {"no-held-out", .flag = &request.no_held_out},
+        {"output", 'o', .text = &request.output},
+        {"threads", .number = &request.threads, .least = 1, .most = CLI_MOST_THREADS},
+        {"quiet", 'q', .flag = &request.quiet},
+        {0},
+    };
+    request.problem =
+        cli_parse(&(struct cli_tool){"ga-solve", help, options, 1, 1}, argc, argv).values[0];
+    cli_refuse_terminal(request.output);
+    struct ga_error error;
+    return cli_finish(run(&request, &error), &error);
+}

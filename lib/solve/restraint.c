@@ -1,6 +1,5 @@
 #include "lib/solve/restraint.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "lib/solve/folds.h"
@@ -9,6 +8,8 @@
 static const double strengths[] = {10,    3,     1,    0.3,  0.1,  0.03, 0.01,
                                    0.003, 0.001, 3e-4, 1e-4, 3e-5, 1e-5};
 enum { STRENGTHS = sizeof strengths / sizeof *strengths };
+
+static const double firm = 0.01;
 
 struct trial {
     struct ga_folds folds;
@@ -41,30 +42,71 @@ static void try_fold(void *context, int fold, int thread) {
     free(genes);
 }
 
-static double total_error(const struct ga_linear_fit *fit, const double *errors) {
-    double total = 0;
-    for (int i = 0; i < fit->set_count; i++) {
-        const struct ga_linear_set *set = &fit->sets[i];
-        total += set->weight * ga_mean_pair_error(errors, set->row_weights, set->rows);
-        errors += set->rows;
+/* Replaces each row's error by its share of the set's score: half that of every pair it is in. */
+static bool share_out(const struct ga_linear_set *set, double *errors) {
+    struct ga_row_value *sorted = ga_sorted_values(errors, set->rows);
+    if (!sorted)
+        return false;
+    double pairs = ga_pair_weight(set->row_weights, set->rows);
+    memset(errors, 0, (size_t)set->rows * sizeof *errors);
+    for (int way = -1; pairs > 0 && way <= 1; way += 2) {
+        double passed = 0;
+        double distances = 0;
+        for (int k = way > 0 ? 1 : set->rows - 2; k >= 0 && k < set->rows; k += way) {
+            passed += ga_row_weight(set->row_weights, sorted[k - way].row);
+            distances += passed * fabs(sorted[k].value - sorted[k - way].value);
+            errors[sorted[k].row] += set->weight * ga_row_weight(set->row_weights, sorted[k].row) *
+                                     distances / (2 * pairs);
+        }
     }
+    free(sorted);
+    return true;
+}
+
+static double total_of(const double *shares, size_t count) {
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += shares[i];
     return total;
 }
 
-static double pick(const struct trial *trial) {
-    double errors[STRENGTHS];
-    double least = INFINITY;
-    for (int s = 0; s < STRENGTHS; s++) {
-        errors[s] = total_error(trial->folds.fit, trial->errors + (size_t)s * trial->folds.rows);
-        if (isnan(errors[s]))
-            return NAN;
-        least = fmin(least, errors[s]);
+/* The standard error of the difference between two totals, as for any mean over pairs. */
+static double chance_difference(const struct ga_linear_fit *fit, const double *one,
+                                const double *other) {
+    double squares = 0;
+    for (int i = 0; i < fit->set_count; i++) {
+        const struct ga_linear_set *set = &fit->sets[i];
+        size_t rows = (size_t)set->rows;
+        double weight = set->row_weights ? total_of(set->row_weights, rows) : set->rows;
+        double mean = weight > 0 ? (total_of(one, rows) - total_of(other, rows)) / weight : 0;
+        for (int row = 0; row < set->rows; row++) {
+            double excess = *one++ - *other++ - mean * ga_row_weight(set->row_weights, row);
+            squares += excess * excess;
+        }
     }
-    int s = 0;
-    double slack = getenv("SLACK") ? atof(getenv("SLACK")) : 1.01;
-    while (errors[s] > slack * least)
-        s++;
-    return strengths[s];
+    return 2 * sqrt(squares);
+}
+
+/* A weak restraint lets amplitudes run away, and near-copies of a conformer in other folds hide
+ * that. So one weaker than `firm` must beat the stronger ones by more than chance. */
+static double pick(const struct trial *trial) {
+    const struct ga_linear_fit *fit = trial->folds.fit;
+    size_t rows = trial->folds.rows;
+    double *shares = trial->errors;
+    const double *best_shares = shares;
+    int best = 0;
+    for (int s = 0; s < STRENGTHS; s++) {
+        const double *own = shares;
+        for (int i = 0; i < fit->set_count; shares += fit->sets[i++].rows)
+            if (!share_out(&fit->sets[i], shares))
+                return NAN;
+        double margin = strengths[s] < firm ? chance_difference(fit, own, best_shares) : 0;
+        if (total_of(own, rows) + margin < total_of(best_shares, rows)) {
+            best = s;
+            best_shares = own;
+        }
+    }
+    return strengths[best];
 }
 
 double ga_choose_restraint(const struct ga_linear_fit *fit, struct ga_pool *pool) {

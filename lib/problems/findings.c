@@ -13,7 +13,8 @@ bool ga_findings_complete(const struct ga_findings *findings) {
     for (int i = 0; i < findings->file_count; i++)
         if (findings->files[i].contents.failed)
             return false;
-    return !findings->table.failed && !findings->summary.failed && !findings->warnings.failed;
+    return !findings->table.failed && !findings->summary.failed && !findings->warnings.failed &&
+           !ga_page_failed(&findings->page);
 }
 
 void ga_findings_free(struct ga_findings *findings) {
@@ -22,5 +23,6 @@ void ga_findings_free(struct ga_findings *findings) {
     ga_buffer_free(&findings->table);
     ga_buffer_free(&findings->summary);
     ga_buffer_free(&findings->warnings);
+    ga_page_free(&findings->page);
     *findings = (struct ga_findings){0};
 }

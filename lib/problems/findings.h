@@ -2,9 +2,9 @@
 #ifndef GA_PROBLEMS_FINDINGS_H
 #define GA_PROBLEMS_FINDINGS_H
 
-#include "lib/base/buffer.h"
+#include "lib/page/html.h"
 
-enum { GA_MOST_RESULT_FILES = 8 };
+enum { GA_MOST_RESULT_FILES = 12 };
 
 struct ga_result_file {
     const char *name;
@@ -18,6 +18,7 @@ struct ga_findings {
     struct ga_buffer table;                            /* for the terminal */
     struct ga_buffer summary;  /* members of summary.json, each followed by a comma */
     struct ga_buffer warnings; /* one per line */
+    struct ga_page page;
 };
 
 /* Borrows `name`. */

@@ -3,6 +3,7 @@
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
 #include "lib/report/gather.h"
+#include "lib/report/page.h"
 #include "lib/report/summary.h"
 #include "lib/run/directory.h"
 
@@ -21,6 +22,7 @@ static bool write_up(const struct ga_problem *problem, const struct ga_outcome *
     if (!ga_findings_complete(findings))
         return false;
     ga_print_history(outcome, ga_findings_add_file(findings, GA_SCORES_FILE));
+    ga_print_page(problem, outcome, findings, ga_findings_add_file(findings, GA_PAGE_FILE));
     ga_print_summary(problem, outcome, findings, ga_findings_add_file(findings, GA_SUMMARY_FILE));
     return ga_findings_complete(findings);
 }

@@ -1,4 +1,5 @@
-/* The results of a checkpoint: the problem's own files, scores.tsv and summary.json. */
+/* The results of a checkpoint: the problem's own files, scores.tsv, report.html and summary.json.
+ */
 #ifndef GA_REPORT_REPORT_H
 #define GA_REPORT_REPORT_H
 

@@ -9,7 +9,8 @@ from harness import BIN, run
 
 TRAINING = harness.synthetic_training([12, 9], types=2)
 SMALL_JOB = {"population": 20, "generations": 10}
-RESULTS = ["fit.frcmod", "datasets.tsv", "scores.tsv", "summary.json"]
+FITS = ["fit.frcmod", "datasets.tsv", "scores.tsv", "summary.json"]
+RESULTS = [*FITS, "conformers.tsv", "report.html"]  # these two also name the input files
 PREPARED = ["problem.bin", "problem.bin.sources", "run-settings.yaml", ".run.lock"]
 TOPOLOGIES = ["ring", "random", "all", "none"]
 
@@ -23,7 +24,7 @@ def summary_of(out: Path) -> dict:
 
 
 def results_of(out: Path) -> dict[str, bytes]:
-    return {name: (out / name).read_bytes() for name in RESULTS}
+    return {name: (out / name).read_bytes() for name in FITS}
 
 
 def table_of(path: Path) -> list[list[str]]:

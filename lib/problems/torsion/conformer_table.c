@@ -1,0 +1,96 @@
+#include "lib/problems/torsion/conformer_table.h"
+
+#include <stdlib.h>
+
+#include "lib/base/utf8.h"
+#include "lib/files/tsv.h"
+
+/* kcal/mol. A mistyped E_QM must not shift every other conformer of its dataset. */
+static const double wild_residual = 20;
+
+double ga_quantum_energy(const struct ga_dataset *dataset, int row) {
+    return ga_conformer(dataset, row)[dataset->angle_count];
+}
+
+double ga_reference_energy(const struct ga_review *review, int dataset) {
+    const struct ga_dataset *data = &review->model->datasets[dataset];
+    double lowest = INFINITY;
+    double lowest_tame = INFINITY;
+    for (int row = 0; row < data->rows; row++) {
+        if (ga_row_weight(data->row_weights, row) == 0)
+            continue;
+        lowest = fmin(lowest, ga_quantum_energy(data, row));
+        if (fabs(review->datasets[dataset].after[row]) <= wild_residual)
+            lowest_tame = fmin(lowest_tame, ga_quantum_energy(data, row));
+    }
+    return isinf(lowest_tame) ? lowest : lowest_tame;
+}
+
+/* A tab and six decimals, several times quicker than printf. */
+static void print_energy(double energy, struct ga_buffer *out) {
+    if (!(fabs(energy) < 1e9)) {
+        ga_buffer_print(out, "\t%.6f", energy);
+        return;
+    }
+    char text[24];
+    char *first = text + sizeof text;
+    long long millionths = llrint(energy * 1e6);
+    long long rest = llabs(millionths);
+    for (int place = 0; place <= 6 || rest > 0; place++, rest /= 10) {
+        if (place == 6)
+            *--first = '.';
+        *--first = (char)('0' + rest % 10);
+    }
+    if (millionths < 0)
+        *--first = '-';
+    *--first = '\t';
+    ga_buffer_add(out, first, (size_t)(text + sizeof text - first));
+}
+
+static void make_cell(const char *text, struct ga_buffer *cell) {
+    struct ga_buffer valid = {0};
+    while (*text)
+        text += ga_utf8_add(&valid, text);
+    cell->size = 0;
+    cell->failed = cell->failed || valid.failed;
+    ga_tsv_text(cell, valid.data ? valid.data : "");
+    ga_buffer_free(&valid);
+}
+
+static void print_dataset(const struct ga_review *review, int index, struct ga_buffer *out) {
+    const struct ga_torsion_model *model = review->model;
+    const struct ga_dataset *dataset = &model->datasets[index];
+    const struct ga_source *sources = dataset->sources;
+    const char *use = index < ga_fitted_datasets(model) ? "fit" : "test";
+    double reference = ga_reference_energy(review, index);
+    struct ga_buffer name = {0};
+    struct ga_buffer file = {0};
+    make_cell(dataset->name, &name);
+    for (int row = 0; row < dataset->rows && !name.failed; row++) {
+        if (sources && (row == 0 || sources[row].file != sources[row - 1].file))
+            make_cell(model->files[sources[row].file], &file);
+        if (sources && !file.failed)
+            ga_buffer_print(out, "%s\t%d\t%s\t%d", name.data, row + 1, file.data,
+                            sources[row].line);
+        else
+            ga_buffer_print(out, "%s\t%d\tNA\tNA", name.data, row + 1);
+        ga_buffer_print(out, "\t%.8g\t%s", ga_row_weight(dataset->row_weights, row), use);
+        double qm = ga_quantum_energy(dataset, row) - reference;
+        double before = review->datasets[index].before[row];
+        double after = review->datasets[index].after[row];
+        const double cells[] = {qm, qm - before, qm - after, before, after};
+        for (int c = 0; c < 5; c++)
+            print_energy(cells[c], out);
+        ga_buffer_add(out, "\n", 1);
+    }
+    out->failed = out->failed || name.failed || file.failed;
+    ga_buffer_free(&name);
+    ga_buffer_free(&file);
+}
+
+void ga_print_conformers_tsv(const struct ga_review *review, struct ga_buffer *out) {
+    ga_buffer_print(out, "dataset\tconformer\tfile\tline\tweight\tuse\tqm\tmm_before\tmm_after\t"
+                         "residual_before\tresidual_after\n");
+    for (int i = 0; i < review->model->dataset_count; i++)
+        print_dataset(review, i, out);
+}

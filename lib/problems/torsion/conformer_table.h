@@ -1,0 +1,15 @@
+/* Each conformer's energies before and after the fit, and conformers.tsv. */
+#ifndef GA_TORSION_CONFORMER_TABLE_H
+#define GA_TORSION_CONFORMER_TABLE_H
+
+#include "lib/problems/torsion/review.h"
+
+/* The E_QM that a dataset's relative energies count from: that of its lowest conformer, passing
+ * over any that has no weight or a wild residual. */
+double ga_reference_energy(const struct ga_review *review, int dataset);
+
+double ga_quantum_energy(const struct ga_dataset *dataset, int row);
+
+void ga_print_conformers_tsv(const struct ga_review *review, struct ga_buffer *out);
+
+#endif

@@ -1,0 +1,113 @@
+#include "lib/problems/torsion/page/sections.h"
+
+/* A fit is overfitted if its error on unseen data exceeds its own by both. */
+static const double overfit_ratio = 2;
+static const double overfit_margin = 0.1; /* kcal/mol */
+
+static const double negligible_error = 0.005; /* kcal/mol */
+
+/* Scores are sums over datasets. Divided by the weights, those of different datasets compare. */
+struct errors {
+    double before, fitted, held_out, left_out, test_before, test;
+};
+
+static double per_weight(double score, double weight) {
+    return weight > 0 ? score / weight : NAN;
+}
+
+static struct errors mean_errors(const struct ga_review *review) {
+    const struct ga_torsion_model *model = review->model;
+    double fitted = 0;
+    double held_out = 0;
+    double left_out = 0;
+    double test = 0;
+    for (int i = 0; i < model->dataset_count; i++) {
+        double weight = model->datasets[i].weight;
+        *(i < ga_fitted_datasets(model) ? &fitted : &test) += weight;
+        held_out += isnan(review->datasets[i].scores.held_out) ? 0 : weight;
+        left_out += isnan(review->datasets[i].scores.left_out) ? 0 : weight;
+    }
+    return (struct errors){.before = per_weight(ga_score_before(&review->total), fitted),
+                           .fitted = per_weight(review->total.fitted, fitted),
+                           .held_out = per_weight(review->total.held_out, held_out),
+                           .left_out = per_weight(review->total.left_out, left_out),
+                           .test_before = per_weight(ga_score_before(&review->test), test),
+                           .test = per_weight(review->test.fitted, test)};
+}
+
+static void print_comparison(const char *unseen, double error, double other, const char *whose,
+                             struct ga_buffer *out) {
+    ga_buffer_print(out, "<p>The error on %s is %s %s, against %s %s.</p>\n", unseen,
+                    ga_significant(error, 3).text, GA_ENERGY_UNIT, ga_significant(other, 3).text,
+                    whose);
+}
+
+static void print_answer(const struct errors *errors, struct ga_buffer *out) {
+    const char *question = "How trustworthy?";
+    const char *test = "the test set";
+    const char *held_out = "held-out conformers";
+    bool fails_test = errors->test > errors->test_before + negligible_error;
+    double worst = fmax(errors->held_out, errors->test);
+    const char *unseen = worst == errors->test ? test : held_out;
+    if (errors->fitted > errors->before + negligible_error) {
+        ga_html_verdict(out, question, GA_BAD, "Worse than before the fit");
+        print_comparison("the fitted conformers", errors->fitted, errors->before, "before", out);
+    } else if (isnan(worst)) {
+        ga_html_verdict(out, question, GA_UNKNOWN, "Not tested on unseen conformers");
+        ga_buffer_print(out, "<p>A fit flatters itself on its own data. The solver measures the "
+                             "held-out error, and <code>test: FILE</code> adds a test set.</p>\n");
+    } else if (fails_test || errors->held_out > errors->before + negligible_error) {
+        ga_html_verdict(out, question, GA_BAD, "Predicts worse than before the fit");
+        if (fails_test)
+            print_comparison(test, errors->test, errors->test_before, "before", out);
+        else
+            print_comparison(held_out, errors->held_out, errors->before, "before", out);
+    } else {
+        bool overfitted =
+            worst > overfit_ratio * errors->fitted && worst > errors->fitted + overfit_margin;
+        ga_html_verdict(out, question, overfitted ? GA_DOUBTFUL : GA_GOOD, "%s",
+                        overfitted ? "Much worse on unseen conformers"
+                                   : "Holds up on unseen conformers");
+        print_comparison(unseen, worst, errors->fitted, "on those that were fitted", out);
+    }
+}
+
+static void print_table(const struct errors *errors, const char *before, struct ga_buffer *out) {
+    const struct {
+        const char *name, *detail, *classes;
+        double error;
+    } rows[] = {
+        {"Before", before, "before", errors->before},
+        {"Fitted", "its own data", "muted", errors->fitted},
+        {"Held out", "conformers", "after", errors->held_out},
+        {"Left out", "whole datasets", "after", errors->left_out},
+        {"Test set", "before", "before", errors->test_before},
+        {"Test set", "after", "after", errors->test},
+    };
+    enum { ROWS = sizeof rows / sizeof *rows };
+    double full = 0;
+    for (int i = 0; i < ROWS; i++)
+        full = fmax(full, rows[i].error);
+    full = fmin(full, 4 * fmax(errors->before, errors->fitted));
+    ga_buffer_print(out, "<table>\n<thead><tr><th>Mean error</th><th>" GA_ENERGY_UNIT
+                         "</th><th></th></tr></thead>\n");
+    for (int i = 0; i < ROWS; i++) {
+        if (isnan(rows[i].error))
+            continue;
+        ga_buffer_print(out, "<tr><th>%s <small>%s</small></th><td>%s</td><td class=\"bars\">",
+                        rows[i].name, rows[i].detail, ga_fixed(rows[i].error, 3).text);
+        ga_html_bar(out, rows[i].classes, rows[i].error, full);
+        ga_buffer_print(out, "</td></tr>\n");
+    }
+    ga_buffer_print(out, "</table>\n");
+}
+
+void ga_add_trust_verdict(const struct ga_review *review, struct ga_page *page) {
+    struct errors errors = mean_errors(review);
+    print_answer(&errors, &page->verdicts);
+    print_table(&errors, ga_before_label(review->model), &page->verdicts);
+    ga_buffer_print(&page->verdicts,
+                    "<p class=\"note\">The error is in the energy difference between two "
+                    "conformers of a dataset. The score sums it over datasets; these figures are "
+                    "its weighted mean.</p>\n</article>\n");
+}

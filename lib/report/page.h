@@ -1,0 +1,13 @@
+/* report.html: the frame that every problem shares, around the problem's own sections. */
+#ifndef GA_REPORT_PAGE_H
+#define GA_REPORT_PAGE_H
+
+#include "lib/problems/findings.h"
+#include "lib/problems/outcome.h"
+#include "lib/problems/problem.h"
+
+/* Adds the shared sections to findings->page, and prints the whole. */
+void ga_print_page(const struct ga_problem *problem, const struct ga_outcome *outcome,
+                   struct ga_findings *findings, struct ga_buffer *out);
+
+#endif

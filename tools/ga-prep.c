@@ -3,22 +3,32 @@
 #include "lib/files/input.h"
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
+#include "lib/prep/listing.h"
+#include "lib/prep/prep.h"
 #include "lib/problems/sources.h"
 #include "lib/run/compile.h"
 #include "lib/run/directory.h"
 #include "lib/run/prepare.h"
-#include "tools/cli.h"
+#include "tools/ga-prep/aids.h"
 
 static const char help[] =
     "Usage: ga-prep JOB-or-INPUT [-o PROBLEM | --run DIR]\n"
+    "       ga-prep --list JOB | --list TOPOLOGY [CONFORMERS...]\n"
+    "       ga-prep --init TOPOLOGY CONFORMERS... [--energies FILE] [--unit UNIT] [-o JOB]\n"
+    "       ga-prep --training JOB [-o FILE]\n"
     "Checks a YAML job, or a genA or RAGTAG training file, and compiles its data.\n"
     "\n"
     "  -i, --input FILE   read FILE as a training file, in place of JOB-or-INPUT\n"
-    "  -o, --output FILE  the problem file to write (default: standard output)\n"
+    "  -o, --output FILE  the file to write (default: standard output)\n"
     "      --sources      also write FILE" GA_SOURCES_SUFFIX ", so that reports can name the\n"
     "                     file and line of each conformer; --run always does\n"
     "      --run DIR      write DIR/" GA_PROBLEM_FILE " and DIR/" GA_SETTINGS_FILE " for ga.mk,\n"
     "                     unless DIR holds checkpoints of other data or settings\n"
+    "      --list         show rotatable bonds, types, present terms and sampled angles\n"
+    "      --init         write a starter job, which fits the bonds that are scanned\n"
+    "      --energies FILE, --unit UNIT, --column NAME\n"
+    "                     for --init, if the conformers' files do not state them\n"
+    "      --training     write a job's fit and datasets as a RAGTAG training file\n"
     "  -h, --help, --version\n"
     "\n"
     "- is standard input: a job, or with --input a training file.\n"
@@ -28,10 +38,13 @@ static const char help[] =
 static bool read_job(struct ga_job *job, const char *path, bool is_input, struct ga_error *error) {
     if (is_input || ga_is_training_file(path))
         return ga_job_for_input(job, path, error);
+    if (ga_is_topology(path))
+        return GA_FAIL_IN(error, path, "this is a topology, not a job; ga-prep --init writes one");
     if (!ga_job_read(job, path, error))
         return false;
-    return job->input[0] ||
-           GA_FAIL_IN(error, ga_input_name(path), "the job names no data; add 'input: FILE'");
+    return job->input[0] || ga_job_has_datasets(job) ||
+           GA_FAIL_IN(error, ga_input_name(path),
+                      "the job names no data; add 'input: FILE', or fit and datasets");
 }
 
 struct products {
@@ -56,42 +69,74 @@ static bool write_problem(const char *output, bool with_sources, const struct ga
            (!with_sources || ga_sources_write(output, &made->image, &made->sources, error));
 }
 
-int main(int argc, char **argv) {
-    const char *input = NULL;
-    const char *output = NULL;
-    const char *directory = NULL;
-    bool with_sources = false;
-    const struct cli_option options[] = {
-        {"input", 'i', .text = &input},
-        {"output", 'o', .text = &output},
-        {"sources", .flag = &with_sources},
-        {"run", .text = &directory},
-        {0},
-    };
-    struct cli_operands operands =
-        cli_parse(&(struct cli_tool){"ga-prep", help, options, 0, 1}, argc, argv);
-    if (operands.count != (input ? 0 : 1))
-        cli_bad_usage("give one job or one training file");
-    if (output && directory)
-        cli_bad_usage("give -o or --run, not both");
-    if (!output)
-        output = "-";
-    if (with_sources && !directory && strcmp(output, "-") == 0)
-        cli_bad_usage("--sources needs -o FILE");
-    if (!directory)
-        cli_refuse_terminal(output);
+struct request {
+    const char *input, *output, *directory;
+    bool with_sources;
+};
 
-    const char *path = input ? input : operands.values[0];
+static int compile(struct request request, struct cli_operands operands) {
+    if (operands.count != (request.input ? 0 : 1))
+        cli_bad_usage("give one job or one training file");
+    if (request.with_sources && !request.directory && strcmp(request.output, "-") == 0)
+        cli_bad_usage("--sources needs -o FILE");
+    if (!request.directory)
+        cli_refuse_terminal(request.output);
+
+    const char *path = request.input ? request.input : operands.values[0];
     struct ga_error error;
     struct ga_job job = {0};
     struct products made = {0};
-    bool ok = read_job(&job, path, input != NULL, &error) &&
-              (directory ? fill_directory(directory, &job, &made, &error)
-                         : write_problem(output, with_sources, &job, &made, &error));
+    bool ok = read_job(&job, path, request.input != NULL, &error) &&
+              (request.directory
+                   ? fill_directory(request.directory, &job, &made, &error)
+                   : write_problem(request.output, request.with_sources, &job, &made, &error));
     cli_say_lines("", &made.notes);
     ga_job_free(&job);
     ga_buffer_free(&made.image);
     ga_buffer_free(&made.sources);
     ga_buffer_free(&made.notes);
     return cli_finish(ok, &error);
+}
+
+int main(int argc, char **argv) {
+    struct request request = {0};
+    struct energy_options energies = {0};
+    bool list = false;
+    bool init = false;
+    bool training = false;
+    const struct cli_option options[] = {
+        {"input", 'i', .text = &request.input},
+        {"output", 'o', .text = &request.output},
+        {"sources", .flag = &request.with_sources},
+        {"run", .text = &request.directory},
+        {"list", .flag = &list},
+        {"init", .flag = &init},
+        {"energies", .text = &energies.file},
+        {"unit", .text = &energies.unit},
+        {"column", .text = &energies.column},
+        {"training", .flag = &training},
+        {0},
+    };
+    struct cli_operands operands =
+        cli_parse(&(struct cli_tool){"ga-prep", help, options, 0, INT_MAX}, argc, argv);
+    if (request.output && request.directory)
+        cli_bad_usage("give -o or --run, not both");
+    if (!request.output)
+        request.output = "-";
+    bool compiles = request.input || request.directory || request.with_sources;
+    if (list + init + training + compiles > 1)
+        cli_bad_usage("--list, --init and --training go neither with each other nor with --input, "
+                      "--run or --sources");
+    if (!init && (energies.file || energies.unit || energies.column))
+        cli_bad_usage("--energies, --unit and --column are for --init; a job states its own");
+    if (training && operands.count != 1)
+        cli_bad_usage("--training needs one job");
+
+    if (list)
+        return list_torsions(operands, request.output);
+    if (init)
+        return write_starter_job(operands, energies, request.output);
+    if (training)
+        return write_training_file(operands.values[0], request.output);
+    return compile(request, operands);
 }

@@ -7,6 +7,8 @@
 #include "lib/job/values.h"
 #include "lib/prep/entries.h"
 
+const char *const ga_old_term_names[] = {"all", "unfitted", "none", NULL};
+
 static const struct ga_entry_form form = {
     "datasets",
     (const char *const[]){"name", "topology", "coordinates", "energies", "unit", "column", "weight",
@@ -119,13 +121,12 @@ static bool read_energy_files(const struct ga_yaml *map, const char *const keys[
 
 static bool read_protocol(const struct ga_yaml *map, struct ga_dataset_entry *entry,
                           struct ga_error *error) {
-    static const char *const choices[] = {"all", "unfitted", "none", NULL};
     const struct ga_yaml *old_terms = ga_yaml_find(map, "mm_old_terms");
     const struct ga_energy_files *mm = &entry->mm_energies;
     bool relaxed = false;
     int choice = 0;
     if (!ga_read_flag_value(ga_yaml_find(map, "relaxed"), &relaxed, error) ||
-        !ga_read_choice_value(old_terms, choices, &choice, error))
+        !ga_read_choice_value(old_terms, ga_old_term_names, &choice, error))
         return false;
     if (mm->files.count == 0) {
         entry->protocol = relaxed ? GA_COMPUTED_RELAXED : GA_COMPUTED;

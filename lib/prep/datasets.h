@@ -20,12 +20,18 @@ GA_CHECKED bool ga_molecule_read(struct ga_molecule *molecule, const char *name,
 void ga_molecule_free(struct ga_molecule *molecule);
 struct ga_atoms ga_atoms_of(const struct ga_molecule *molecule);
 
+/* Which of the fitted types' old terms an energy holds, in the order of the supplied protocols. */
+enum ga_old_terms { GA_ALL_OLD_TERMS, GA_UNFITTED_OLD_TERMS, GA_NO_OLD_TERMS, GA_OLD_TERM_CHOICES };
+
+/* The values of mm_old_terms. NULL ends the list. */
+extern const char *const ga_old_term_names[];
+
 struct ga_dataset_entry {
     char name[GA_NAME_SIZE];
     struct ga_place place;
     const struct ga_molecule *molecule;
-    struct ga_patterns coordinates;     /* may be empty, or else */
-    struct ga_energy_files energies;    /* its files may be */
+    struct ga_patterns coordinates;     /* empty if the energies' files give them */
+    struct ga_energy_files energies;    /* without files if the coordinates' give them */
     struct ga_energy_files mm_energies; /* without files unless the protocol supplies them */
     enum ga_protocol protocol;
     double weight;

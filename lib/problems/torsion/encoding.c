@@ -57,12 +57,20 @@ static void encode_extension(const struct ga_torsion_model *model, struct ga_buf
         encode_weights(&model->datasets[i], out);
 }
 
+static void encode_provenance(const struct ga_torsion_model *model, struct ga_buffer *out) {
+    for (int i = 0; i < model->dataset_count; i++)
+        ga_put_count(out, (int)model->datasets[i].protocol);
+    ga_put_text(out, model->cautions.size > 0 ? model->cautions.data : "");
+}
+
 static void encode_annex(const struct ga_torsion_model *model, struct ga_buffer *out) {
     ga_put_count(out, model->test_count);
     for (int i = ga_fitted_datasets(model); i < model->dataset_count; i++) {
         encode_dataset(&model->datasets[i], out);
         encode_weights(&model->datasets[i], out);
     }
+    if (model->keeps_unfitted)
+        encode_provenance(model, out);
 }
 
 static void encode_sources(const struct ga_torsion_model *model, struct ga_buffer *out) {
@@ -89,7 +97,7 @@ void ga_torsion_encode(const struct ga_torsion_model *model, struct ga_compiled 
     compiled->extended = needs_extension(model);
     if (compiled->extended)
         encode_extension(model, out);
-    if (model->test_count > 0)
+    if (model->test_count > 0 || model->keeps_unfitted)
         encode_annex(model, &compiled->annex);
     encode_sources(model, &compiled->sources);
 }
@@ -193,12 +201,26 @@ static bool decode_sources(struct ga_dataset *dataset, int files, struct ga_fiel
     return dataset->sources && !in->failed;
 }
 
+static bool decode_provenance(struct ga_torsion_model *model, struct ga_fields *in) {
+    for (int i = 0; i < model->dataset_count; i++)
+        model->datasets[i].protocol = (enum ga_protocol)ga_get_count(in, 0, GA_SUPPLIED_WITH_NONE);
+    size_t length = ga_get_u32(in);
+    if (!ga_fields_hold(in, length, 1))
+        return false;
+    for (; length > 0; length--, in->left--) {
+        unsigned char byte = *in->next++;
+        in->failed = in->failed || (byte != '\n' && (byte < ' ' || length == 1));
+        ga_buffer_add(&model->cautions, &byte, 1);
+    }
+    return !in->failed && !model->cautions.failed;
+}
+
 bool ga_torsion_decode_annex(struct ga_torsion_model *model, struct ga_fields *in) {
     for (int tests = ga_get_count(in, 0, INT_MAX); model->test_count < tests; model->test_count++)
         if (!decode_dataset(model, in) ||
             !decode_weights(&model->datasets[model->dataset_count - 1], in))
             return false;
-    return !in->failed;
+    return !in->failed && (!model->keeps_unfitted || decode_provenance(model, in));
 }
 
 bool ga_torsion_decode_sources(struct ga_torsion_model *model, struct ga_fields *in) {

@@ -16,6 +16,7 @@ void ga_torsion_model_free(struct ga_torsion_model *model) {
     for (int i = 0; i < model->file_count; i++)
         free(model->files[i]);
     free((void *)model->files);
+    ga_buffer_free(&model->cautions);
     free(model->base);
     free(model->datasets);
     free(model->types);

@@ -74,7 +74,8 @@ struct ga_torsion_model {
     int test_count; /* the last datasets are only scored, never fitted */
     struct ga_dataset *datasets;
     int file_count;
-    char **files; /* as the job names them */
+    char **files;              /* as the job names them */
+    struct ga_buffer cautions; /* lines on the topologies, which only ga-prep can see */
 };
 
 void ga_torsion_model_free(struct ga_torsion_model *model);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/prep/prep.h"
 #include "lib/problems/folding.h"
 #include "lib/problems/torsion/design.h"
 #include "lib/problems/torsion/encoding.h"
@@ -18,8 +19,9 @@ const struct ga_torsion_model *ga_torsion_model_of(const struct ga_problem *prob
 static bool torsion_compile(const struct ga_job *job, struct ga_compiled *compiled,
                             struct ga_buffer *notes, struct ga_error *error) {
     struct ga_torsion_model model;
-    bool ok = ga_training_read(&model, job->input, notes, error) &&
-              ga_torsion_apply_options(&model, job, notes, error);
+    bool ok = ga_job_has_datasets(job) ? ga_prepare_model(&model, job, notes, error)
+                                       : ga_training_read(&model, job->input, notes, error) &&
+                                             ga_torsion_apply_options(&model, job, notes, error);
     if (ok)
         ga_torsion_encode(&model, compiled);
     ga_torsion_model_free(&model);

@@ -1,0 +1,16 @@
+/* Builds a torsion model from a job's `fit` and `datasets` (see docs/datasets.md). */
+#ifndef GA_PREP_PREP_H
+#define GA_PREP_PREP_H
+
+#include "lib/job/job.h"
+#include "lib/problems/torsion/model.h"
+
+/* Whether the job has either key. */
+bool ga_job_has_datasets(const struct ga_job *job);
+
+/* Applies the job's other options too. `notes` gets lines that say what was read. Free the model
+ * even if this fails. */
+GA_CHECKED bool ga_prepare_model(struct ga_torsion_model *model, const struct ga_job *job,
+                                 struct ga_buffer *notes, struct ga_error *error);
+
+#endif

@@ -74,6 +74,16 @@ prepare:
 epoch: $(GA_SHARDS)
 	@:
 
+ifneq ($(GA_IN_BATCHES),) # A problem that is a stage of its own has one epoch.
+
+$(GA_SHARDS):
+	@exec "$$GA_BIN/ga-batch" . --shard $(shard_number) $(GA_EVOLVE_OPTIONS) $(GA_THREAD_OPTION)
+
+report:
+	@exec "$$GA_BIN/ga-batch" . --report
+
+else
+
 $(GA_SHARDS):
 	@mkdir -p pop $(if $(GA_MIGRATE),migrated)
 ifneq ($(GA_MIGRATE),)
@@ -89,4 +99,5 @@ solve:
 report: $(GA_SOLVE)
 	@exec "$$GA_BIN/ga-report" problem.bin $(previous) $(GA_SOLUTION) -o .
 
+endif
 endif

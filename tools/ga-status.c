@@ -1,10 +1,12 @@
 #include "lib/files/output.h"
 #include "lib/run/upkeep.h"
+#include "lib/stage/batches.h"
 #include "tools/cli.h"
 
 static const char help[] =
     "Usage: ga-status DIR [--brief] [-o FILE]\n"
-    "Shows how far the run in DIR has come, and each shard's generation and best score.\n"
+    "Shows how far the run in DIR has come, and each shard's generation and best score,\n"
+    "or its batches left.\n"
     "\n"
     "      --brief        print three words, for scripts: finished or unfinished, the\n"
     "                     number of shards, and the epochs left or unknown\n"
@@ -51,6 +53,26 @@ static bool print_shards(const struct ga_run *run, struct ga_buffer *out, struct
     return true;
 }
 
+static void print_batches(const struct ga_run *run, const struct ga_status *status,
+                          struct ga_buffer *out) {
+    int count = ga_count_batches(run);
+    ga_buffer_print(out, "%s, with %d %s in all\nshard  batches left\n",
+                    status->finished ? "finished" : "unfinished", count,
+                    count == 1 ? "batch" : "batches");
+    for (int shard = 0; shard < run->settings.shards; shard++)
+        ga_buffer_print(out, "%5d  %12d\n", shard, ga_batches_left(run, shard));
+}
+
+static bool print_status(const struct ga_run *run, const struct ga_status *status, bool brief,
+                         struct ga_buffer *out, struct ga_error *error) {
+    if (brief || run->problem.kind->stage) {
+        (brief ? print_brief : print_batches)(run, status, out);
+        return true;
+    }
+    print_headline(run, status, out);
+    return print_shards(run, out, error);
+}
+
 int main(int argc, char **argv) {
     const char *output = "-";
     bool brief = false;
@@ -67,10 +89,9 @@ int main(int argc, char **argv) {
     struct ga_status status;
     struct ga_buffer text = {0};
     bool ok = ga_run_open(&run, directory, &error) &&
-              ga_run_upkeep(&run, GA_READ_ONLY, &status, NULL, &error);
-    if (ok)
-        (brief ? print_brief : print_headline)(&run, &status, &text);
-    ok = ok && (brief || print_shards(&run, &text, &error)) && ga_write_file(output, &text, &error);
+              ga_run_upkeep(&run, GA_READ_ONLY, &status, NULL, &error) &&
+              print_status(&run, &status, brief, &text, &error) &&
+              ga_write_file(output, &text, &error);
     ga_buffer_free(&text);
     ga_problem_free(&run.problem);
     return cli_finish(ok, &error);

@@ -119,11 +119,18 @@ bool ga_problem_open(struct ga_problem *problem, const struct ga_buffer *image, 
     return fields.left == 0 || fail_as_damaged(file, error);
 }
 
-bool ga_problem_read(struct ga_problem *problem, const char *path, struct ga_error *error) {
+bool ga_problem_read_any(struct ga_problem *problem, const char *path, struct ga_error *error) {
     *problem = (struct ga_problem){0};
     struct ga_buffer image = {0};
     bool ok = ga_read_file(path, largest_image, &image, error) &&
               ga_problem_open(problem, &image, ga_input_name(path), error);
     ga_buffer_free(&image);
     return ok;
+}
+
+bool ga_problem_read(struct ga_problem *problem, const char *path, struct ga_error *error) {
+    return ga_problem_read_any(problem, path, error) &&
+           (!problem->kind->stage ||
+            GA_FAIL_IN(error, ga_input_name(path),
+                       "this problem is run in batches and has no populations; use ga-run"));
 }

@@ -15,6 +15,8 @@ const struct ga_problem_kind *ga_problem_kind_of(const struct ga_settings *setti
 }
 
 bool ga_problem_build(struct ga_problem *problem) {
+    if (problem->kind->stage)
+        return true;
     problem->gene_names = calloc((size_t)problem->declared_genes, sizeof *problem->gene_names);
     if (!problem->gene_names)
         return false;

@@ -12,6 +12,7 @@ enum { GA_MOST_GENES = 1 << 16, GA_GENE_NAME_SIZE = 32, GA_FIXED = -1 };
 
 struct ga_findings;
 struct ga_outcome;
+struct ga_stage;
 
 struct ga_gene_name {
     char text[GA_GENE_NAME_SIZE];
@@ -52,6 +53,8 @@ struct ga_compiled {
 };
 
 struct ga_problem_kind {
+    /* Set if it is run in batches. It then needs only result_files, compile, open and close. */
+    const struct ga_stage *stage;
     const char *const *result_files; /* the names that `report` uses; NULL ends the list */
     const char *result_name;         /* what messages call the first of them */
     /* Reads the job's data. `notes` gets lines that say what was read. */
@@ -97,6 +100,9 @@ GA_CHECKED bool ga_problem_open(struct ga_problem *problem, const struct ga_buff
                                 const char *file, struct ga_error *error);
 GA_CHECKED bool ga_problem_read(struct ga_problem *problem, const char *path,
                                 struct ga_error *error);
+/* The same, but it also takes a problem that has no genome, as it is run in batches. */
+GA_CHECKED bool ga_problem_read_any(struct ga_problem *problem, const char *path,
+                                    struct ga_error *error);
 void ga_problem_free(struct ga_problem *problem);
 
 /* An index into `declared`, or -1 and an error that lists near names. */

@@ -56,13 +56,18 @@ static void print_search(const struct ga_outcome *outcome, struct ga_buffer *out
                  ga_counted(outcome->evaluations, "evaluation").text);
 }
 
-static void add_provenance(const struct ga_problem *problem, const struct ga_outcome *outcome,
-                           struct ga_page *page) {
+static struct ga_buffer *begin_provenance(const struct ga_problem *problem, struct ga_page *page) {
     struct ga_buffer *out = ga_page_section(page, "provenance", "Provenance");
     ga_buffer_print(out, "<dl>");
     ga_html_fact(out, "Program", "gapipe %s, numerics %d", GA_VERSION, GA_NUMERICS);
     ga_html_fact(out, "Problem hash", "<code>%08x</code>", problem->hash);
     ga_buffer_add(out, page->provenance.data, page->provenance.size);
+    return out;
+}
+
+static void add_provenance(const struct ga_problem *problem, const struct ga_outcome *outcome,
+                           struct ga_page *page) {
+    struct ga_buffer *out = begin_provenance(problem, page);
     print_restraint(&problem->goal, out);
     ga_html_fact(out, "Result from", "the %s", outcome->from_solver ? "solver" : "search");
     if (outcome->histories)
@@ -87,17 +92,11 @@ static void print_head(const struct ga_page *page, struct ga_buffer *out) {
                     "<header>\n<h1>%s</h1>\n<p>",
                     title, ga_style_sheet, title);
     ga_buffer_add(out, page->subject.data, page->subject.size);
-    ga_buffer_print(out, "</p>\n</header>\n");
+    ga_buffer_print(out, "</p>\n</header>\n<main>\n<div id=\"verdict\">\n");
 }
 
-void ga_print_page(const struct ga_problem *problem, const struct ga_outcome *outcome,
-                   struct ga_findings *findings, struct ga_buffer *out) {
-    struct ga_page *page = &findings->page;
-    ga_add_convergence(outcome, page);
-    add_provenance(problem, outcome, page);
-    print_head(page, out);
-    ga_buffer_print(out, "<main>\n<div id=\"verdict\">\n");
-    ga_print_optimality(outcome, page->unit, out);
+static void print_rest(const struct ga_findings *findings, struct ga_buffer *out) {
+    const struct ga_page *page = &findings->page;
     ga_buffer_add(out, page->verdicts.data, page->verdicts.size);
     ga_buffer_print(out, "</div>\n");
     print_warnings(&findings->warnings, out);
@@ -106,4 +105,21 @@ void ga_print_page(const struct ga_problem *problem, const struct ga_outcome *ou
     ga_buffer_print(out, "</nav>\n");
     ga_buffer_add(out, page->sections.data, page->sections.size);
     ga_buffer_print(out, "</main>\n</body>\n</html>\n");
+}
+
+void ga_print_page(const struct ga_problem *problem, const struct ga_outcome *outcome,
+                   struct ga_findings *findings, struct ga_buffer *out) {
+    struct ga_page *page = &findings->page;
+    ga_add_convergence(outcome, page);
+    add_provenance(problem, outcome, page);
+    print_head(page, out);
+    ga_print_optimality(outcome, page->unit, out);
+    print_rest(findings, out);
+}
+
+void ga_print_stage_page(const struct ga_problem *problem, struct ga_findings *findings,
+                         struct ga_buffer *out) {
+    ga_buffer_print(begin_provenance(problem, &findings->page), "\n</dl>\n</section>\n");
+    print_head(&findings->page, out);
+    print_rest(findings, out);
 }

@@ -10,4 +10,8 @@
 void ga_print_page(const struct ga_problem *problem, const struct ga_outcome *outcome,
                    struct ga_findings *findings, struct ga_buffer *out);
 
+/* The same for a problem that is run in batches, which has no outcome. */
+void ga_print_stage_page(const struct ga_problem *problem, struct ga_findings *findings,
+                         struct ga_buffer *out);
+
 #endif

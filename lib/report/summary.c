@@ -51,12 +51,18 @@ void ga_print_summary(const struct ga_problem *problem, const struct ga_outcome 
                     "  \"result_from\": \"%s\",\n"
                     "  \"generations\": %d,\n  \"evaluations\": %" PRId64 ",\n"
                     "  \"seed\": %" PRId64 ",\n"
-                    "  \"population\": %d,\n  \"islands\": %d,\n  \"shards\": %d,\n"
-                    "  \"problem_hash\": \"%08x\",\n"
-                    "  \"numerics\": %d,\n  \"version\": \"%s\",\n",
+                    "  \"population\": %d,\n  \"islands\": %d,\n  \"shards\": %d,\n",
                     outcome->from_solver ? "solver" : "population", outcome->generation,
                     outcome->evaluations, settings->seed, settings->population, settings->islands,
-                    settings->shards, problem->hash, GA_NUMERICS, GA_VERSION);
+                    settings->shards);
+    ga_print_summary_end(problem, findings, out);
+}
+
+void ga_print_summary_end(const struct ga_problem *problem, const struct ga_findings *findings,
+                          struct ga_buffer *out) {
+    ga_buffer_print(out,
+                    "  \"problem_hash\": \"%08x\",\n  \"numerics\": %d,\n  \"version\": \"%s\",\n",
+                    problem->hash, GA_NUMERICS, GA_VERSION);
     ga_buffer_add(out, findings->summary.data, findings->summary.size);
     print_warnings(&findings->warnings, out);
     ga_buffer_print(out, "}\n");

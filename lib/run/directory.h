@@ -15,6 +15,7 @@
 #define GA_CHECKPOINT_FOLDER "pop"
 #define GA_PARTIAL_FOLDER "partial"
 #define GA_MIGRATED_FOLDER "migrated"
+#define GA_BATCH_FOLDER "batches"
 #define GA_SEAL_FOLDER "seals"
 #define GA_SUPERSEDED_FOLDER "superseded"
 

@@ -7,6 +7,7 @@
 #include "lib/problems/changes.h"
 #include "lib/problems/image.h"
 #include "lib/run/directory.h"
+#include "lib/stage/batches.h"
 
 static bool check_names_spare(const char *directory, const char *const *names,
                               const struct ga_job *job, struct ga_error *error) {
@@ -55,7 +56,7 @@ static void explain_change(const char *directory, uint32_t old_hash, const struc
     if (old_hash != ga_problem_hash(image) &&
         ga_path_join(path, directory, GA_PROBLEM_FILE, &ignored) &&
         ga_problem_read(&before, path, &ignored) && before.hash == old_hash &&
-        ga_problem_open(&now, image, path, &ignored)) {
+        ga_problem_open(&now, image, path, &ignored) && now.kind == before.kind) {
         ga_error_set(error, (struct ga_place){directory, 0},
                      "its checkpoints belong to another problem: ");
         ga_describe_change(&before, &now, error);
@@ -95,6 +96,7 @@ bool ga_prepare_directory(const char *directory, const struct ga_buffer *problem
     bool ok = ga_path_join(problem_path, directory, GA_PROBLEM_FILE, error) &&
               ga_path_join(settings_path, directory, GA_SETTINGS_FILE, error) &&
               check_checkpoints(directory, settings_path, problem_image, settings, error) &&
+              ga_check_batches(directory, ga_problem_hash(problem_image), settings, error) &&
               ga_make_directory(directory, error) &&
               ga_update_file(problem_path, problem_image, error) &&
               ga_update_file(settings_path, &text, error);

@@ -7,6 +7,7 @@
 #include "lib/population/refresh.h"
 #include "lib/run/epoch.h"
 #include "lib/run/solution.h"
+#include "lib/stage/batches.h"
 
 bool ga_run_open(struct ga_run *run, const char *directory, struct ga_error *error) {
     *run = (struct ga_run){.directory = directory};
@@ -20,7 +21,7 @@ bool ga_run_open(struct ga_run *run, const char *directory, struct ga_error *err
     if (!ga_job_read_settings(&run->settings, path, error))
         return false;
     return ga_path_join(path, directory, GA_PROBLEM_FILE, error) &&
-           ga_problem_read(&run->problem, path, error) &&
+           ga_problem_read_any(&run->problem, path, error) &&
            ga_aim_at_gap(&run->settings, &run->problem, path, error);
 }
 
@@ -85,8 +86,20 @@ static bool judge(struct ga_status *status, const struct ga_run *run, struct ga_
     return ok;
 }
 
+/* To a scheduler, all the batches are one epoch. */
+static void read_batches(struct ga_status *status, const struct ga_run *run) {
+    bool finished = true;
+    for (int shard = 0; finished && shard < run->settings.shards; shard++)
+        finished = ga_batches_left(run, shard) == 0;
+    *status = (struct ga_status){GA_NOT_STARTED, finished, .epochs_left = !finished};
+}
+
 bool ga_status_read(struct ga_status *status, const struct ga_run *run, int last,
                     struct ga_error *error) {
+    if (run->problem.kind->stage) {
+        read_batches(status, run);
+        return true;
+    }
     const struct ga_settings *settings = &run->settings;
     struct ga_checkpoints list;
     bool ok = ga_list_checkpoints(run->directory, GA_CHECKPOINT_FOLDER, &list, error);
@@ -105,6 +118,8 @@ bool ga_status_read(struct ga_status *status, const struct ga_run *run, int last
 }
 
 bool ga_shard_is_pending(const struct ga_status *status, const struct ga_run *run, int shard) {
+    if (run->problem.kind->stage)
+        return ga_batches_left(run, shard) > 0;
     struct ga_checkpoint next = {.generation = status->next_generation, .shard = shard};
     char path[PATH_MAX];
     struct ga_error ignored; /* the step that writes the file reports it */

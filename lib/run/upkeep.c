@@ -217,12 +217,16 @@ bool ga_run_upkeep(const struct ga_run *run, enum ga_access access, struct ga_st
 }
 
 void ga_run_sweep(const struct ga_run *run) {
-    static const char *const folders[] = {".", GA_CHECKPOINT_FOLDER, GA_SEAL_FOLDER,
-                                          GA_PARTIAL_FOLDER, GA_MIGRATED_FOLDER};
+    static const char *const folders[] = {".",
+                                          GA_CHECKPOINT_FOLDER,
+                                          GA_SEAL_FOLDER,
+                                          GA_PARTIAL_FOLDER,
+                                          GA_MIGRATED_FOLDER,
+                                          GA_BATCH_FOLDER};
     struct ga_error ignored; /* litter harms nothing */
     /* They are made afresh, so leave none to be edited in vain. */
     remove_spent(&(struct upkeep){run, GA_SOLE_USE, NULL, &ignored}, GA_MIGRATED_FOLDER, INT_MAX);
-    for (int i = 0; i < 5; i++) {
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
         char path[PATH_MAX];
         if (!ga_path_join(path, run->directory, folders[i], &ignored))
             continue;

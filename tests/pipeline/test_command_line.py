@@ -7,7 +7,7 @@ import pytest
 from harness import BIN, run
 from workshop import tool
 
-TOOLS = ["ga-prep", "ga-evolve", "ga-migrate", "ga-report", "ga-run", "ga-status"]
+TOOLS = ["ga-batch", "ga-prep", "ga-evolve", "ga-migrate", "ga-report", "ga-run", "ga-status"]
 
 
 @pytest.mark.parametrize("name", TOOLS)

@@ -102,7 +102,7 @@ static int run_epochs(const struct steps *steps, const struct ga_run *run,
         if (outcome == CLI_DONE)
             outcome = find_next_step(run, GA_SOLE_USE, status);
         /* An edit during the epoch repeats it once. Under make -i, a crash would for ever. */
-        repeats = status->generation == before ? repeats + 1 : 0;
+        repeats = !status->finished && status->generation == before ? repeats + 1 : 0;
         if (outcome == CLI_DONE && repeats == 3) {
             cli_say("the epoch did not end at a new checkpoint; run the same command again");
             return CLI_FAILED;
@@ -111,7 +111,8 @@ static int run_epochs(const struct steps *steps, const struct ga_run *run,
     return outcome;
 }
 
-static int report(const struct steps *steps, const struct ga_run *run, const struct ga_status *status) {
+static int report(const struct steps *steps, const struct ga_run *run,
+                  const struct ga_status *status) {
     int outcome = status->finished ? step_report(steps, run, status) : CLI_STOPPED;
     if (outcome == CLI_DONE)
         cli_say("the results are in %s", steps->directory);

@@ -98,7 +98,8 @@ int step_prepare(const struct steps *steps, const char *source, bool is_input) {
     return take_step(steps, "prepare", ".");
 }
 
-static void pass_start(const struct ga_status *status) {
+static void pass_start(const struct ga_run *run, const struct ga_status *status) {
+    pass("GA_IN_BATCHES", "%s", run->problem.kind->stage ? "yes" : "");
     if (status->generation == GA_NOT_STARTED)
         pass("GA_FROM", "%s", "");
     else
@@ -114,19 +115,21 @@ int step_epoch(const struct steps *steps, const struct ga_run *run, const struct
     environment_failed = environment_failed || pending.failed;
     pass("GA_SHARDS", "%s", pending.data ? pending.data : "");
     ga_buffer_free(&pending);
-    pass_start(status);
+    pass_start(run, status);
     pass("GA_MIGRATE", "%s", status->migrates ? "yes" : "");
     return take_step(steps, "epoch", steps->directory);
 }
 
-int step_report(const struct steps *steps, const struct ga_run *run, const struct ga_status *status) {
-struct ga_error error;
-char path[PATH_MAX];
-if (!ga_path_join(path, run->directory, GA_SOLUTION_FILE, &error))
-return cli_finish(false, &error);
-bool solves = run->settings.solve;
-pass("GA_SOLUTION", "%s", solves ? GA_SOLUTION_FILE : "");
-pass("GA_SOLVE", "%s", solves && !ga_solution_is_current(path, &run->problem, &run->settings) ? "solve" : "");
-pass_start(status);
+int step_report(const struct steps *steps, const struct ga_run *run,
+                const struct ga_status *status) {
+    struct ga_error error;
+    char path[PATH_MAX];
+    if (!ga_path_join(path, run->directory, GA_SOLUTION_FILE, &error))
+        return cli_finish(false, &error);
+    bool solves = run->settings.solve;
+    pass("GA_SOLUTION", "%s", solves ? GA_SOLUTION_FILE : "");
+    pass("GA_SOLVE", "%s",
+         solves && !ga_solution_is_current(path, &run->problem, &run->settings) ? "solve" : "");
+    pass_start(run, status);
     return take_step(steps, "report", steps->directory);
 }

@@ -30,6 +30,14 @@ def test_the_base_is_scored_with_all_of_its_terms(shop):
     assert [dataset["base"] for dataset in summary["datasets"]] == pytest.approx(expected)
 
 
+def test_a_strong_restraint_gives_the_base_back(shop):
+    base = shop.write("base.frcmod", frcmod("OH-CT-CT-Ab    2    1.400   180.0    2."))
+    out = shop.make(base=base, restraint=1000, population=100, generations=300)
+    amplitudes = summary_of(out)["amplitudes"]
+    assert amplitudes.pop("Ab-CT-CT-OH:2") == pytest.approx(-0.7, abs=0.02)
+    assert list(amplitudes.values()) == pytest.approx([0] * 7, abs=0.02)
+
+
 def test_missing_types_and_dropped_terms_are_noted(shop):
     base = shop.write("base.frcmod", BASE.replace("OH-CT-CT-Ab", "OH-CT-CT-Zz"))
     said = tool("ga-prep", shop.job(base=base), "-o", shop.new()).stderr

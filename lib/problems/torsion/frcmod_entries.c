@@ -62,7 +62,7 @@ bool ga_frcmod_term(const struct ga_frcmod_line *line, double limit, struct ga_t
     if (line->divider <= 0)
         return GA_FAIL_AT(error, line->place, "the divider is %g; make it 1 or more",
                           line->divider);
-    *term = (struct ga_term){line->height / line->divider, remainder(line->phase, 360)};
+    *term = (struct ga_term){line->height / line->divider, fmod(line->phase, 360)};
     return fabs(term->height) <= limit ||
            GA_FAIL_AT(error, line->place, "the amplitude is %g, not within +-%g", term->height,
                       limit);
@@ -98,6 +98,7 @@ static bool add_line(struct ga_frcmod_entry *entry, struct ga_frcmod_line *line,
     line->used = n == 0 || !entry->listed[n];
     if (n > 0 && line->used) {
         entry->listed[n] = true;
+        entry->terms[n] = term;
         ga_series_add(&entry->series, n, term);
     }
     return true;

@@ -13,7 +13,8 @@ struct ga_frcmod_entry {
      * periodicities of its wildcard entry. */
     bool is_wildcard;
     bool listed[GA_HIGHEST_PERIODICITY + 1];
-    struct ga_series series;
+    struct ga_term terms[GA_HIGHEST_PERIODICITY + 1]; /* as listed, so heights may be negative */
+    struct ga_series series;                          /* their sum */
     double scee, scnb; /* AMBER's defaults where the entry has none */
 };
 

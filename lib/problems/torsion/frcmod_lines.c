@@ -48,7 +48,7 @@ static const char *read_scale(struct ga_frcmod_line *line, const char *text, dou
     double value = strtod(text, &end);
     if (end == text)
         return NULL;
-    if (value > 0 && value <= GA_LARGEST_AMPLITUDE)
+    if (value > 0 && value <= GA_LARGEST_ENERGY)
         *scale = value;
     else
         line->misread = "it would take what follows the periodicity for SCEE or SCNB, which must "
@@ -144,9 +144,10 @@ static void open_section(struct parser *parser, const struct ga_input *input, co
     else if (unended)
         parser->misread = "it does not see DIHE, since the section before has no end; add a blank "
                           "line above DIHE";
-    parser->state = strncmp(keyword, "DIHE", 4) == 0  ? TORSIONS
-                    : strncmp(keyword, "END", 3) == 0 ? AFTER_OTHERS
-                                                      : OTHERS;
+    if (strncmp(keyword, "DIHE", 4) == 0)
+        parser->state = TORSIONS;
+    else
+        parser->state = strncmp(keyword, "END", 3) == 0 ? AFTER_OTHERS : OTHERS;
 }
 
 static void end_section(struct parser *parser, const struct ga_input *input) {

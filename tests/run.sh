@@ -10,8 +10,8 @@ export GAPIPE_BUILD=$root/build PYTHONDONTWRITEBYTECODE=1
 # The python3 on PATH may be pyenv's or conda's, which does not see Debian's packages.
 packages=("${build_packages[@]}" libcmocka-dev)
 python=python3
-if ! python3 -c 'import jsonschema, pytest, yaml' 2>/dev/null; then
-    packages+=(python3-jsonschema python3-pytest python3-yaml)
+if ! python3 -c 'import jsonschema, pytest, scipy, yaml' 2>/dev/null; then
+    packages+=(python3-jsonschema python3-pytest python3-scipy python3-yaml)
     python=/usr/bin/python3
 fi
 install_missing "${packages[@]}"

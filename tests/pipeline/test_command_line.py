@@ -7,7 +7,10 @@ import pytest
 from harness import BIN, run
 from workshop import tool
 
-TOOLS = ["ga-batch", "ga-prep", "ga-evolve", "ga-migrate", "ga-report", "ga-run", "ga-status"]
+TOOLS = [
+    f"ga-{name}"
+    for name in ("batch", "prep", "evolve", "migrate", "solve", "report", "run", "status")
+]
 
 
 @pytest.mark.parametrize("name", TOOLS)
@@ -35,6 +38,7 @@ BAD_USAGE = [
     "ga-evolve a --shard 1x",
     "ga-migrate a",
     "ga-migrate a b c",
+    "ga-solve a b",
     "ga-report a",
     "ga-run a",
     "ga-run a -o b -j 0",
@@ -57,4 +61,4 @@ def test_the_tools_work_as_one_shell_pipeline(shop):
             ga-evolve "$4" --job "$3" --from - | ga-report "$4" - -o -"""
     job = shop.job(epoch=5)
     piped = run("bash", "-c", script, "bash", BIN, shop.training, job, shop.problem).stdout
-    assert piped == (shop.make() / "fit.frcmod").read_text()
+    assert piped == (shop.make(solve=False) / "fit.frcmod").read_text()

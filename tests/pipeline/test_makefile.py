@@ -37,7 +37,9 @@ def test_it_chains_evolve_migrate_evolve_and_report(shop):
     out = shop.make(shards=2, **job)
     made = [path.read_bytes() for path in sorted(out.glob("pop/*"))]
     assert made == [path.read_bytes() for path in first + second]
-    assert results_of(out) == results_of(shop.report(*second))
+    assert results_of(out) == results_of(
+        shop.report(*second, shop.produce("ga-solve", shop.problem))
+    )
 
 
 def test_eleven_shards_are_numbered_in_decimal(shop):

@@ -1,4 +1,4 @@
-"""The default job reaches the exact optima, which come from linear programming."""
+"""The search nears the exact optima, and the solver reaches them(from linear programming)."""
 
 import sys
 
@@ -26,6 +26,8 @@ def fit_to_optimum(training, out, optimum):
     harness.run("make", "-f", harness.MAKEFILE, f"INPUT={training}", f"OUT={out}")
     summary = summary_of(out)
     assert optimum - 1e-8 <= summary["ga_score"] <= optimum * 1.0001
+    assert summary["score"] == pytest.approx(optimum, abs=2e-8)
+    assert optimum * (1 - 1e-6) <= summary["bound"] <= min(optimum, summary["objective"])
     assert summary["evaluations"] <= 20_000_000
     return summary["score"]
 

@@ -77,11 +77,11 @@ def test_dataset_tables(shop):
     heading, *in_file = table_of(out / "datasets.tsv")
     _, *on_screen, total = (line.split() for line in printed.splitlines())
     in_summary = [list(entry.values()) for entry in summary_of(out)["datasets"]]
-    assert heading == ["dataset", "conformers", "weight", "no_torsions", "fitted"]
+    assert heading[:5] == ["dataset", "conformers", "weight", "no_torsions", "fitted"]
     for table, error in [(in_file, 1e-8), (on_screen, 1e-6), (in_summary, 1e-10)]:
         assert [row[0] for row in table] == ["set0", "set1"]
         for row, numbers in zip(table, expected, strict=True):
-            assert [float(cell) for cell in row[1:]] == pytest.approx(numbers, abs=error)
+            assert [float(cell) for cell in row[1:5]] == pytest.approx(numbers, abs=error)
     assert [float(cell) for cell in total[1:4]] == pytest.approx(
         [21, sum(bare), sum(fitted)], abs=1e-6
     )
@@ -103,7 +103,7 @@ def test_scores_hold_the_whole_history_across_epochs(shop):
 
 
 def test_an_earlier_checkpoint_gives_the_results_of_a_shorter_run(shop):
-    long, short = (shop.make(shards=2, epoch=10, generations=n) for n in (30, 20))
+    long, short = (shop.make(shards=2, epoch=10, generations=n, solve=False) for n in (30, 20))
     earlier = shop.report(*long.glob("pop/g000000020-*"))
     assert results_of(earlier) == results_of(short)
     assert summary_of(earlier)["score"] > summary_of(long)["score"]

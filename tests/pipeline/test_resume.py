@@ -233,7 +233,9 @@ def test_stages_in_any_order_give_the_whole_run(shop):
     assert_same_run(out, shop.make(**settings))
     table = [line.split() for line in tool("ga-status", out).stdout.splitlines()[2:]]
     assert [row[:2] for row in table] == [[str(shard), "25"] for shard in range(3)]
-    assert min(float(row[2]) for row in table) == pytest.approx(summary_of(out)["score"], abs=1e-5)
+    assert min(float(row[2]) for row in table) == pytest.approx(
+        summary_of(out)["ga_score"], abs=1e-5
+    )
 
 
 def test_changing_device_at_each_epoch_changes_nothing(shop):

@@ -31,7 +31,9 @@ def flatten(tree, children):
 JOB, SUMMARY = load("job"), load("summary")
 KEYS = flatten(JOB.schema, lambda node: node.get("properties"))
 SECTIONS = sorted({key.split(".")[0] for key in KEYS if "." in key})
-DATA_KEYS = ["input", "start", "fixed"]
+FILES = {"input": "small.train", "test": "small.train", "start": "start.csv", "base": "base.frcmod"}
+FIT_KEYS = ["restraint", "max_amplitude", "max_terms", "phases", "energy_cutoff", "boltzmann"]
+DATA_KEYS = [*FILES, *FIT_KEYS, "fixed", "weights", "exclude"]
 GENE = "Aa-CT-CT-OH:1"
 WRONG_TYPES = [None, "", "text", "3", "true", [], [1], {"a": 1}]
 
@@ -53,6 +55,8 @@ def prepare(shop, job):
 
 
 def trial_values(rule):
+    if "anyOf" in rule:
+        return [value for option in rule["anyOf"] for value in trial_values(option)]
     if "minimum" not in rule:
         return [*rule.get("enum", []), *(word.upper() for word in rule.get("enum", [])), 0, 1]
     least, most = rule["minimum"], rule["maximum"]
@@ -64,7 +68,7 @@ def trial_values(rule):
 def test_keys_and_defaults_are_those_of_ga_prep(shop):
     defaults = {key: rule["default"] for key, rule in KEYS.items() if "default" in rule}
     assert prepare(shop, {"input": "small.train"}) == defaults
-    assert set(KEYS) - set(defaults) == {*DATA_KEYS, "generations", "target", "keep"}
+    assert set(KEYS) - set(defaults) == {*DATA_KEYS, "generations", "target", "keep", "gap"}
 
 
 @pytest.mark.parametrize("key", KEYS)
@@ -72,10 +76,15 @@ def test_values_get_the_same_verdict(shop, key):
     # Leaves room for the limits that tie two keys together, which the schema cannot express.
     base = {"input": "small.train", "population": 2 if key == "islands" else 100_000}
     values = [*trial_values(KEYS[key]), True, False, *WRONG_TYPES]
-    if key in ("input", "start"):  # any text is a name, but only one file exists
-        name = "small.train" if key == "input" else "start.csv"
+    if key in FILES:  # any text is a name, but only one file exists
+        name = FILES[key]
         values = [name, "", None, 1, True, [name], {"a": name}]
     shop.write("start.csv", f"{GENE}\n1\n")
+    if key in ("weights", "exclude"):  # likewise, only some datasets exist
+        values = [None, 1, [], {}, *({"set1": v} for v in [[1] * 9, [-1] * 9, 1.5, None, {}])]
+    if key in ("energy_cutoff", "boltzmann"):  # low values leave too few conformers
+        values = [value for value in values if value is True or value not in (0, 1)]
+    shop.write("base.frcmod", "title\nDIHE\nAa-CT-CT-OH 1 0.5 0 1\n\n")
     verdicts = set()
     for value in values:
         job = base | nest(key, value)

@@ -221,8 +221,8 @@ def test_a_missing_file_is_named(shop):
 def test_a_run_starts_at_the_score_of_its_frcmod(shop):
     frcmod = shop.make(population=100, generations=100) / "fit.frcmod"
     expected = oracle.frcmod_score(TRAINING, frcmod)
-    assert summary_of(shop.make(generations=0))["score"] > 2 * expected
-    score = summary_of(shop.make(start=frcmod, generations=0))["score"]
+    assert summary_of(shop.make(generations=0))["ga_score"] > 2 * expected
+    score = summary_of(shop.make(start=frcmod, generations=0))["ga_score"]
     assert score == pytest.approx(expected, abs=1e-6)
 
 

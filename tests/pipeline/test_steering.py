@@ -10,7 +10,14 @@ from harness import checkpoints
 from oracle import Population
 from workshop import flip_bit, results_of, snapshot, summary_of, tool
 
-JOB = {"shards": 3, "islands": 2, "generations": 12, "epoch": 3, "migration": {"migrants": 2}}
+JOB = {
+    "solve": False,
+    "shards": 3,
+    "islands": 2,
+    "generations": 12,
+    "epoch": 3,
+    "migration": {"migrants": 2},
+}
 # The exact optimum of the shipped example, by linear programming.
 OPTIMUM = 2.23232886
 

@@ -60,7 +60,7 @@ void ga_plot_begin(struct ga_plot *plot, const char *description) {
     if (widest_label(&across) * across.count > GA_PLOT_WIDTH * 2 / 3)
         across = ga_axis_ticks(&plot->x, 3);
     plot->left = TITLE_ROOM + widest_label(&up);
-    plot->right = GA_PLOT_WIDTH - fmax(RIGHT_ROOM, widest_label(&across) / 2.0);
+    plot->right = (double)GA_PLOT_WIDTH - fmax(RIGHT_ROOM, widest_label(&across) / 2.0);
     plot->top = TOP_ROOM;
     plot->bottom = height - FOOT_ROOM - plot->strip;
     ga_buffer_print(plot->out, "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">\n",

@@ -34,7 +34,7 @@ static void draw_dots(const struct ga_plot *plot, const char *classes, const dou
 /* Shades go by the logarithm of the count, so that a lone point still shows. */
 static void draw_squares(const struct ga_plot *plot, const char *classes,
                          const struct raster *raster) {
-    double scale = SHADES / log(raster->fullest + 1.0);
+    double scale = (double)SHADES / log(raster->fullest + 1.0);
     for (int shade = 0; shade < SHADES; shade++) {
         ga_buffer_print(plot->out,
                         "<path class=\"squares %s\" stroke-width=\"%d\" opacity=\"%.2f\" d=\"",
@@ -43,8 +43,8 @@ static void draw_squares(const struct ga_plot *plot, const char *classes,
             for (int column = 0; column < COLUMNS; column++) {
                 int count = raster->inside[row][column];
                 if (count > 0 && (int)(scale * log(count)) == shade)
-                    ga_buffer_print(plot->out, "M%d %gh%d", column * CELL, (row + 0.5) * CELL,
-                                    CELL);
+                    ga_buffer_print(plot->out, "M%d %gh%d", column * CELL,
+                                    (row + 0.5) * (double)CELL, CELL);
             }
         }
         ga_buffer_print(plot->out, "\"/>\n");
@@ -56,8 +56,8 @@ static void draw_diamonds(const struct ga_plot *plot, const struct raster *raste
     for (int row = 0; row < ROWS; row++)
         for (int column = 0; column < COLUMNS; column++)
             if (raster->beyond[row][column])
-                ga_buffer_print(plot->out, "M%g %gm0-4l4 4-4 4-4-4z", (column + 0.5) * CELL,
-                                (row + 0.5) * CELL);
+                ga_buffer_print(plot->out, "M%g %gm0-4l4 4-4 4-4-4z", (column + 0.5) * (double)CELL,
+                                (row + 0.5) * (double)CELL);
     ga_buffer_print(plot->out, "\"/>\n");
 }
 
@@ -66,8 +66,8 @@ int ga_plot_scatter(const struct ga_plot *plot, const char *classes, const doubl
     struct raster raster = {.fullest = 1};
     int beyond = 0;
     for (int i = 0; i < count; i++) {
-        int row = (int)(ga_plot_y(plot, y[i]) / CELL);
-        int column = (int)(ga_plot_x(plot, x[i]) / CELL);
+        int row = (int)ga_plot_y(plot, y[i]) / CELL;
+        int column = (int)ga_plot_x(plot, x[i]) / CELL;
         if (is_inside(plot, x[i], y[i])) {
             raster.fullest = ga_max(raster.fullest, ++raster.inside[row][column]);
         } else {

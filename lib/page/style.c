@@ -48,7 +48,7 @@ const char ga_style_sheet[] =
     ".good{--grade:var(--good);--sign:'✓'}.doubtful{--grade:var(--doubtful);--sign:'!'}\n"
     ".bad{--grade:var(--bad);--sign:'✕'}.unknown{--grade:var(--soft);--sign:'?'}\n"
     "#warnings{margin-top:1rem}\n"
-    "#warnings ol{margin:.6rem 0 0;padding-left:1.5rem}\n"
+    "#warnings ul{margin:.6rem 0 0;padding-left:1.2rem}\n"
     "#warnings li+li{margin-top:.45rem}\n"
 
     /* Tables */
@@ -75,7 +75,7 @@ const char ga_style_sheet[] =
     /* Plots */
     ".panels{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(19rem,100%),1fr));\n"
     "gap:1.6rem 1.8rem;margin:.8rem 0}\n"
-    "figure{min-width:0;max-width:27rem;margin:0}\n"
+    "figure{min-width:0;max-width:25rem;margin:0}\n"
     "figcaption{font-size:.9rem;font-weight:600}\n"
     "figcaption small{font-size:.8rem;font-weight:400}\n"
     "figure>svg{display:block;width:100%}\n"
@@ -103,6 +103,8 @@ const char ga_style_sheet[] =
     "article{padding:.9rem}th,td{padding-inline:.35rem}thead th{white-space:normal}\n"
     ".name{min-width:5rem}.scores tr>:is(:nth-child(2),:nth-child(3),:last-child){display:none}}\n"
     "@media print{html{font-size:12px}body{max-width:none;padding:0;font-size:12px}\n"
-    "nav,summary{display:none}::details-content{content-visibility:visible}\n"
-    ".panels{grid-template-columns:repeat(3,1fr)}.scroll{overflow:visible}\n"
-    "figure,tr,li,pre,#verdict{break-inside:avoid}h2,h3,.key{break-after:avoid}}\n";
+    "nav{display:none}tfoot{display:table-row-group}::details-content{content-visibility:visible}\n"
+    ".panels{display:block;orphans:1;widows:1}.scroll{overflow:visible}figure "
+    "table{font-size:8px}\n"
+    "figure{display:inline-block;width:32.5%;padding:0 1rem 1rem 0;vertical-align:top}\n"
+    "figure,tr,li,pre,#verdict{break-inside:avoid}h2,h3,h2+p,summary{break-after:avoid}}\n";

@@ -20,14 +20,14 @@ static void print_warnings(const struct ga_buffer *warnings, struct ga_buffer *o
     ga_buffer_print(out, "<div id=\"warnings\">\n");
     ga_html_verdict(out, "What needs attention?", GA_DOUBTFUL, "%s",
                     ga_counted(count, "warning").text);
-    ga_buffer_print(out, "<ol>\n");
+    ga_buffer_print(out, "<ul>\n");
     const char *line = warnings->data;
     for (int i = 0; i < ga_min(count, MOST_WARNINGS); i++, line += strcspn(line, "\n") + 1) {
         ga_buffer_print(out, "<li>");
         ga_html_sentence(out, line);
         ga_buffer_print(out, "</li>\n");
     }
-    ga_buffer_print(out, "</ol>\n");
+    ga_buffer_print(out, "</ul>\n");
     if (count > MOST_WARNINGS)
         ga_buffer_print(out, "<p class=\"note\">These are the first %d; %s has all.</p>\n",
                         MOST_WARNINGS, GA_SUMMARY_FILE);

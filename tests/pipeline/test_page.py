@@ -314,6 +314,13 @@ def test_a_test_set_from_the_same_surface_earns_trust(shop):
     assert page_of(out).all("h3")[1].text == "Holds up on unseen conformers"
 
 
+def test_a_fit_that_does_harm_says_so(shop):
+    out = shop.make(fixed={"Aa-CT-CT-OH:1": 9}, max_amplitude=9)
+    untouched = sum(oracle.dataset_scores(TRAINING, {}))
+    assert oracle.frcmod_score(TRAINING, out / "fit.frcmod") > 1.1 * untouched
+    assert page_of(out).all("h3")[1].text == "Worse than before the fit"
+
+
 def test_a_search_alone_claims_nothing(shop):
     out = shop.report(shop.evolve(generations=100))
     optimal, trust = page_of(out).part("verdict").all("article")
@@ -321,6 +328,42 @@ def test_a_search_alone_claims_nothing(shop):
     assert optimal.rows()[1:] == [
         ["Score", f"{oracle.frcmod_score(TRAINING, out / 'fit.frcmod'):.6f}"]
     ]
+
+
+def test_the_verdicts_on_the_solver_alone(shop):
+    out = shop.report(shop.produce("ga-solve", shop.problem))
+    page, summary = page_of(out), summary_of(out)
+    optimal, trust = page.part("verdict").all("article")
+    score = f"{oracle.frcmod_score(TRAINING, out / 'fit.frcmod'):.6f}"
+    assert optimal.all("h3")[0].text == "Proven optimal"
+    assert optimal.rows()[1:] == [["Score", score], ["Proven lower bound", score], ["Gap", "none"]]
+    shown = {row[0]: number(row[1]) for row in trust.rows()[1:]}
+    assert shown["Held out conformers"] == pytest.approx(summary["held_out"] / 2.5, abs=5e-4)
+    assert shown["Left out whole datasets"] == pytest.approx(summary["left_out"] / 2.5, abs=5e-4)
+    assert "Convergence" not in page.text
+    assert facts_of(page)["Result from"] == "the solver"
+
+
+def test_a_gap_is_stated_and_the_bound_drawn(shop):
+    solution = oracle.Population.read(shop.produce("ga-solve", shop.problem))
+    solution.head = [re.sub(r"^# bound: .*", "# bound: 0.25", line) for line in solution.head]
+    solution.last = solution.checksum_line()
+    out = shop.report(shop.evolve(), solution.write(shop.new()))
+    page = page_of(out)
+    score = oracle.frcmod_score(TRAINING, out / "fit.frcmod")
+    optimal = page.part("verdict").all("article")[0]
+    assert optimal.attributes["class"] == "doubtful"
+    assert f"Within {100 * (score - 0.25) / score:.0f}% " in optimal.text
+    assert ["Gap", f"{score - 0.25:.6f}"] in optimal.rows()
+    plot = Plot(page.part("convergence").all("figure")[0])
+    assert plot.shows(plot.lines("before")[0], [(0, 0.25), (10, 0.25)])
+
+
+def test_a_restraint_that_cross_validation_chose(shop):
+    out = shop.make(restraint="auto")
+    fact = facts_of(page_of(out))["Restraint"]
+    assert fact.endswith("chosen by cross-validation")
+    assert number(fact.replace("none,", "0")) == pytest.approx(summary_of(out)["restraint"])
 
 
 def test_warnings_and_provenance(shop):
@@ -406,7 +449,6 @@ def test_a_large_fit_is_thinned_and_says_so(shop):
     assert len(conformers_of(out)) == 12000
     assert "12,000 conformers are binned" in page.part("agreement").text
     assert "240 of the 300" in page.part("torsions").text
-    assert page.all("h3")[1].text == "Worse than before the fit", "two generations are too few"
     assert "too many islands" in page.part("convergence").text
     assert "40 worst of 600" in page.part("datasets").text
     scores = oracle.dataset_scores(training, fitted_terms(out))

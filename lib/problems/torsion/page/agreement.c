@@ -6,7 +6,8 @@
 #include "lib/problems/torsion/page/sections.h"
 #include "lib/problems/torsion/torsion.h"
 
-enum { BEFORE, AFTER, STAGES, STEPS = 256, WORST = 5 };
+enum { BEFORE, AFTER, STAGES };
+enum { STEPS = 256, WORST = 5 };
 
 /* The conformers of some datasets. Those with weight come first. */
 struct cloud {
@@ -49,8 +50,8 @@ static bool gather(struct cloud *cloud, const struct ga_review *review, int firs
 static void print_scatter(const struct cloud *cloud, int stage, struct ga_range range,
                           const char *detail, struct ga_buffer *out) {
     struct ga_plot plot = {.out = out,
-                           .x = {"QM energy (" GA_ENERGY_UNIT ")", range},
-                           .y = {"MM energy (" GA_ENERGY_UNIT ")", range}};
+                           .x = {"QM energy (" GA_ENERGY_UNIT ")", .range = range},
+                           .y = {"MM energy (" GA_ENERGY_UNIT ")", .range = range}};
     ga_buffer_print(out, "<figure><figcaption>%s <small>%s</small></figcaption>\n",
                     stage == BEFORE ? "Before" : "After", detail);
     ga_plot_begin(&plot, stage == BEFORE ? "MM against QM energy before the fit"
@@ -78,11 +79,11 @@ static void print_scatter(const struct cloud *cloud, int stage, struct ga_range 
 }
 
 static void draw_share_within(const struct ga_plot *plot, const struct cloud *cloud, int stage) {
-    double step = plot->x.range.high / STEPS;
+    double step = plot->x.range.high / (double)STEPS;
     double limits[STEPS + 1];
     double shares[STEPS + 1] = {0};
     for (int i = 0; i < cloud->weighted; i++)
-        if (cloud->miss[stage][i] <= step * STEPS)
+        if (cloud->miss[stage][i] <= plot->x.range.high)
             shares[ga_min(STEPS, (int)ceil(cloud->miss[stage][i] / step))]++;
     double within = 0;
     for (int i = 0; i <= STEPS; i++) {
@@ -98,8 +99,8 @@ static void print_distribution(const struct cloud *cloud, struct ga_buffer *out)
     for (int stage = 0; stage < STAGES; stage++)
         ga_range_include_bulk(&range, cloud->miss[stage], cloud->weighted);
     struct ga_plot plot = {.out = out,
-                           .x = {"|QM − MM| (" GA_ENERGY_UNIT ")", {0, 1.02 * range.high}},
-                           .y = {"Conformers within (%)", {0, 102}}};
+                           .x = {"|QM − MM| (" GA_ENERGY_UNIT ")", .range = {0, 1.02 * range.high}},
+                           .y = {"Conformers within (%)", .range = {0, 102}}};
     ga_buffer_print(out, "<figure><figcaption>Size of the residuals</figcaption>\n");
     ga_plot_begin(&plot, "The share of conformers within each size of residual");
     for (int stage = 0; stage < STAGES; stage++)

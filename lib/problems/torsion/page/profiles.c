@@ -19,7 +19,7 @@ static void count_angles(const struct ga_dataset *dataset, struct sampling *by_t
             continue;
         const double *angles = ga_conformer(dataset, row);
         for (int i = 0; i < dataset->angle_count; i++) {
-            int bin = (int)((angles[i] + 180 + GA_LARGEST_ANGLE) * BINS / 360 + 0.5) % BINS;
+            int bin = (int)((angles[i] + 180 + GA_LARGEST_ANGLE) * (double)BINS / 360 + 0.5) % BINS;
             by_type[dataset->angle_types[i]].counts[bin]++;
             by_type[dataset->angle_types[i]].counts[BINS] += bin == 0;
         }
@@ -55,7 +55,7 @@ static void print_profile(const struct ga_review *review, int type, const struct
     }
     struct ga_plot plot = {.out = out,
                            .x = {"Dihedral angle (degrees)", {-180, 180}, .step = 60},
-                           .y = {"Energy (" GA_ENERGY_UNIT ")", ga_range_padded(range, 1)},
+                           .y = {"Energy (" GA_ENERGY_UNIT ")", .range = ga_range_padded(range, 1)},
                            .height = 210,
                            .strip = 20};
     ga_plot_begin(&plot, "The torsion's energy by angle, and the angles sampled");

@@ -1,10 +1,9 @@
 #include "lib/problems/torsion/page/sections.h"
 
-/* A fit is overfitted if its error on unseen data exceeds its own by both. */
-static const double overfit_ratio = 2;
-static const double overfit_margin = 0.1; /* kcal/mol */
-
-static const double negligible_error = 0.005; /* kcal/mol */
+/* An error is far above the fitted one, or worse than before, if it exceeds it by both the ratio
+ * and the margin, which is in kcal/mol. */
+static const double overfit_ratio = 2, overfit_margin = 0.3;
+static const double worse_ratio = 1.05, worse_margin = 0.05;
 
 /* Scores are sums over datasets. Divided by the weights, those of different datasets compare. */
 struct errors {
@@ -42,33 +41,46 @@ static void print_comparison(const char *unseen, double error, double other, con
                     whose);
 }
 
+static bool is_worse(double error, double before) {
+    return error > worse_ratio * before && error > before + worse_margin;
+}
+
+struct trial {
+    const char *conformers;
+    double error, before;
+};
+
+/* Of the held-out conformers and the test set, the one that scores higher by these measures. */
+static struct trial harsher(const struct errors *errors, double held_out, double test) {
+    if (isnan(test) || held_out >= test)
+        return (struct trial){"held-out conformers", errors->held_out, errors->before};
+    return (struct trial){"the test set", errors->test, errors->test_before};
+}
+
 static void print_answer(const struct errors *errors, struct ga_buffer *out) {
     const char *question = "How trustworthy?";
-    const char *test = "the test set";
-    const char *held_out = "held-out conformers";
-    bool fails_test = errors->test > errors->test_before + negligible_error;
-    double worst = fmax(errors->held_out, errors->test);
-    const char *unseen = worst == errors->test ? test : held_out;
-    if (errors->fitted > errors->before + negligible_error) {
+    struct trial worst = harsher(errors, errors->held_out, errors->test);
+    struct trial least_gain =
+        harsher(errors, errors->held_out - errors->before, errors->test - errors->test_before);
+    if (is_worse(errors->fitted, errors->before)) {
         ga_html_verdict(out, question, GA_BAD, "Worse than before the fit");
         print_comparison("the fitted conformers", errors->fitted, errors->before, "before", out);
-    } else if (isnan(worst)) {
+    } else if (isnan(worst.error)) {
         ga_html_verdict(out, question, GA_UNKNOWN, "Not tested on unseen conformers");
         ga_buffer_print(out, "<p>A fit flatters itself on its own data. The solver measures the "
                              "held-out error, and <code>test: FILE</code> adds a test set.</p>\n");
-    } else if (fails_test || errors->held_out > errors->before + negligible_error) {
-        ga_html_verdict(out, question, GA_BAD, "Predicts worse than before the fit");
-        if (fails_test)
-            print_comparison(test, errors->test, errors->test_before, "before", out);
-        else
-            print_comparison(held_out, errors->held_out, errors->before, "before", out);
+    } else if (least_gain.error >= least_gain.before) {
+        bool worse = is_worse(least_gain.error, least_gain.before);
+        ga_html_verdict(out, question, worse ? GA_BAD : GA_DOUBTFUL,
+                        "Predicts %s than before the fit", worse ? "worse" : "no better");
+        print_comparison(least_gain.conformers, least_gain.error, least_gain.before, "before", out);
     } else {
-        bool overfitted =
-            worst > overfit_ratio * errors->fitted && worst > errors->fitted + overfit_margin;
-        ga_html_verdict(out, question, overfitted ? GA_DOUBTFUL : GA_GOOD, "%s",
-                        overfitted ? "Much worse on unseen conformers"
-                                   : "Holds up on unseen conformers");
-        print_comparison(unseen, worst, errors->fitted, "on those that were fitted", out);
+        bool overfitted = worst.error > overfit_ratio * errors->fitted &&
+                          worst.error > errors->fitted + overfit_margin;
+        ga_html_verdict(out, question, overfitted ? GA_DOUBTFUL : GA_GOOD,
+                        "%s on unseen conformers", overfitted ? "Much less accurate" : "Holds up");
+        print_comparison(worst.conformers, worst.error, errors->fitted, "on those that were fitted",
+                         out);
     }
 }
 

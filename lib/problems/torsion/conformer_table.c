@@ -26,6 +26,11 @@ double ga_reference_energy(const struct ga_review *review, int dataset) {
     return isinf(lowest_tame) ? lowest : lowest_tame;
 }
 
+const char *ga_portable_file_name(const struct ga_torsion_model *model, int file) {
+    const char *name = model->files[file];
+    return *name == '/' ? strrchr(name, '/') + 1 : name;
+}
+
 /* A tab and six decimals, several times quicker than printf. */
 static void print_energy(double energy, struct ga_buffer *out) {
     if (!(fabs(energy) < 1e9)) {
@@ -68,7 +73,7 @@ static void print_dataset(const struct ga_review *review, int index, struct ga_b
     make_cell(dataset->name, &name);
     for (int row = 0; row < dataset->rows && !name.failed; row++) {
         if (sources && (row == 0 || sources[row].file != sources[row - 1].file))
-            make_cell(model->files[sources[row].file], &file);
+            make_cell(ga_portable_file_name(model, sources[row].file), &file);
         if (sources && !file.failed)
             ga_buffer_print(out, "%s\t%d\t%s\t%d", name.data, row + 1, file.data,
                             sources[row].line);

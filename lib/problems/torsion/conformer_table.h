@@ -10,6 +10,9 @@ double ga_reference_energy(const struct ga_review *review, int dataset);
 
 double ga_quantum_energy(const struct ga_dataset *dataset, int row);
 
+/* One of the model's files, less the folder of an absolute path, which belongs to one machine. */
+const char *ga_portable_file_name(const struct ga_torsion_model *model, int file);
+
 void ga_print_conformers_tsv(const struct ga_review *review, struct ga_buffer *out);
 
 #endif

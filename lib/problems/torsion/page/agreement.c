@@ -175,7 +175,7 @@ static void print_misfit(const struct ga_review *review, struct misfit misfit,
                     row + 1, ga_fixed(qm, 2).text, ga_fixed(own->before[row], 2).text,
                     ga_fixed(own->after[row], 2).text);
     if (dataset->sources) {
-        ga_html_text(out, review->model->files[dataset->sources[row].file]);
+        ga_html_text(out, ga_portable_file_name(review->model, dataset->sources[row].file));
         ga_buffer_print(out, ":%d", dataset->sources[row].line);
     }
     ga_buffer_print(out, "</td></tr>\n");

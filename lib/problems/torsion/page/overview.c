@@ -1,3 +1,4 @@
+#include "lib/problems/torsion/conformer_table.h"
 #include "lib/problems/torsion/page/sections.h"
 #include "lib/problems/torsion/torsion.h"
 
@@ -26,7 +27,7 @@ static void print_files(const struct ga_torsion_model *model, struct ga_buffer *
     ga_html_fact(out, "Input files", "%s", model->file_count > 0 ? "" : "not recorded");
     for (int i = 0; i < ga_min(model->file_count, MOST_FILES); i++) {
         ga_buffer_print(out, "%s<code>", i > 0 ? ", " : "");
-        ga_html_text(out, model->files[i]);
+        ga_html_text(out, ga_portable_file_name(model, i));
         ga_buffer_print(out, "</code>");
     }
     if (model->file_count > MOST_FILES)

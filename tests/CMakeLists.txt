@@ -26,3 +26,8 @@ target_link_libraries(prmtop_probe PRIVATE gapipe)
 add_executable(read_conformers drivers/read_conformers.c)
 set_target_properties(read_conformers PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(read_conformers PRIVATE gapipe)
+
+# Lets them review amplitudes of their own choosing.
+add_executable(review_probe drivers/review_probe.c)
+set_target_properties(review_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(review_probe PRIVATE gapipe)

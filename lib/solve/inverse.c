@@ -6,8 +6,6 @@
 
 #include "lib/base/vectors.h"
 
-static const double least_pivot = 1e-14;
-
 /* The stored cells below one diagonal cell. */
 struct column {
     int count;
@@ -103,7 +101,7 @@ bool ga_gram_invert(struct ga_gram *gram, double *middle) {
     bool ok = rows && work;
     if (ok) {
         struct column column = {0, rows, work, work + genes, work + 2 * genes, work + 3 * genes};
-        ga_gram_factor(gram, least_pivot);
+        ga_gram_factor(gram, GA_LEAST_PIVOT);
         if (middle)
             follow_factor(gram, middle);
         for (int j = gram->genes - 1; j >= 0; j--) {

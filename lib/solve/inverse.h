@@ -5,6 +5,8 @@
 
 #include "lib/solve/gram.h"
 
+#define GA_LEAST_PIVOT 1e-14 /* with which the inverse calls ga_gram_factor */
+
 /* Replaces M, which is positive definite, by its inverse. `middle` is NULL, or holds the values of
  * a matrix V of the same layout, and then gets those of M^-1 V M^-1. False if out of memory. */
 GA_CHECKED bool ga_gram_invert(struct ga_gram *gram, double *middle);

@@ -2,10 +2,12 @@
 
 #include <stdlib.h>
 
-/* This quantile of |error| is within a tenth of the rank estimate's own scale, 1 / (sqrt(12) x the
- * integral of the squared density), for uniform, normal, Laplace and Student's t (3) errors. */
-static const double quantile = 0.8;
-static const double normal_quantile = 1.2816;
+/* Deviations are clipped at this multiple of this quantile: 2.5 standard deviations of a normal.
+ * Their root mean square then stays near the rank estimate's own scale, 1 / (sqrt(12) x the
+ * integral of the squared density), even where the tails are heavy. */
+static const double clip_quantile = 0.8;
+static const double clip_multiple = 1.95;
+static const double normal_clipped_variance = 0.9776;
 static const double normal_mean_pair_error = 1.1284;
 
 /* With fewer differences left than these, a set borrows from the others, and they from the
@@ -17,34 +19,39 @@ static const double enough_in_all = 3;
 static const double least_noise = 1e-9;
 static const double least_share_of_pool = 1e-3;
 
-double ga_robust_spread(const double *deviations, const double *weights, int count) {
-    double *sizes = calloc((size_t)count, sizeof *sizes);
-    double wanted = 0;
-    for (int row = 0; sizes && row < count; row++) {
-        sizes[row] = fabs(deviations[row]);
-        wanted += quantile * ga_row_weight(weights, row);
+/* NAN if out of memory. */
+static double clipped_spread(const double *sizes, const double *weights, int count) {
+    struct ga_row_value *sorted = ga_sorted_values(sizes, count);
+    if (!sorted)
+        return NAN;
+    double total = 0;
+    for (int row = 0; row < count; row++)
+        total += ga_row_weight(weights, row);
+    double below = 0;
+    double clip = INFINITY;
+    double squares = 0;
+    for (int k = 0; k < count; k++) {
+        double weight = ga_row_weight(weights, sorted[k].row);
+        double size = fmin(sorted[k].value, clip);
+        squares += weight * size * size;
+        below += weight;
+        if (isinf(clip) && below > clip_quantile * total)
+            clip = clip_multiple * size;
     }
-    struct ga_row_value *sorted = sizes ? ga_sorted_values(sizes, count) : NULL;
-    double spread = NAN;
-    for (int k = 0; sorted && k < count && wanted > 1e-9; k++) {
-        wanted -= ga_row_weight(weights, sorted[k].row);
-        spread = sorted[k].value / normal_quantile;
-    }
-    free(sizes);
     free(sorted);
-    return spread;
+    return sqrt(squares / total / normal_clipped_variance);
 }
 
 static double residual_spread(const struct ga_linear_set *set, const double *genes) {
-    double *residuals = calloc((size_t)set->rows, sizeof *residuals);
-    if (!residuals)
+    double *sizes = calloc((size_t)set->rows, sizeof *sizes);
+    if (!sizes)
         return NAN;
-    ga_linear_residuals(set, genes, residuals);
-    double median = ga_median(residuals, set->row_weights, set->rows);
+    ga_linear_residuals(set, genes, sizes);
+    double median = ga_median(sizes, set->row_weights, set->rows);
     for (int row = 0; row < set->rows; row++)
-        residuals[row] -= median;
-    double spread = isnan(median) ? NAN : ga_robust_spread(residuals, set->row_weights, set->rows);
-    free(residuals);
+        sizes[row] = fabs(sizes[row] - median);
+    double spread = isnan(median) ? NAN : clipped_spread(sizes, set->row_weights, set->rows);
+    free(sizes);
     return spread;
 }
 

@@ -13,9 +13,6 @@ struct ga_set_noise {
     double noise;
 };
 
-/* A spread about 0 that ignores the largest fifth of the deviations. NAN if out of memory. */
-double ga_robust_spread(const double *deviations, const double *weights, int count);
-
 /* Fills in all but `spent` and `noise`. `held_out` is weighted like the score, or NAN. False if out
  * of memory. */
 GA_CHECKED bool ga_measure_spread(struct ga_set_noise *own, const struct ga_linear_set *set,

@@ -126,7 +126,8 @@ static void build_hessian(const struct analysis *analysis) {
     }
 }
 
-/* With H inverted: each set's share of the fitted degrees of freedom. */
+/* With H inverted: each set's share of the fitted degrees of freedom. It never falls, or a
+ * restrained fit that interpolates would swing between no noise and much. */
 static void count_spent(const struct analysis *analysis) {
     for (int i = 0; i < analysis->fit->set_count; i++) {
         const struct ga_linear_set *set = &analysis->fit->sets[i];
@@ -137,7 +138,8 @@ static void count_spent(const struct analysis *analysis) {
                 trace += (a == b ? 1 : 2) * plain[ga_row(a, set->columns) + (size_t)b] *
                          *ga_gram_cell(&analysis->result->hessian, set->column_genes[a],
                                        set->column_genes[b]);
-        analysis->noise[i].spent = trace * hessian_factor(analysis, i);
+        double *spent = &analysis->noise[i].spent;
+        *spent = fmax(*spent, trace * hessian_factor(analysis, i));
     }
 }
 

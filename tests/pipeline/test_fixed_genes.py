@@ -62,14 +62,6 @@ def test_a_dataset_with_no_free_gene_adds_a_constant(shop):
     assert float(table_of(out / "scores.tsv")[-1][3]) == pytest.approx(left, abs=1e-4)
 
 
-def test_warnings_ignore_them(shop):
-    # The second type is never scanned, and one difference cannot determine three amplitudes.
-    training = "-a N -CX-2C-OH 1\n-b CX-2C-OH-HO 2 3\nset a b\n0 60 1 0\n90 60 0 0\n"
-    assert len(summary_of(shop.fit(training))["warnings"]) == 2
-    fixed = {"CX-2C-OH-HO:2": 50, "CX-2C-OH-HO:3": 0}
-    assert summary_of(shop.fit(training, fixed=fixed))["warnings"] == []
-
-
 def test_a_list_takes_values_from_the_first_start_row(shop):
     start = shop.write("start.csv", f"{NAMES[0]},{NAMES[6]}\n1,12.34567891\n2,3\n")
     listed = shop.prep(shop.job(start=start, fixed=[NAMES[6]])).read_bytes()

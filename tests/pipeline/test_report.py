@@ -38,12 +38,6 @@ def test_frcmod_layout(shop):
     ]
 
 
-def test_only_implausible_amplitudes_draw_a_warning(shop):
-    assert summary_of(report_on_genes(shop, ["1", "-9", "2", "3"]))["warnings"] == []
-    (warning,) = summary_of(report_on_genes(shop, ["1", "-40", "2", "3"]))["warnings"]
-    assert "N-CX-2C-C:1" in warning
-
-
 def test_the_score_is_that_of_the_amplitudes_as_written(shop):
     out = shop.report(shop.evolve())
     summary = summary_of(out)
@@ -141,22 +135,3 @@ def test_where_the_results_go(shop):
     assert sorted(file.name for file in out.iterdir()) == sorted(RESULTS)
     printed = tool("ga-report", shop.problem, path, "-o", "-").stdout
     assert printed == (out / "fit.frcmod").read_text()
-
-
-@pytest.mark.parametrize(
-    ("rows", "expected"),
-    [(12, ["CT-CT-CT-HC:4, CT-CT-CT-HC:2, CT-CT-CT-HC:1: the same"]), (4, ["by 3 energy", ":4, "])],
-)
-def test_terms_that_a_methyl_rotor_cannot_determine_are_named(shop, rows, expected):
-    scan = [f"{x} {x + 120} {x - 120} {x % 7 / 10} 0" for x in range(0, 10 * rows, 10)]
-    training = shop.write("methyl.in", "\n".join(["-a CT-CT-CT-HC", "scan a a a", *scan]))
-    harness.make(shop.folder / "out", input=training, population=20, generations=0)
-    warnings = summary_of(shop.folder / "out")["warnings"]
-    assert all(text in warning for text, warning in zip(expected, warnings, strict=True))
-
-
-def test_a_clashing_conformer_is_named(shop):
-    lines = TRAINING.splitlines()
-    lines[5] = lines[5].rsplit(" ", 1)[0] + " 1e7"
-    warnings = summary_of(shop.fit("\n".join(lines)))["warnings"]
-    assert "conformer 3 of set0, E_QM - E_MM is 1e+07" in warnings[-1]

@@ -1,0 +1,136 @@
+/* Errors on conformers that the fit has not seen. They are compared, and quoted, per unit of
+ * dataset weight, so that each is a mean error in kcal/mol. */
+#include "lib/problems/torsion/warnings/advice.h"
+#include "lib/problems/torsion/warnings/checks.h"
+
+/* Far above the training error: by this factor and by this much. A restraint is meant for fits with
+ * too few conformers, and those always do better on their own data. */
+static const double unrestrained_ratio = 2;
+static const double restrained_ratio = 5;
+static const double least_excess = 0.3;
+static const double least_excess_of_one_dataset = 1;
+
+/* Worse than the base: likewise. */
+static const double base_ratio = 1.05;
+static const double least_excess_over_base = 0.05;
+
+/* Leaves the base all but unchanged. */
+static const double rigid_restraint = 1000;
+
+static double total_weight(const struct ga_torsion_model *model, bool of_tests) {
+    double weight = 0;
+    for (int i = 0; i < model->dataset_count; i++)
+        if ((i >= ga_fitted_datasets(model)) == of_tests)
+            weight += model->datasets[i].weight;
+    return weight > 0 ? weight : NAN;
+}
+
+static double unfitted(const struct ga_scores *scores) {
+    return isnan(scores->base) ? scores->no_torsions : scores->base;
+}
+
+static bool is_worse(double error, double base) {
+    return error > base_ratio * base && error > base + least_excess_over_base;
+}
+
+static void print_worse(const struct ga_review *review, const char *conformers, double error,
+                        double base, struct ga_buffer *out) {
+    ga_buffer_print(out, "on %s conformers the error is %.2f kcal/mol, worse than %.2f with %s",
+                    conformers, error, base,
+                    review->model->base ? "the base force field" : "no torsion terms at all");
+}
+
+static void advise_on_worse(const struct ga_problem *problem, struct ga_buffer *out) {
+    ga_buffer_print(out, "add conformers, or ");
+    if (problem->goal.auto_restraint)
+        ga_buffer_print(out, "give up the fitted changes with `restraint: %g`\n", rigid_restraint);
+    else
+        ga_advise_restraint(problem, out);
+}
+
+/* `restraint: auto` has already made the held-out error as low as a job line can. */
+static bool is_overfitted(const struct ga_problem *problem, double error, double training,
+                          double excess) {
+    double ratio = ga_is_restrained(problem) ? restrained_ratio : unrestrained_ratio;
+    return !problem->goal.auto_restraint && error > ratio * training && error > training + excess;
+}
+
+static void warn_of_overfit(const struct ga_problem *problem, const char *conformers,
+                            const char *dataset, double error, double training,
+                            struct ga_buffer *out) {
+    ga_buffer_print(out,
+                    "on %s conformers%s%s the error is %.2f kcal/mol, against %.2f on the fitted "
+                    "ones, so the score flatters the fit; add conformers, or ",
+                    conformers, dataset ? " of " : "", dataset ? dataset : "", error, training);
+    ga_advise_restraint(problem, out);
+}
+
+/* A large job's total can hide one molecule that has too few conformers. */
+static void check_each_dataset(const struct ga_review *review, struct ga_buffer *out) {
+    const struct ga_dataset *worst = NULL;
+    double most = 0;
+    double its_training = 0;
+    for (int i = 0; i < ga_fitted_datasets(review->model); i++) {
+        const struct ga_dataset *dataset = &review->model->datasets[i];
+        if (dataset->weight == 0)
+            continue;
+        double error = review->datasets[i].scores.held_out / dataset->weight;
+        double training = review->datasets[i].scores.fitted / dataset->weight;
+        if (error > most &&
+            is_overfitted(review->problem, error, training, least_excess_of_one_dataset)) {
+            worst = dataset;
+            most = error;
+            its_training = training;
+        }
+    }
+    if (worst)
+        warn_of_overfit(review->problem, "held-out", worst->name, most, its_training, out);
+}
+
+/* Gives false if there is nothing to say. */
+static bool check_error(const struct ga_review *review, const char *conformers, double error,
+                        double base, bool mendable, struct ga_buffer *out) {
+    const struct ga_problem *problem = review->problem;
+    double training = review->total.fitted / total_weight(review->model, false);
+    if (mendable && is_worse(error, base) && problem->fit.restraint < rigid_restraint) {
+        print_worse(review, conformers, error, base, out);
+        ga_buffer_print(out, ", though it is %.2f on the fitted conformers; ", training);
+        advise_on_worse(problem, out);
+        return true;
+    }
+    bool overfitted = is_overfitted(problem, error, training, least_excess);
+    if (overfitted)
+        warn_of_overfit(problem, conformers, NULL, error, training, out);
+    return overfitted;
+}
+
+bool ga_warn_of_predictions(const struct ga_review *review, struct ga_buffer *out) {
+    const struct ga_linear_fit *fit = &review->problem->fit;
+    double weight = total_weight(review->model, false);
+    double held_out = review->total.held_out / weight;
+    if (!isnan(held_out)) {
+        /* Fixed genes can do harm that no restraint undoes. */
+        double rigid = ga_linear_fit_score(fit, fit->centre) / weight;
+        if (isnan(rigid))
+            return false;
+        if (!check_error(review, "held-out", held_out, unfitted(&review->total) / weight,
+                         is_worse(held_out, rigid), out))
+            check_each_dataset(review, out);
+    }
+    weight = total_weight(review->model, true);
+    check_error(review, "test", review->test.fitted / weight, unfitted(&review->test) / weight,
+                true, out);
+    return true;
+}
+
+void ga_warn_of_given_scores(const struct ga_review *review, struct ga_buffer *out) {
+    for (int of_tests = 0; of_tests < 2; of_tests++) {
+        const struct ga_scores *scores = of_tests ? &review->test : &review->total;
+        double weight = total_weight(review->model, of_tests);
+        if (is_worse(scores->fitted / weight, unfitted(scores) / weight)) {
+            print_worse(review, of_tests ? "test" : "these", scores->fitted / weight,
+                        unfitted(scores) / weight, out);
+            ga_buffer_print(out, "; check that the parameters are meant for this molecule\n");
+        }
+    }
+}

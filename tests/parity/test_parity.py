@@ -92,7 +92,7 @@ def case(request, tmp_path):
 
 
 def digest(out, job, *variables):
-    harness.make(out, *variables, **job)
+    harness.make(out, *variables, solve=False, **job)
     files = harness.checkpoints(out)
     assert files
     return hashlib.sha256(b"".join(n.encode() + text for n, text in files.items())).hexdigest()
@@ -125,7 +125,7 @@ def test_repaired_rows_resume_as_an_unbroken_run(tmp_path):
     rows = []
     for epoch in (1, SMALL["generations"]):
         out = tmp_path / f"epoch{epoch}"
-        harness.make(out, **SMALL | EVERYTHING | {"input": path, "epoch": epoch})
+        harness.make(out, **SMALL | EVERYTHING | {"input": path, "epoch": epoch, "solve": False})
         last = list(harness.checkpoints(out).values())[-1]
         rows.append([line for line in last.splitlines() if not line.startswith(b"#")])
     assert len(rows[0]) > SMALL["population"]

@@ -26,6 +26,7 @@ SHAPES = {
     "side15": ([500] * 30, 8),
     "xtb": ([72, 72, 24, 24], 3),
     "5,000 conformers": ([5000], 3),
+    "20,000 conformers": ([20000], 4),
     "50,000 conformers": ([50000], 3),
 }
 POPULATION = 2000
@@ -161,6 +162,24 @@ def print_option_rates(bench: Bench) -> None:
         )
 
 
+def timed(*command: object) -> float:
+    start = time.perf_counter()
+    harness.run(*command)
+    return time.perf_counter() - start
+
+
+def print_solver_times(bench: Bench) -> None:
+    print(f"\nga-solve, seconds\n{'set':30} optimum  with held-out  gap")
+    problem, solution = bench.scratch / "problem.bin", bench.scratch / "solution.pop.gz"
+    for name in ("cnx", "xtb", "side15", "20,000 conformers"):
+        harness.run(harness.BIN / "ga-prep", bench.training(name), "-o", problem)
+        command = [harness.BIN / "ga-solve", problem, "-o", solution]
+        alone, whole = (timed(*command, *flags) for flags in (["--no-held-out"], []))
+        harness.run(harness.BIN / "ga-report", problem, solution, "-o", bench.scratch / "solved")
+        gap = json.loads((bench.scratch / "solved/summary.json").read_text())["gap"]
+        print(f"{bench.label(name):30} {alone:7.3f} {whole:14.3f}  {gap:.0e}", flush=True)
+
+
 def print_whole_fits(bench: Bench) -> None:
     print(f"\nDefault job, from make to frcmod\n{'set':20} seconds  evaluations  score")
     for name in ("cnx", "xtb", "side1", "side15"):
@@ -173,7 +192,7 @@ def print_whole_fits(bench: Bench) -> None:
         devices = ", ".join(dict.fromkeys(re.findall(r"running on (\w+)", done.stderr)))
         print(
             f"{bench.label(name):20} {seconds:7.2f} {summary['evaluations']:12,}  "
-            f"{summary['score']:.8f} on {devices}",
+            f"{summary['ga_score']:.8f} on {devices}",
             flush=True,
         )
 
@@ -194,6 +213,7 @@ def main() -> None:
         print_gpu_rates(bench, with_peers)
         print_cpu_rates(bench, with_peers)
         print_option_rates(bench)
+        print_solver_times(bench)
         print_whole_fits(bench)
         print_memory(bench)
 

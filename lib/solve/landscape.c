@@ -93,6 +93,18 @@ double ga_landscape_objective(struct ga_landscape *land, const double *genes) {
     return objective;
 }
 
+double ga_landscape_typical(const struct ga_landscape *land, const double *genes) {
+    double typical = restraint_cost(land, genes);
+    for (int i = 0; i < land->fit->set_count; i++) {
+        const struct ga_smoothed *set = &land->sets[i];
+        int quarter = set->count / 4;
+        if (set->count > 0)
+            typical += set->set->weight *
+                       (set->sorted[set->count - 1 - quarter].value - set->sorted[quarter].value);
+    }
+    return typical;
+}
+
 /* The wall's second derivative. A hard one would stop every step at the next gene to reach it. */
 static double wall_stiffness(const struct ga_landscape *land) {
     double limit = land->fit->limit;

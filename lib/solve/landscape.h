@@ -39,6 +39,9 @@ bool ga_is_zeroed(const struct ga_landscape *land, int gene);
 /* The true objective. Spoils the last survey. */
 double ga_landscape_objective(struct ga_landscape *land, const double *genes);
 
+/* After that: about the same, but from quartiles, so that a wild energy does not swell it. */
+double ga_landscape_typical(const struct ga_landscape *land, const double *genes);
+
 void ga_landscape_survey(struct ga_landscape *land, const double *genes);
 
 /* After a survey of these genes: factors the curvature, with `damping` times the spread added, and

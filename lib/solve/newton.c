@@ -14,6 +14,7 @@ struct descent {
     int count; /* of genes */
     double *best;
     struct ga_minimum minimum;
+    double scale;   /* what the gap is relative to */
     double spread;  /* the mean pair error, at best */
     double noise;   /* differences in the objective below this are rounding */
     double damping; /* times spread */
@@ -45,6 +46,8 @@ static void consider(struct descent *descent, double step) {
     double objective = ga_landscape_objective(descent->land, newton->trial);
     if (objective < descent->minimum.objective) {
         descent->minimum.objective = objective;
+        double typical = fmax(ga_landscape_typical(descent->land, newton->trial), 1e-4 * objective);
+        descent->scale = descent->accuracy.proven ? objective : fmin(objective, typical);
         descent->spread = objective / descent->land->total_weight;
         memcpy(descent->best, newton->trial, bytes);
     }
@@ -67,8 +70,7 @@ static double search_line(struct descent *descent, double first_slope) {
     double step = 1;
     for (int trial = 0, last_side = -1; trial < MOST_TRIALS; trial++) {
         double slope = ga_landscape_slope(descent->land, newton->genes, newton->direction, step);
-        if (slope >= 0.25 * first_slope &&
-            slope <= -0.02 * first_slope)
+        if (slope >= 0.25 * first_slope && slope <= -0.02 * first_slope)
             return step;
         int side = slope > 0;
         if (side == last_side)
@@ -86,7 +88,7 @@ static double search_line(struct descent *descent, double first_slope) {
 }
 
 static double tolerance(const struct descent *descent) {
-    return descent->accuracy.gap * descent->minimum.objective + descent->noise;
+    return descent->accuracy.gap * descent->scale + descent->noise;
 }
 
 static bool suffices(const struct descent *descent, double bound) {
@@ -151,9 +153,12 @@ static void descend(struct descent *descent) {
                            failures < MOST_FAILED_PROOFS;) {
         settle(descent, false);
         extrapolate(descent);
-        if (suffices(descent, land->hoped_bound)) {
-            if (!descent->accuracy.proven)
-                return;
+        bool hopeful = suffices(descent, land->hoped_bound);
+        /* A hope is worth little while the smoothing itself is coarse. */
+        if (hopeful && !descent->accuracy.proven &&
+            land->objective - land->hoped_bound <= 10 * tolerance(descent))
+            return;
+        if (hopeful && descent->accuracy.proven) {
             settle(descent, true);
             extrapolate(descent);
             failures += suffices(descent, land->hoped_bound);

@@ -7,7 +7,7 @@
 #include "lib/solve/restraint.h"
 #include "lib/solve/subsets.h"
 
-static const double usual_effort = 3e10; /* about ten seconds */
+static const double usual_effort = 3e10; /* some twenty seconds */
 static const double promised_gap = 1e-6;
 
 /* The solver keeps to the genes that a population can hold. */
@@ -52,8 +52,9 @@ static bool minimise(struct ga_population *solution, const struct ga_linear_fit 
 
 bool ga_solve(struct ga_population *solution, const struct ga_problem *problem,
               struct ga_solving solving, struct ga_buffer *notes, struct ga_error *error) {
-    *solution =
-        (struct ga_population){.header = {.numerics = GA_NUMERICS, .problem_hash = problem->hash, .effort = solving.effort}};
+    *solution = (struct ga_population){.header = {.numerics = GA_NUMERICS,
+                                                  .problem_hash = problem->hash,
+                                                  .effort = solving.effort}};
     struct ga_header *header = &solution->header;
     ga_header_mark_solved(header);
     if (!ga_population_allocate(solution, problem->genes, error))

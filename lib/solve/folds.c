@@ -4,6 +4,7 @@
 
 /* Few rows need many folds, so that each fit sees nearly all of them; many rows make fits slow. */
 enum { MANY_FOLDS = 10, FEW_FOLDS = 5, MANY_ROWS = 1000 };
+enum { SAMPLED_ROWS = 5000, SAMPLED_ROWS_PER_COLUMN = 50 };
 
 /* 53 bits, which a double holds. Cells are rounded, so that the last bit of an angle is no matter.
  */
@@ -84,6 +85,45 @@ void ga_part_free(struct ga_part *part) {
     free(part->fit.sets);
     free(part->weights);
     *part = (struct ga_part){0};
+}
+
+static bool sample_set(struct ga_linear_set *sample, const struct ga_linear_set *set) {
+    int rows = ga_min(set->rows, ga_max(SAMPLED_ROWS, SAMPLED_ROWS_PER_COLUMN * set->columns));
+    *sample = (struct ga_linear_set){.weight = set->weight,
+                                     .rows = rows,
+                                     .columns = set->columns,
+                                     .column_genes = calloc((size_t)set->columns, sizeof(int)),
+                                     .targets = calloc((size_t)rows, sizeof(double)),
+                                     .cells = calloc(ga_row(rows, set->columns), sizeof(double)),
+                                     .row_weights = calloc((size_t)rows, sizeof(double))};
+    struct ga_row_value *order = calloc(2 * (size_t)set->rows, sizeof *order);
+    bool ok =
+        order && sample->column_genes && sample->targets && sample->cells && sample->row_weights;
+    for (int row = 0; ok && row < set->rows; row++)
+        order[row] = (struct ga_row_value){
+            -ga_row_weight(set->row_weights, row) / (1 + hash_row(set, row)), row};
+    if (ok) {
+        ga_sort_values(order, order + set->rows, set->rows);
+        memcpy(sample->column_genes, set->column_genes, (size_t)set->columns * sizeof(int));
+    }
+    for (int k = 0; ok && k < rows; k++) {
+        int row = order[k].row;
+        sample->targets[k] = set->targets[row];
+        sample->row_weights[k] = ga_row_weight(set->row_weights, row);
+        memcpy(sample->cells + ga_row(k, set->columns), set->cells + ga_row(row, set->columns),
+               (size_t)set->columns * sizeof(double));
+    }
+    free(order);
+    return ok;
+}
+
+bool ga_sample_fit(struct ga_linear_fit *sample, const struct ga_linear_fit *fit) {
+    *sample = *fit;
+    sample->sets = calloc((size_t)fit->set_count, sizeof *sample->sets);
+    bool ok = sample->sets != NULL;
+    for (int i = 0; ok && i < fit->set_count; i++)
+        ok = sample_set(&sample->sets[i], &fit->sets[i]);
+    return ok;
 }
 
 bool ga_folds_predict(const struct ga_folds *folds, int fold, const double *genes, double *errors) {

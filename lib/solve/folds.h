@@ -28,6 +28,10 @@ GA_CHECKED bool ga_part_without_sets(struct ga_part *part, const struct ga_linea
                                      const int *group_of_set, int group);
 void ga_part_free(struct ga_part *part);
 
+/* A copy in which a very large set keeps only a sample of its rows, heavy ones first. It borrows
+ * the centre and partners, so free its sets alone. False if out of memory. */
+GA_CHECKED bool ga_sample_fit(struct ga_linear_fit *sample, const struct ga_linear_fit *fit);
+
 /* Fills in the errors of one fold's rows: their residuals, less each set's median, since the score
  * knows energies only up to a constant. False if out of memory. */
 GA_CHECKED bool ga_folds_predict(const struct ga_folds *folds, int fold, const double *genes,

@@ -109,7 +109,7 @@ static double pick(const struct trial *trial) {
     return strengths[best];
 }
 
-double ga_choose_restraint(const struct ga_linear_fit *fit, struct ga_pool *pool) {
+static double choose(const struct ga_linear_fit *fit, struct ga_pool *pool) {
     struct trial trial = {0};
     bool ok = ga_folds_deal(&trial.folds, fit);
     trial.errors = calloc(STRENGTHS * trial.folds.rows, sizeof *trial.errors);
@@ -126,5 +126,13 @@ double ga_choose_restraint(const struct ga_linear_fit *fit, struct ga_pool *pool
     free(trial.folds.fold_of);
     free(trial.errors);
     free(trial.done);
+    return strength;
+}
+
+/* Thousands of rows leave little for a restraint to do, and more would only take time. */
+double ga_choose_restraint(const struct ga_linear_fit *fit, struct ga_pool *pool) {
+    struct ga_linear_fit sample;
+    double strength = ga_sample_fit(&sample, fit) ? choose(&sample, pool) : NAN;
+    ga_linear_sets_free(sample.sets, sample.set_count);
     return strength;
 }

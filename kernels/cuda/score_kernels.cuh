@@ -3,12 +3,11 @@
 #ifndef GA_CUDA_SCORE_KERNELS_CUH
 #define GA_CUDA_SCORE_KERNELS_CUH
 
+#include "kernels/cuda/chunk_sort.cuh"
 #include "kernels/cuda/pair_sums.cuh"
 
 namespace gapipe {
 
-constexpr int most_held = 32;
-constexpr int chunk_rows = most_held * warp_size;
 constexpr int warp_kernel_threads = 128;
 constexpr int block_kernel_threads = 256;
 
@@ -129,55 +128,6 @@ __global__ void __launch_bounds__(warp_kernel_threads, Together == 1 && !is_wide
     }
 }
 
-// A chunk is stored register by register, which coalesces. Mirroring a chunk's addresses still
-// mirrors its ranks, because both complement every bit.
-template <class Key>
-__device__ __forceinline__ void store_chunk(const Key (&x)[most_held], Key *chunk, int part) {
-#pragma unroll
-    for (int i = 0; i < most_held; i++)
-        chunk[i * warp_size + part] = x[i];
-}
-
-template <class Key>
-__device__ __forceinline__ void load_chunk(Key (&x)[most_held], const Key *chunk, int part) {
-#pragma unroll
-    for (int i = 0; i < most_held; i++)
-        x[i] = chunk[i * warp_size + part];
-}
-
-// As many keys as one instruction loads.
-template <class Key>
-struct alignas(16) Bundle {
-    static constexpr int size = 16 / sizeof(Key);
-    Key keys[size];
-};
-
-// One bitonic stage between whole chunks, which pairs addresses that differ by `flip`. Rows past
-// `count` would be padding, which no comparator moves.
-template <class Key>
-__device__ __forceinline__ void order_chunks(Key *rows, int count, int distance, int flip) {
-    constexpr int size = Bundle<Key>::size;
-    __syncthreads();
-    for (int pair = size * int(threadIdx.x);; pair += size * int(blockDim.x)) {
-        const int low = pair + (pair & -distance);
-        const int high = (low ^ flip) & -size;
-        if (low >= count)
-            break;
-        if (high >= count)
-            continue;
-        Bundle<Key> a = *reinterpret_cast<Bundle<Key> *>(rows + low);
-        Bundle<Key> b = *reinterpret_cast<Bundle<Key> *>(rows + high);
-#pragma unroll
-        for (int i = 0; i < size; i++)
-            if (flip == distance)
-                order(a.keys[i], b.keys[i]);
-            else
-                order(a.keys[i], b.keys[size - 1 - i]);
-        *reinterpret_cast<Bundle<Key> *>(rows + low) = a;
-        *reinterpret_cast<Bundle<Key> *>(rows + high) = b;
-    }
-}
-
 // This warp's share of the weighted pair sum, from the sorted chunks that it stored. The warps go
 // in step, because each needs the weight of the chunks before its own.
 __device__ __forceinline__ uint64_t weigh_chunks(const DeviceSet &set, const WideKey *rows,
@@ -212,10 +162,7 @@ __device__ __forceinline__ uint64_t merge_and_weigh(const DeviceSet &set, Key *r
     Key x[most_held];
     uint64_t sum = 0;
     for (int half = chunk_rows; half < set.padded_rows; half *= 2) {
-        order_chunks(rows, set.padded_rows, half, 2 * half - 1);
-        for (int distance = half / 2; distance >= chunk_rows; distance /= 2)
-            order_chunks(rows, set.padded_rows, distance, distance);
-        __syncthreads();
+        order_chunks(rows, set.padded_rows, 2 * half);
         for (int chunk = warp; chunk < chunks; chunk += warps) {
             load_chunk(x, rows + ga_row(chunk, chunk_rows), part);
             merge_bitonic(x, part, warp_size);

@@ -1,31 +1,16 @@
 #include "lib/files/json.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "lib/base/numbers.h"
-
-#include <stdint.h>
-
-/* The length of the multi-byte UTF-8 character at `text`, or 0. */
-static size_t sequence_length(const unsigned char *text) {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (text[0] < 0xC0 || text[0] > 0xF4)
-        return 0;
-    size_t length = 2U + (text[0] >= 0xE0) + (text[0] >= 0xF0);
-    uint32_t code = text[0] & 0x7FU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3FU);
-    }
-    bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code >= smallest[length] && code <= 0x10FFFF && !surrogate ? length : 0;
-}
+#include "lib/base/utf8.h"
 
 void ga_json_string(struct ga_buffer *out, const char *text) {
     ga_buffer_print(out, "\"");
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        size_t length = sequence_length(at);
+        size_t length = ga_utf8_length((const char *)at);
         if (length > 0)
             ga_buffer_add(out, at, length);
         else if (*at < ' ' || *at > '~')
@@ -48,4 +33,16 @@ void ga_json_member(struct ga_buffer *out, const char *key, double value) {
     ga_buffer_print(out, "  \"%s\": ", key);
     ga_json_real(out, value);
     ga_buffer_print(out, ",\n");
+}
+
+void ga_json_lines(struct ga_buffer *out, const struct ga_buffer *lines) {
+    ga_buffer_print(out, "[");
+    for (const char *line = lines->data; line && *line; line += strcspn(line, "\n") + 1) {
+        char *text = strndup(line, strcspn(line, "\n"));
+        ga_buffer_print(out, "%s\n    ", line == lines->data ? "" : ",");
+        ga_json_string(out, text ? text : "");
+        out->failed = out->failed || !text;
+        free(text);
+    }
+    ga_buffer_print(out, "%s]", lines->size > 0 ? "\n  " : "");
 }

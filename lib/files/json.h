@@ -13,4 +13,7 @@ void ga_json_real(struct ga_buffer *out, double value);
 /* A line of the outermost object, with its comma. */
 void ga_json_member(struct ga_buffer *out, const char *key, double value);
 
+/* An array of strings, for a member of the outermost object. Each line ends with a newline. */
+void ga_json_lines(struct ga_buffer *out, const struct ga_buffer *lines);
+
 #endif

@@ -63,15 +63,9 @@ static void print_summary(const struct ga_review *review, const char *file,
     ga_buffer_print(out, ",\n  \"version\": \"%s\",\n", GA_VERSION);
     ga_json_member(out, "score", review->total.fitted);
     ga_print_scores_json(review, out);
-    ga_buffer_print(out, "  \"warnings\": [");
-    for (const char *line = warnings->data; line && *line; line += strcspn(line, "\n") + 1) {
-        char *text = strndup(line, strcspn(line, "\n"));
-        ga_buffer_print(out, "%s", line == warnings->data ? "" : ", ");
-        ga_json_string(out, text ? text : "");
-        out->failed = out->failed || !text;
-        free(text);
-    }
-    ga_buffer_print(out, "]\n}\n");
+    ga_buffer_print(out, "  \"warnings\": ");
+    ga_json_lines(out, warnings);
+    ga_buffer_print(out, "\n}\n");
 }
 
 bool ga_score_frcmod(struct ga_findings *findings, const struct ga_problem *problem,

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/base/utf8.h"
 #include "lib/files/tsv.h"
 
 /* kcal/mol. A mistyped E_QM must not shift every other conformer of its dataset. */
@@ -53,13 +52,8 @@ static void print_energy(double energy, struct ga_buffer *out) {
 }
 
 static void make_cell(const char *text, struct ga_buffer *cell) {
-    struct ga_buffer valid = {0};
-    while (*text)
-        text += ga_utf8_add(&valid, text);
     cell->size = 0;
-    cell->failed = cell->failed || valid.failed;
-    ga_tsv_text(cell, valid.data ? valid.data : "");
-    ga_buffer_free(&valid);
+    ga_tsv_text(cell, text);
 }
 
 static void print_dataset(const struct ga_review *review, int index, struct ga_buffer *out) {

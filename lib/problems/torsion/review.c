@@ -114,3 +114,11 @@ void ga_review_free(struct ga_review *review) {
     ga_precision_free(&review->precision);
     *review = (struct ga_review){0};
 }
+
+bool ga_is_worse_error(double error, double before) {
+    return error > 1.05 * before && error > before + 0.05;
+}
+
+bool ga_is_far_above(double unseen, double fitted) {
+    return unseen > 2 * fitted && unseen > fitted + 0.3;
+}

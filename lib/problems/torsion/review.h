@@ -40,4 +40,8 @@ GA_CHECKED bool ga_review_series(struct ga_review *review, const struct ga_probl
                                  const struct ga_series *series);
 void ga_review_free(struct ga_review *review);
 
+/* Mean errors, compared as both the warnings and the page's verdict do. */
+bool ga_is_worse_error(double error, double before);
+bool ga_is_far_above(double unseen, double fitted);
+
 #endif

@@ -1,10 +1,5 @@
 #include "lib/problems/torsion/page/sections.h"
 
-/* An error is far above the fitted one, or worse than before, if it exceeds it by both the ratio
- * and the margin, which is in kcal/mol. */
-static const double overfit_ratio = 2, overfit_margin = 0.3;
-static const double worse_ratio = 1.05, worse_margin = 0.05;
-
 /* Scores are sums over datasets. Divided by the weights, those of different datasets compare. */
 struct errors {
     double before, fitted, held_out, left_out, test_before, test;
@@ -41,10 +36,6 @@ static void print_comparison(const char *unseen, double error, double other, con
                     whose);
 }
 
-static bool is_worse(double error, double before) {
-    return error > worse_ratio * before && error > before + worse_margin;
-}
-
 struct trial {
     const char *conformers;
     double error, before;
@@ -62,7 +53,7 @@ static void print_answer(const struct errors *errors, struct ga_buffer *out) {
     struct trial worst = harsher(errors, errors->held_out, errors->test);
     struct trial least_gain =
         harsher(errors, errors->held_out - errors->before, errors->test - errors->test_before);
-    if (is_worse(errors->fitted, errors->before)) {
+    if (ga_is_worse_error(errors->fitted, errors->before)) {
         ga_html_verdict(out, question, GA_BAD, "Worse than before the fit");
         print_comparison("the fitted conformers", errors->fitted, errors->before, "before", out);
     } else if (isnan(worst.error)) {
@@ -70,13 +61,12 @@ static void print_answer(const struct errors *errors, struct ga_buffer *out) {
         ga_buffer_print(out, "<p>A fit flatters itself on its own data. The solver measures the "
                              "held-out error, and <code>test: FILE</code> adds a test set.</p>\n");
     } else if (least_gain.error >= least_gain.before) {
-        bool worse = is_worse(least_gain.error, least_gain.before);
+        bool worse = ga_is_worse_error(least_gain.error, least_gain.before);
         ga_html_verdict(out, question, worse ? GA_BAD : GA_DOUBTFUL,
                         "Predicts %s than before the fit", worse ? "worse" : "no better");
         print_comparison(least_gain.conformers, least_gain.error, least_gain.before, "before", out);
     } else {
-        bool overfitted = worst.error > overfit_ratio * errors->fitted &&
-                          worst.error > errors->fitted + overfit_margin;
+        bool overfitted = ga_is_far_above(worst.error, errors->fitted);
         ga_html_verdict(out, question, overfitted ? GA_DOUBTFUL : GA_GOOD,
                         "%s on unseen conformers", overfitted ? "Much less accurate" : "Holds up");
         print_comparison(worst.conformers, worst.error, errors->fitted, "on those that were fitted",

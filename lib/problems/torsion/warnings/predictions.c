@@ -3,16 +3,10 @@
 #include "lib/problems/torsion/warnings/advice.h"
 #include "lib/problems/torsion/warnings/checks.h"
 
-/* Far above the training error: by this factor and by this much. A restraint is meant for fits with
- * too few conformers, and those always do better on their own data. */
-static const double unrestrained_ratio = 2;
+/* A restraint is meant for fits with too few conformers, and those always do better on their own
+ * data. */
 static const double restrained_ratio = 5;
-static const double least_excess = 0.3;
 static const double least_excess_of_one_dataset = 1;
-
-/* Worse than the base: likewise. */
-static const double base_ratio = 1.05;
-static const double least_excess_over_base = 0.05;
 
 /* Leaves the base all but unchanged. */
 static const double rigid_restraint = 1000;
@@ -27,10 +21,6 @@ static double total_weight(const struct ga_torsion_model *model, bool of_tests) 
 
 static double unfitted(const struct ga_scores *scores) {
     return isnan(scores->base) ? scores->no_torsions : scores->base;
-}
-
-static bool is_worse(double error, double base) {
-    return error > base_ratio * base && error > base + least_excess_over_base;
 }
 
 static void print_worse(const struct ga_review *review, const char *conformers, double error,
@@ -49,10 +39,9 @@ static void advise_on_worse(const struct ga_problem *problem, struct ga_buffer *
 }
 
 /* `restraint: auto` has already made the held-out error as low as a job line can. */
-static bool is_overfitted(const struct ga_problem *problem, double error, double training,
-                          double excess) {
-    double ratio = ga_is_restrained(problem) ? restrained_ratio : unrestrained_ratio;
-    return !problem->goal.auto_restraint && error > ratio * training && error > training + excess;
+static bool is_overfitted(const struct ga_problem *problem, double error, double training) {
+    return !problem->goal.auto_restraint && ga_is_far_above(error, training) &&
+           (!ga_is_restrained(problem) || error > restrained_ratio * training);
 }
 
 static void warn_of_overfit(const struct ga_problem *problem, const char *conformers,
@@ -76,8 +65,8 @@ static void check_each_dataset(const struct ga_review *review, struct ga_buffer 
             continue;
         double error = review->datasets[i].scores.held_out / dataset->weight;
         double training = review->datasets[i].scores.fitted / dataset->weight;
-        if (error > most &&
-            is_overfitted(review->problem, error, training, least_excess_of_one_dataset)) {
+        if (error > most && error > training + least_excess_of_one_dataset &&
+            is_overfitted(review->problem, error, training)) {
             worst = dataset;
             most = error;
             its_training = training;
@@ -92,13 +81,13 @@ static bool check_error(const struct ga_review *review, const char *conformers, 
                         double base, bool mendable, struct ga_buffer *out) {
     const struct ga_problem *problem = review->problem;
     double training = review->total.fitted / total_weight(review->model, false);
-    if (mendable && is_worse(error, base) && problem->fit.restraint < rigid_restraint) {
+    if (mendable && ga_is_worse_error(error, base) && problem->fit.restraint < rigid_restraint) {
         print_worse(review, conformers, error, base, out);
         ga_buffer_print(out, ", though it is %.2f on the fitted conformers; ", training);
         advise_on_worse(problem, out);
         return true;
     }
-    bool overfitted = is_overfitted(problem, error, training, least_excess);
+    bool overfitted = is_overfitted(problem, error, training);
     if (overfitted)
         warn_of_overfit(problem, conformers, NULL, error, training, out);
     return overfitted;
@@ -114,7 +103,7 @@ bool ga_warn_of_predictions(const struct ga_review *review, struct ga_buffer *ou
         if (isnan(rigid))
             return false;
         if (!check_error(review, "held-out", held_out, unfitted(&review->total) / weight,
-                         is_worse(held_out, rigid), out))
+                         ga_is_worse_error(held_out, rigid), out))
             check_each_dataset(review, out);
     }
     weight = total_weight(review->model, true);
@@ -127,7 +116,7 @@ void ga_warn_of_given_scores(const struct ga_review *review, struct ga_buffer *o
     for (int of_tests = 0; of_tests < 2; of_tests++) {
         const struct ga_scores *scores = of_tests ? &review->test : &review->total;
         double weight = total_weight(review->model, of_tests);
-        if (is_worse(scores->fitted / weight, unfitted(scores) / weight)) {
+        if (ga_is_worse_error(scores->fitted / weight, unfitted(scores) / weight)) {
             print_worse(review, of_tests ? "test" : "these", scores->fitted / weight,
                         unfitted(scores) / weight, out);
             ga_buffer_print(out, "; check that the parameters are meant for this molecule\n");

@@ -62,9 +62,10 @@ static bool read_name(const struct ga_dataset_list *list, const struct ga_yaml *
     while ((unsigned char)name[length] > ' ')
         length++;
     if (name[length] || length >= GA_NAME_SIZE)
-        return GA_FAIL_AT(error, map->place,
-                          "a dataset's name must be one word of at most %d characters, not '%.60s'",
-                          GA_NAME_SIZE - 1, name);
+        return GA_FAIL_AT(
+            error, map->place,
+            "a dataset's name must be one word of at most %d bytes, such as ser_alpha, not '%.60s'",
+            GA_NAME_SIZE - 1, name);
     const struct ga_dataset_entry *other = ga_dataset_named(list, name);
     if (other)
         return GA_FAIL_AT(error, map->place,

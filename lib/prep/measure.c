@@ -73,7 +73,7 @@ static bool read_batch(struct work *work, struct batch *batch) {
         double *xyz = batch->xyz + ga_row(batch->count, width);
         memcpy(xyz, stream->frame->xyz, (size_t)width * sizeof *xyz);
         batch->slots[batch->count] = (struct slot){
-            .frame = {stream->frame->place, stream->frame->number, xyz},
+            .frame = {.place = stream->frame->place, .number = stream->frame->number, .xyz = xyz},
             .source = stream->energy->place,
             .qm_energy = stream->energy->kcal_per_mol,
             .supplied_energy = stream->mm_energy ? stream->mm_energy->kcal_per_mol : 0,
@@ -208,7 +208,7 @@ static bool describe_dataset(struct work *work, struct ga_error *error) {
 
 bool ga_measure_dataset(struct ga_torsion_model *model, const struct ga_dataset_entry *entry,
                         struct ga_pool *pool, struct ga_error *error) {
-    struct work work = {.model = model, .recipe = {model, entry}};
+    struct work work = {.model = model, .recipe = {.model = model, .entry = entry}};
     work.dataset = ga_array_push(&model->datasets, &model->dataset_count, sizeof *work.dataset);
     if (!work.dataset)
         return GA_NO_MEMORY(error);

@@ -181,7 +181,8 @@ static bool add_bond(const struct choice *choice, const struct ga_yaml *item) {
             likeliest = prmtop;
         }
     }
-    return found || add_types_about(choice, likeliest, names);
+    int bond = 0; /* this search fails, and says what the atoms are bonded to */
+    return found || ga_find_bond(likeliest, names, choice->place, &bond, choice->error);
 }
 
 static bool read_periodicities(struct choice *choice, const struct ga_yaml *list) {

@@ -154,6 +154,7 @@ static bool decode_weights(struct ga_dataset *dataset, struct ga_fields *in) {
 }
 
 static bool decode_base(struct ga_torsion_model *model, struct ga_fields *in) {
+    // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): there is at least one type
     model->base = calloc((size_t)model->type_count, sizeof *model->base);
     for (int i = 0; model->base && i < model->type_count; i++) {
         struct ga_base_entry *entry = &model->base[i];

@@ -1,6 +1,7 @@
 #include "lib/problems/torsion/results.h"
 
 #include "lib/files/json.h"
+#include "lib/prep/protocols.h"
 #include "lib/problems/outcome.h"
 #include "lib/problems/torsion/conformer_table.h"
 #include "lib/problems/torsion/frcmod.h"
@@ -51,6 +52,7 @@ bool ga_torsion_report(const struct ga_problem *problem, const struct ga_outcome
         print_json_by_gene(&review, "amplitudes", amplitude_of, &findings->summary);
         print_json_by_gene(&review, "uncertainties", ga_amplitude_error, &findings->summary);
         add_to_page(&review, &findings->page);
+        ga_report_protocols(review.model, findings);
     }
     ga_review_free(&review);
     return ok;

@@ -1,5 +1,3 @@
-/* Ranks and quartiles are compared, so that a few wild energies neither raise nor hide a warning.
- */
 #include "lib/prep/agreement.h"
 
 #include <stdlib.h>
@@ -14,30 +12,37 @@ enum { FEWEST_TO_COMPARE = 5, FEWEST_TO_CORRELATE = 10 };
  * wrong unit is a factor of 4.2. */
 static const double least_correlation = 0.4;
 static const double most_ratio = 3;
-/* Without a base, E_MM lacks the fitted torsions, which may be most of the profile. */
-static const double most_ratio_without_base = 10;
+/* Where the fitted torsions, unknown or wrong, may be most of the profile. */
+static const double most_doubtful_ratio = 10;
 /* In kcal/mol. A flatter MM profile says nothing of the QM one. */
 static const double least_spread = 0.1;
 
+/* One wild energy sways the mean, and in a small set a clump sways the quartiles. */
+struct spread {
+    double mean;      /* difference over pairs */
+    double quartiles; /* from the first to the third */
+};
+
 struct comparison {
     int count;
-    double qm_spread, mm_spread; /* between the quartiles */
-    double correlation;          /* Spearman's */
+    struct spread qm, mm;
+    double correlation; /* Spearman's */
 };
 
 /* Replaces the values by their ranks, less the mean rank. Gives their spread, or NAN if out of
  * memory. */
-static double rank(double *values, int count) {
+static struct spread rank(double *values, int count) {
     struct ga_row_value *sorted = ga_sorted_values(values, count);
     if (!sorted)
-        return NAN;
+        return (struct spread){NAN, NAN};
     for (int first = 0, end = 0; first < count; first = end) {
         while (end < count && sorted[end].value == sorted[first].value)
             end++;
         for (int i = first; i < end; i++)
             values[sorted[i].row] = (first + end - count) / 2.0;
     }
-    double spread = sorted[count - 1 - count / 4].value - sorted[count / 4].value;
+    struct spread spread = {ga_sorted_pair_sum(sorted, NULL, count) / ga_pair_weight(NULL, count),
+                            sorted[count - 1 - count / 4].value - sorted[count / 4].value};
     free(sorted);
     return spread;
 }
@@ -54,7 +59,7 @@ static double correlation(const double *a, const double *b, int count) {
     return ab == 0 ? 0 : ab / sqrt(aa * bb);
 }
 
-/* Over the rows that count, and with the old terms where they are known. */
+/* Over the rows that count. `base` may be NULL. */
 static bool compare(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
                     const struct ga_series *base, struct comparison *result) {
     double *qm = calloc(2 * (size_t)dataset->rows, sizeof *qm);
@@ -73,7 +78,7 @@ static bool compare(const struct ga_torsion_model *model, const struct ga_datase
     *result = (struct comparison){count, rank(qm, count), rank(mm, count), 0};
     result->correlation = correlation(qm, mm, count);
     free(qm);
-    return !isnan(result->qm_spread + result->mm_spread);
+    return !isnan(result->qm.mean + result->mm.mean);
 }
 
 /* Names the pair of units, if any, whose confusion would explain the ratio to a factor of two. */
@@ -96,27 +101,41 @@ static void print_likely_units(double ratio, struct ga_buffer *warnings) {
                         ga_energy_unit_name(units[1]));
 }
 
-static void warn(const char *name, const struct comparison *seen, bool has_base,
-                 struct ga_buffer *warnings) {
-    if (seen->count < FEWEST_TO_COMPARE || seen->mm_spread < least_spread)
+/* `old` is with the base, where that is known, and `bare` with E_MM as it is. The old terms may be
+ * badly wrong, so little is expected where they are all of the MM profile. */
+static void warn_of_units(const char *name, const struct comparison *old,
+                          const struct comparison *bare, bool has_base,
+                          struct ga_buffer *warnings) {
+    double lower = bare->mm.quartiles < least_spread ? most_doubtful_ratio : most_ratio;
+    double upper = has_base ? lower : most_doubtful_ratio;
+    if (old->count < FEWEST_TO_COMPARE || old->mm.quartiles < least_spread)
         return;
-    double ratio = seen->qm_spread / seen->mm_spread;
-    if (ratio < 1 / most_ratio || ratio > (has_base ? most_ratio : most_ratio_without_base)) {
-        ga_buffer_print(warnings,
-                        "in %s, the QM energies spread over %.3g kcal/mol and the MM energies "
-                        "over %.3g",
-                        name, seen->qm_spread, seen->mm_spread);
-        if (ratio > 0)
-            print_likely_units(ratio, warnings);
-        ga_buffer_print(warnings, "; check their units\n");
-    }
+    double ratio = old->qm.mean / old->mm.mean;
+    double other = old->qm.quartiles / old->mm.quartiles;
+    if (fmax(ratio, other) >= 1 / lower && fmin(ratio, other) <= upper)
+        return;
+    ga_buffer_print(warnings,
+                    "in %s, the QM energies differ by %.3g kcal/mol on average and the MM energies "
+                    "by %.3g",
+                    name, old->qm.mean, old->mm.mean);
+    if (ratio > 0)
+        print_likely_units(ratio, warnings);
+    ga_buffer_print(warnings, "; check their units\n");
+}
+
+static void warn_of_order(const char *name, const struct comparison *old,
+                          const struct comparison *bare, bool has_base,
+                          struct ga_buffer *warnings) {
+    if (old->count < FEWEST_TO_CORRELATE || bare->mm.quartiles < least_spread)
+        return;
     /* Without its torsions, a conjugated bond's MM profile is often the QM one upside down. */
-    double agreement = has_base ? seen->correlation : fabs(seen->correlation);
-    if (seen->count >= FEWEST_TO_CORRELATE && agreement < least_correlation)
+    double best = fmax(bare->correlation, has_base ? old->correlation : -bare->correlation);
+    /* One wild energy, which has its own warning, lowers rho by up to 6 / count. */
+    if (best < fmin(least_correlation, 2 * least_correlation - 6.0 / old->count))
         ga_buffer_print(warnings,
                         "in %s, the QM and MM energies do not correlate (Spearman's rho is %.2f); "
                         "check that the energies are these conformers', in the same order\n",
-                        name, seen->correlation);
+                        name, old->correlation);
 }
 
 bool ga_warn_of_data(const struct ga_torsion_model *model, struct ga_buffer *warnings) {
@@ -127,10 +146,14 @@ bool ga_warn_of_data(const struct ga_torsion_model *model, struct ga_buffer *war
     for (int type = 0; base && type < model->type_count; type++)
         base[type] = model->base[type].series;
     for (int i = 0; ok && i < model->dataset_count; i++) {
-        struct comparison seen;
-        ok = compare(model, &model->datasets[i], base, &seen);
-        if (ok && model->datasets[i].weight > 0)
-            warn(model->datasets[i].name, &seen, base != NULL, warnings);
+        const struct ga_dataset *dataset = &model->datasets[i];
+        struct comparison old;
+        struct comparison bare;
+        ok = compare(model, dataset, base, &old) && compare(model, dataset, NULL, &bare);
+        if (ok && dataset->weight > 0) {
+            warn_of_units(dataset->name, &old, &bare, base != NULL, warnings);
+            warn_of_order(dataset->name, &old, &bare, base != NULL, warnings);
+        }
     }
     free(base);
     return ok;

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
+import example
 import harness
 import molecules
 import oracle
-import example
 import test_amber
 from example import JOB, KCAL_PER_HARTREE
 from workshop import summary_of

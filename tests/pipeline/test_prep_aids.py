@@ -5,8 +5,8 @@ import re
 import pytest
 import yaml
 
-import molecules
 import example
+import molecules
 from example import SER_TYPES
 from workshop import summary_of, tool
 
@@ -70,7 +70,9 @@ def test_the_starter_job_fits_what_was_scanned_wherever_it_is_put(project, where
 
 
 def test_the_starters_comments_are_valid_keys(project):
-    name = project.write("a: scan #1.xyz", example.xyz(example.frames_of("ser_alpha")[:2], [0.0, 0.0]))
+    name = project.write(
+        "a: scan #1.xyz", example.xyz(example.frames_of("ser_alpha")[:2], [0.0, 0.0])
+    )
     text = prep(project, "--init", "ser.prmtop", name, name).stdout
     text = re.sub(r"# (- types:|weight:|energy_cutoff:)", r"\1", text)
     assert len(yaml.safe_load(text)["fit"]) == 8

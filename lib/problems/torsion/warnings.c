@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "lib/prep/agreement.h"
 #include "lib/problems/torsion/warnings/checks.h"
 
 /* Causes come before their symptoms. */
@@ -21,7 +22,7 @@ static bool check_fit(const struct ga_review *review, struct ga_buffer *warnings
 }
 
 bool ga_torsion_warn(const struct ga_review *review, struct ga_buffer *warnings) {
-    if (!ga_warn_of_outliers(review, warnings))
+    if (!ga_warn_of_data(review->model, warnings) || !ga_warn_of_outliers(review, warnings))
         return false;
     if (review->amplitudes)
         return check_fit(review, warnings);

@@ -5,7 +5,6 @@ import re
 
 import pytest
 
-import harness
 import oracle
 from oracle import Population
 from workshop import RESULTS, TRAINING, results_of, summary_of, table_of, tool

@@ -61,7 +61,18 @@ static int common_divisor(int a, int b) {
     return a;
 }
 
-/* The larger of the errors of a term's cosine and sine; NAN if neither was fitted. */
+/* Neither fixed whole nor dropped by max_terms. */
+static bool is_fitted(const struct ga_review *review, int cosine) {
+    const struct ga_problem *problem = review->problem;
+    int partner = problem->declared[cosine].partner;
+    int sine = partner == GA_NO_PARTNER ? cosine : partner;
+    bool is_zero = review->amplitudes[cosine] == 0 && review->amplitudes[sine] == 0;
+    return (problem->declared[cosine].slot != GA_FIXED ||
+            problem->declared[sine].slot != GA_FIXED) &&
+           !(is_zero && problem->fit.most_terms != GA_ANY_TERMS);
+}
+
+/* The larger of the errors of a term's cosine and sine. */
 static double term_error(const struct ga_review *review, int cosine) {
     int sine = review->problem->declared[cosine].partner;
     return fmax(ga_amplitude_error(review, cosine),
@@ -72,7 +83,7 @@ static struct profile find_terms(const struct ga_review *review, int type) {
     struct profile profile = {.type = type};
     for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++) {
         int gene = review->model->types[type].genes[n];
-        if (gene < 0 || isnan(term_error(review, gene)))
+        if (gene < 0 || !is_fitted(review, gene))
             continue;
         profile.genes[profile.terms] = gene;
         profile.periodicities[profile.terms++] = n;

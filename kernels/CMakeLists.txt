@@ -1,5 +1,5 @@
-add_library(gapipe_cpu STATIC cpu/backend.c cpu/pool.c cpu/ranking.c cpu/scorer.c cpu/simd.c
-                              cpu/simd_kernels.c)
+file(GLOB_RECURSE cpu_sources CONFIGURE_DEPENDS cpu/*.c)
+add_library(gapipe_cpu STATIC ${cpu_sources})
 target_link_libraries(gapipe_cpu PUBLIC Threads::Threads m)
 
 function(add_instruction_set name)
@@ -15,8 +15,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 if(have_cuda)
-  add_library(gapipe_gpu STATIC cuda/whole_population.cu cuda/scorer.cu cuda/backend.cu
-                                cuda/constraints.cu cuda/offspring.cu cuda/survival.cu)
+  file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS cuda/*.cu)
+  add_library(gapipe_gpu STATIC ${cuda_sources})
+  target_compile_definitions(gapipe_gpu PUBLIC GA_HAVE_CUDA)
 else()
   add_library(gapipe_gpu STATIC cuda/absent.c)
 endif()

@@ -128,14 +128,14 @@ static bool evolve(const struct request *request, const struct ga_problem *probl
 }
 
 static bool run(const struct request *request, struct ga_pause *pause, struct ga_error *error) {
-    struct ga_settings settings = ga_default_settings();
+    struct ga_settings settings;
     struct ga_problem problem = {0};
     struct ga_population population = {0};
     bool ok = ga_check_writable(request->output, error) &&
               ga_check_not_overwriting(request->output, request->problem, error) &&
-              (!request->job || (ga_check_not_overwriting(request->output, request->job, error) &&
-                                 ga_job_read_settings(&settings, request->job, error))) &&
+              (!request->job || ga_check_not_overwriting(request->output, request->job, error)) &&
               ga_problem_read(&problem, request->problem, error) &&
+              ga_job_settings_for(&settings, request->job, &problem, error) &&
               ga_aim_at_gap(&settings, &problem, ga_input_name(request->problem), error) &&
               (request->from ? resume(request, &problem, &settings, &population, error)
                              : ga_population_begin(&population, &problem, &settings,

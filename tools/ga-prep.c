@@ -51,20 +51,22 @@ struct products {
     struct ga_buffer image, sources, notes;
 };
 
-static bool fill_directory(const char *directory, const struct ga_job *job, struct products *made,
+static bool fill_directory(const char *directory, struct ga_job *job, struct products *made,
                            struct ga_error *error) {
     char problem[PATH_MAX];
     return ga_check_run_spares(directory, job, error) &&
            ga_path_join(problem, directory, GA_PROBLEM_FILE, error) &&
            ga_problem_compile(job, problem, &made->image, &made->sources, &made->notes, error) &&
+           ga_job_fit_to_image(job, &made->image, error) &&
            ga_prepare_directory(directory, &made->image, &job->settings, error) &&
            ga_sources_write(problem, &made->image, &made->sources, error);
 }
 
-static bool write_problem(const char *output, bool with_sources, const struct ga_job *job,
+static bool write_problem(const char *output, bool with_sources, struct ga_job *job,
                           struct products *made, struct ga_error *error) {
     return ga_job_spares(job, output, error) &&
            ga_problem_compile(job, NULL, &made->image, &made->sources, &made->notes, error) &&
+           ga_job_fit_to_image(job, &made->image, error) &&
            ga_write_file(output, &made->image, error) &&
            (!with_sources || ga_sources_write(output, &made->image, &made->sources, error));
 }

@@ -27,32 +27,48 @@ struct request {
     bool no_held_out, quiet;
 };
 
-static void tell(const struct ga_population *solution) {
+static void tell(const struct ga_population *solution, const struct ga_problem *problem) {
     const struct ga_header *header = &solution->header;
-    cli_say("objective %.8f; no fit can be below %.8g", solution->scores[0], header->bound);
+    double objective = ga_shown_score(solution, 0);
+    if (problem->kind->genome == GA_REALS)
+        cli_say("objective %.8f; no fit can be below %.8g", objective, header->bound);
+    else
+        cli_say("objective %.16g; none can be %s %.16g", objective,
+                problem->kind->maximises ? "above" : "below", header->bound);
     if (header->validation.set_count > 0)
         cli_say("held-out error %.4f", ga_held_out_total(&header->validation));
 }
 
-static bool run(const struct request *request, struct ga_error *error) {
-    struct ga_settings settings = ga_default_settings();
-    struct ga_problem problem = {0};
-    struct ga_population solution = {0};
-    struct ga_buffer notes = {0};
-    bool ok = ga_check_writable(request->output, error) &&
-              ga_check_not_overwriting(request->output, request->problem, error) &&
-              (!request->job || (ga_check_not_overwriting(request->output, request->job, error) &&
-                                 ga_job_read_settings(&settings, request->job, error))) &&
-              ga_problem_read(&problem, request->problem, error);
-    struct ga_solving solving = {settings.held_out && !request->no_held_out, settings.effort,
+static bool solve(const struct request *request, const struct ga_problem *problem,
+                  const struct ga_settings *settings, struct ga_error *error) {
+    if (!problem->kind->solve) {
+        cli_say("problem %s has no solver, so nothing was written",
+                ga_problem_names[settings->problem]);
+        return true;
+    }
+    struct ga_solving solving = {settings->held_out && !request->no_held_out, settings->effort,
                                  request->threads};
-    ok = ok && ga_solve(&solution, &problem, solving, &notes, error) &&
-         ga_population_write(&solution, &problem, request->output, 1, error);
+    struct ga_population solution;
+    struct ga_buffer notes = {0};
+    bool ok = ga_solve(&solution, problem, solving, &notes, error) &&
+              ga_population_write(&solution, problem, request->output, 1, error);
     if (ok && !request->quiet)
-        tell(&solution);
+        tell(&solution, problem);
     cli_say_lines("", &notes);
     ga_buffer_free(&notes);
     ga_population_free(&solution);
+    return ok;
+}
+
+static bool run(const struct request *request, struct ga_error *error) {
+    struct ga_settings settings;
+    struct ga_problem problem = {0};
+    bool ok = ga_check_writable(request->output, error) &&
+              ga_check_not_overwriting(request->output, request->problem, error) &&
+              (!request->job || ga_check_not_overwriting(request->output, request->job, error)) &&
+              ga_problem_read(&problem, request->problem, error) &&
+              ga_job_settings_for(&settings, request->job, &problem, error) &&
+              solve(request, &problem, &settings, error);
     ga_problem_free(&problem);
     return ok;
 }

@@ -1,3 +1,4 @@
+#include "lib/base/numbers.h"
 #include "lib/files/output.h"
 #include "lib/run/upkeep.h"
 #include "lib/stage/batches.h"
@@ -47,7 +48,8 @@ static bool print_shards(const struct ga_run *run, struct ga_buffer *out, struct
         if (status.generation == GA_NOT_STARTED)
             ga_buffer_print(out, "%5d  %10s  -\n", shard, "-");
         else
-            ga_buffer_print(out, "%5d  %10d  %.9g%s\n", shard, status.generation, status.best,
+            ga_buffer_print(out, "%5d  %10d  %.*g%s\n", shard, status.generation,
+                            ga_score_digits(status.best), status.best,
                             status.mid_epoch ? "  (saved in mid-epoch)" : "");
     }
     return true;

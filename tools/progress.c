@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/base/numbers.h"
 #include "tools/cli.h"
 
 static void print_duration(struct ga_buffer *out, double seconds) {
@@ -39,7 +40,7 @@ static void show(void *context, const struct ga_progress *progress) {
     ga_buffer_print(&line, "%sgeneration %d", display->shard_label, progress->generation);
     if (settings->generations != GA_UNTIL_STALLED)
         ga_buffer_print(&line, "/%d", settings->generations);
-    ga_buffer_print(&line, ", best %.9g", progress->best);
+    ga_buffer_print(&line, ", best %.*g", ga_score_digits(progress->best), progress->best);
     if (progress->evaluations > 0)
         ga_buffer_print(&line, ", %.4g M genomes/s",
                         1e-6 * (double)progress->evaluations / progress->seconds);

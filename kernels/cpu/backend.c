@@ -3,104 +3,73 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "kernels/cpu/method.h"
 #include "kernels/cpu/ranking.h"
-#include "kernels/cpu/scorer.h"
-
-/* Genes bred or copied per item: enough to dwarf the cost of claiming it. */
-enum { GENES_PER_ITEM = 2048 };
-
-struct brood {
-    float *genes;
-    int64_t *costs;
-};
 
 struct cpu {
     struct ga_shard shard;
     int individuals;
     const struct ga_simd_kernels *simd;
     struct ga_pool *pool;
-    struct ga_cpu_scorer *scorer;
-    struct brood parents, children, survivors;
-    uint64_t *wheels;
+    const struct ga_cpu_method *method;
+    void *own; /* the method's */
+    struct ga_rows parents, children, survivors;
     struct ga_ranked *ranked, *spare;
-    const float **sources; /* where each survivor's genes are */
+    const uint32_t **sources; /* where each survivor's row is */
     int *island_order;
     char description[64];
 };
 
-/* One phase's arguments. Its items are slices of islands. */
+/* One phase's arguments. */
 struct phase {
     struct cpu *cpu;
-    int generation;
     int first_starter;
     struct ga_survival survival;
 };
 
-struct slice {
-    int island, first, end;
-};
-
-static int slice_size(const struct ga_shard *shard) {
-    return ga_min(ga_divide_up(GENES_PER_ITEM, shard->genes), 128);
+static uint32_t *row_of(const struct cpu *cpu, const struct ga_rows *rows, int island, int index) {
+    return rows->words + ga_row(island * cpu->shard.size + index, cpu->shard.words);
 }
 
-static struct slice slice_of(const struct ga_shard *shard, int item) {
-    int size = slice_size(shard);
-    int per_island = ga_divide_up(shard->size, size);
-    int first = item % per_island * size;
-    return (struct slice){item / per_island, first, ga_min(first + size, shard->size)};
-}
-
-static void run_slices(ga_task *task, struct phase phase) {
-    const struct ga_shard *shard = &phase.cpu->shard;
-    int items = shard->islands * ga_divide_up(shard->size, slice_size(shard));
-    ga_pool_run(phase.cpu->pool, task, &phase, items);
-}
-
-static float *genome(const struct cpu *cpu, const struct brood *brood, int island, int index) {
-    return brood->genes + ga_row(island * cpu->shard.size + index, cpu->shard.genes);
-}
-
-static size_t genome_bytes(const struct cpu *cpu, int count) {
-    return ga_row(count, cpu->shard.genes) * sizeof(float);
+static size_t row_bytes(const struct cpu *cpu, int count) {
+    return ga_row(count, cpu->shard.words) * sizeof(uint32_t);
 }
 
 static void cpu_close(void *state) {
     struct cpu *cpu = state;
-    struct brood *broods[] = {&cpu->parents, &cpu->children, &cpu->survivors};
+    struct ga_rows *broods[] = {&cpu->parents, &cpu->children, &cpu->survivors};
     for (int i = 0; i < 3; i++) {
-        free(broods[i]->genes);
+        free(broods[i]->words);
         free(broods[i]->costs);
     }
-    free(cpu->wheels);
     free(cpu->ranked);
     free(cpu->spare);
     free(cpu->sources);
     free(cpu->island_order);
-    ga_cpu_scorer_close(cpu->scorer);
+    if (cpu->own)
+        cpu->method->close(cpu->own);
     ga_pool_close(cpu->pool);
     free(cpu);
 }
 
-static bool allocate_brood(const struct cpu *cpu, struct brood *brood) {
-    brood->genes = malloc(genome_bytes(cpu, cpu->individuals));
+static bool allocate_brood(const struct cpu *cpu, struct ga_rows *brood) {
+    brood->words = malloc(row_bytes(cpu, cpu->individuals));
     brood->costs = calloc((size_t)cpu->individuals, sizeof *brood->costs);
-    return brood->genes && brood->costs;
+    return brood->words && brood->costs;
 }
 
 static bool allocate(struct cpu *cpu, const struct ga_backend_config *config) {
     size_t individuals = (size_t)cpu->individuals;
     cpu->pool = ga_pool_open(config->threads);
     if (cpu->pool)
-        cpu->scorer = ga_cpu_scorer_open(config->objective, cpu->shard.genes, cpu->simd, cpu->pool);
-    cpu->wheels = calloc(individuals + 1, sizeof *cpu->wheels);
+        cpu->own = cpu->method->open(config, cpu->simd, cpu->pool);
     cpu->ranked = calloc(individuals, sizeof *cpu->ranked);
     cpu->spare = calloc(individuals, sizeof *cpu->spare);
     cpu->sources = calloc(individuals, sizeof *cpu->sources);
     cpu->island_order = calloc((size_t)cpu->shard.islands, sizeof *cpu->island_order);
-    return cpu->scorer && cpu->wheels && cpu->ranked && cpu->spare && cpu->sources &&
-           cpu->island_order && allocate_brood(cpu, &cpu->parents) &&
-           allocate_brood(cpu, &cpu->children) && allocate_brood(cpu, &cpu->survivors);
+    return cpu->own && cpu->ranked && cpu->spare && cpu->sources && cpu->island_order &&
+           allocate_brood(cpu, &cpu->parents) && allocate_brood(cpu, &cpu->children) &&
+           allocate_brood(cpu, &cpu->survivors);
 }
 
 static void *cpu_open(const struct ga_backend_config *config, char fault[GA_FAULT_SIZE]) {
@@ -113,7 +82,8 @@ static void *cpu_open(const struct ga_backend_config *config, char fault[GA_FAUL
     if (cpu) {
         *cpu = (struct cpu){.shard = config->shard,
                             .individuals = config->shard.islands * config->shard.size,
-                            .simd = simd};
+                            .simd = simd,
+                            .method = config->method.cpu};
         if (allocate(cpu, config)) {
             int threads = ga_pool_threads(cpu->pool);
             snprintf(cpu->description, sizeof cpu->description, "cpu (%s, %d thread%s)", simd->name,
@@ -130,43 +100,29 @@ static const char *cpu_describe(const void *state) {
     return ((const struct cpu *)state)->description;
 }
 
-static void cpu_load(void *state, const float *genes) {
+static void cpu_load(void *state, const void *rows) {
     struct cpu *cpu = state;
-    memcpy(cpu->children.genes, genes, genome_bytes(cpu, cpu->individuals));
+    memcpy(cpu->children.words, rows, row_bytes(cpu, cpu->individuals));
 }
 
-static struct ga_island island_of(const struct phase *phase, int island) {
-    const struct cpu *cpu = phase->cpu;
-    return ga_shard_island(&cpu->shard, island, phase->generation, cpu->parents.genes, cpu->wheels);
-}
-
-static void spawn_slice(void *context, int item, int thread) {
-    (void)thread;
+static void spawn_slice(void *context, struct ga_slice slice, int thread) {
     const struct phase *phase = context;
     const struct cpu *cpu = phase->cpu;
-    struct slice slice = slice_of(&cpu->shard, item);
-    struct ga_island island = island_of(phase, slice.island);
+    struct ga_occasion at = ga_shard_occasion(&cpu->shard, slice.island, 0);
     for (int i = slice.first; i < slice.end; i++)
-        ga_spawn(&cpu->shard.operators, &island, phase->first_starter + i, (struct ga_team){0, 1},
-                 genome(cpu, &cpu->children, slice.island, i));
+        cpu->method->spawn(cpu->own, at, phase->first_starter + i, thread,
+                           row_of(cpu, &cpu->children, slice.island, i));
 }
 
 static void cpu_spawn(void *state, int first_starter) {
-    run_slices(spawn_slice, (struct phase){.cpu = state, .first_starter = first_starter});
-}
-
-static void breed_slice(void *context, int item, int thread) {
-    (void)thread;
-    const struct phase *phase = context;
-    const struct cpu *cpu = phase->cpu;
-    struct slice slice = slice_of(&cpu->shard, item);
-    struct ga_island island = island_of(phase, slice.island);
-    cpu->simd->breed(&cpu->shard.operators, &island, slice.first, slice.end,
-                     genome(cpu, &cpu->children, slice.island, 0));
+    struct cpu *cpu = state;
+    struct phase phase = {.cpu = cpu, .first_starter = first_starter};
+    ga_run_slices(cpu->pool, &cpu->shard, spawn_slice, &phase);
 }
 
 static void cpu_breed(void *state, int generation) {
-    run_slices(breed_slice, (struct phase){.cpu = state, .generation = generation});
+    struct cpu *cpu = state;
+    cpu->method->breed(cpu->own, generation, cpu->parents, cpu->children);
 }
 
 static void order_islands(struct cpu *cpu) {
@@ -188,27 +144,17 @@ static void cpu_fetch_migrants(void *state, int generation) {
         for (int slot = 0; slot < shard->migration.migrants; slot++) {
             struct ga_migrant migrant =
                 ga_pick_migrant(&shard->migration, peers, slot, at, GA_FOR_ISLAND_MIGRATION);
-            memcpy(genome(cpu, &cpu->children, island, slot),
-                   genome(cpu, &cpu->parents, migrant.peer, migrant.rank), genome_bytes(cpu, 1));
+            memcpy(row_of(cpu, &cpu->children, island, slot),
+                   row_of(cpu, &cpu->parents, migrant.peer, migrant.rank), row_bytes(cpu, 1));
             cpu->children.costs[island * shard->size + slot] =
                 cpu->parents.costs[migrant.peer * shard->size + migrant.rank];
         }
     }
 }
 
-static void cpu_build_wheels(void *state) {
-    struct cpu *cpu = state;
-    const struct ga_operators *ops = &cpu->shard.operators;
-    const int64_t *costs = cpu->parents.costs;
-    for (int i = 0; i < cpu->individuals; i++)
-        cpu->wheels[i + 1] =
-            cpu->wheels[i] + ga_mating_share(ops->mating_weight, costs[i],
-                                             costs[i - i % cpu->shard.size], ops->mating_unit);
-}
-
 static void cpu_score(void *state) {
     struct cpu *cpu = state;
-    ga_cpu_score(cpu->scorer, cpu->children.genes, cpu->individuals, cpu->children.costs);
+    cpu->method->score(cpu->own, cpu->children, cpu->individuals);
 }
 
 static void choose_survivors(void *context, int island, int thread) {
@@ -234,29 +180,28 @@ static void choose_survivors(void *context, int island, int thread) {
     for (int i = first; i < first + size; i++) {
         if (child < last && (parent == survival.parents || child->cost < parents[parent])) {
             cpu->survivors.costs[i] = child->cost;
-            cpu->sources[i] = genome(cpu, &cpu->children, island, child++->index);
+            cpu->sources[i] = row_of(cpu, &cpu->children, island, child++->index);
         } else {
             cpu->survivors.costs[i] = parents[parent];
-            cpu->sources[i] = genome(cpu, &cpu->parents, island, parent++);
+            cpu->sources[i] = row_of(cpu, &cpu->parents, island, parent++);
         }
     }
 }
 
-static void gather_slice(void *context, int item, int thread) {
+static void gather_slice(void *context, struct ga_slice slice, int thread) {
     (void)thread;
-    const struct cpu *cpu = ((const struct phase *)context)->cpu;
-    struct slice slice = slice_of(&cpu->shard, item);
+    const struct cpu *cpu = context;
     for (int i = slice.first; i < slice.end; i++)
-        memcpy(genome(cpu, &cpu->survivors, slice.island, i),
-               cpu->sources[slice.island * cpu->shard.size + i], genome_bytes(cpu, 1));
+        memcpy(row_of(cpu, &cpu->survivors, slice.island, i),
+               cpu->sources[slice.island * cpu->shard.size + i], row_bytes(cpu, 1));
 }
 
 static void cpu_select(void *state, struct ga_survival survival) {
     struct cpu *cpu = state;
     struct phase phase = {.cpu = cpu, .survival = survival};
     ga_pool_run(cpu->pool, choose_survivors, &phase, cpu->shard.islands);
-    run_slices(gather_slice, phase);
-    struct brood retired = cpu->parents;
+    ga_run_slices(cpu->pool, &cpu->shard, gather_slice, cpu);
+    struct ga_rows retired = cpu->parents;
     cpu->parents = cpu->survivors;
     cpu->survivors = retired;
 }
@@ -268,11 +213,16 @@ static const char *cpu_read_best(void *state, int64_t *cost_per_island) {
     return NULL;
 }
 
-static const char *cpu_read_parents(void *state, float *genes, int64_t *costs) {
+static const char *cpu_read_parents(void *state, void *rows, int64_t *costs) {
     const struct cpu *cpu = state;
-    memcpy(genes, cpu->parents.genes, genome_bytes(cpu, cpu->individuals));
+    memcpy(rows, cpu->parents.words, row_bytes(cpu, cpu->individuals));
     memcpy(costs, cpu->parents.costs, (size_t)cpu->individuals * sizeof *costs);
     return NULL;
+}
+
+static int64_t cpu_take_evaluations(void *state) {
+    const struct cpu *cpu = state;
+    return cpu->method->take_evaluations ? cpu->method->take_evaluations(cpu->own) : 0;
 }
 
 const struct ga_backend ga_cpu_backend = {
@@ -283,9 +233,9 @@ const struct ga_backend ga_cpu_backend = {
     .spawn = cpu_spawn,
     .breed = cpu_breed,
     .fetch_migrants = cpu_fetch_migrants,
-    .build_wheels = cpu_build_wheels,
     .score = cpu_score,
     .select = cpu_select,
     .read_best = cpu_read_best,
     .read_parents = cpu_read_parents,
+    .take_evaluations = cpu_take_evaluations,
 };

@@ -2,34 +2,30 @@
 #include <cstdio>
 #include <utility>
 
-#include "kernels/cuda/constraints.cuh"
-#include "kernels/cuda/offspring.cuh"
-#include "kernels/cuda/scorer.cuh"
+#include "kernels/cuda/method.cuh"
+#include "kernels/cuda/migration.cuh"
 #include "kernels/cuda/survival.cuh"
 
 namespace gapipe {
 namespace {
 
-struct BroodMemory {
-    DeviceArray<float> genes;
+struct RowMemory {
+    DeviceArray<uint32_t> words;
     DeviceArray<int64_t> costs;
 
-    BroodMemory(int individuals, int gene_count)
-        : genes(ga_row(individuals, gene_count)), costs(size_t(individuals)) {}
+    RowMemory(int rows, int width) : words(ga_row(rows, width)), costs(size_t(rows)) {}
 
-    Brood view() const {
-        return {genes.get(), costs.get()};
+    ga_rows view() const {
+        return {words.get(), costs.get()};
     }
 };
 
 struct Gpu {
     ga_shard shard;
     int individuals;
-    BroodMemory parents, children, survivors;
-    DeviceArray<uint64_t> wheels;
+    RowMemory parents, children, survivors;
     DeviceArray<int> island_order;
-    Constraints constraints;
-    Scorer scorer;
+    std::unique_ptr<Method> method;
     Selector selector;
     Workspace workspace;
     std::string description;
@@ -37,16 +33,13 @@ struct Gpu {
 
     Gpu(const ga_backend_config &config, const cudaDeviceProp &device, int number)
         : shard(config.shard), individuals(shard.islands * shard.size),
-          parents(individuals, shard.genes), children(individuals, shard.genes),
-          survivors(individuals, shard.genes), wheels(size_t(individuals) + 1),
-          island_order(size_t(shard.islands)), constraints(*config.objective, shard),
-          scorer(*config.objective, shard.genes, individuals, device), selector(shard),
-          description("gpu " + std::to_string(number) + " (" + device.name + ")") {
-        check(cudaMemset(wheels.get(), 0, sizeof(uint64_t)), "clearing GPU memory");
-    }
+          parents(individuals, shard.words), children(individuals, shard.words),
+          survivors(individuals, shard.words), island_order(size_t(shard.islands)),
+          method(config.method.cuda->open(config, device)), selector(shard),
+          description("gpu " + std::to_string(number) + " (" + device.name + ")") {}
 
-    size_t gene_bytes() const {
-        return ga_row(individuals, shard.genes) * sizeof(float);
+    size_t row_bytes() const {
+        return ga_row(individuals, shard.words) * sizeof(uint32_t);
     }
 
     size_t cost_bytes() const {
@@ -91,21 +84,21 @@ const char *gpu_describe(const void *state) {
     return static_cast<const Gpu *>(state)->description.c_str();
 }
 
-void gpu_load(void *state, const float *genes) {
+void gpu_load(void *state, const void *rows) {
     attempt(state, [=](Gpu &gpu) {
-        check(cudaMemcpy(gpu.children.genes.get(), genes, gpu.gene_bytes(), cudaMemcpyHostToDevice),
+        check(cudaMemcpy(gpu.children.words.get(), rows, gpu.row_bytes(), cudaMemcpyHostToDevice),
               "copying to the GPU");
         check(cudaMemset(gpu.children.costs.get(), 0, gpu.cost_bytes()), "clearing GPU memory");
     });
 }
 
 void gpu_spawn(void *state, int first_starter) {
-    attempt(state, [=](Gpu &gpu) { spawn(gpu.shard, first_starter, gpu.children.view()); });
+    attempt(state, [=](Gpu &gpu) { gpu.method->spawn(first_starter, gpu.children.view()); });
 }
 
 void gpu_breed(void *state, int generation) {
     attempt(state, [=](Gpu &gpu) {
-        breed(gpu.shard, generation, gpu.parents.view(), gpu.wheels.get(), gpu.children.view());
+        gpu.method->breed(generation, gpu.parents.view(), gpu.children.view());
     });
 }
 
@@ -116,17 +109,8 @@ void gpu_fetch_migrants(void *state, int generation) {
     });
 }
 
-void gpu_build_wheels(void *state) {
-    attempt(state, [](Gpu &gpu) {
-        build_wheels(gpu.shard, gpu.parents.costs.get(), gpu.wheels.get(), gpu.workspace);
-    });
-}
-
 void gpu_score(void *state) {
-    attempt(state, [](Gpu &gpu) {
-        gpu.constraints.apply(gpu.children.view());
-        gpu.scorer.score(gpu.children.view());
-    });
+    attempt(state, [](Gpu &gpu) { gpu.method->score(gpu.children.view()); });
 }
 
 void gpu_select(void *state, ga_survival survival) {
@@ -146,21 +130,28 @@ const char *gpu_read_best(void *state, int64_t *cost_per_island) {
     });
 }
 
-const char *gpu_read_parents(void *state, float *genes, int64_t *costs) {
+const char *gpu_read_parents(void *state, void *rows, int64_t *costs) {
     return attempt(state, [=](Gpu &gpu) {
-        check(cudaMemcpy(genes, gpu.parents.genes.get(), gpu.gene_bytes(), cudaMemcpyDeviceToHost),
+        check(cudaMemcpy(rows, gpu.parents.words.get(), gpu.row_bytes(), cudaMemcpyDeviceToHost),
               "running on the GPU");
         check(cudaMemcpy(costs, gpu.parents.costs.get(), gpu.cost_bytes(), cudaMemcpyDeviceToHost),
               "running on the GPU");
     });
 }
 
+int64_t gpu_take_evaluations(void *state) {
+    int64_t count = 0;
+    attempt(state, [&](Gpu &gpu) { count = gpu.method->take_evaluations(); });
+    return count;
+}
+
 // Exists only to ask whether this build holds code that the GPU can run.
 __global__ void probe() {}
 
-constexpr ga_backend backend = {gpu_open,  gpu_close,  gpu_describe,       gpu_load,
-                                gpu_spawn, gpu_breed,  gpu_fetch_migrants, gpu_build_wheels,
-                                gpu_score, gpu_select, gpu_read_best,      gpu_read_parents};
+constexpr ga_backend backend = {gpu_open,           gpu_close,        gpu_describe,
+                                gpu_load,           gpu_spawn,        gpu_breed,
+                                gpu_fetch_migrants, gpu_score,        gpu_select,
+                                gpu_read_best,      gpu_read_parents, gpu_take_evaluations};
 
 } // namespace
 } // namespace gapipe

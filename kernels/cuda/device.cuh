@@ -51,7 +51,7 @@ class DeviceArray {
     std::unique_ptr<T, Release> memory_;
 };
 
-// Genomes and their costs, island after island.
+// Real genomes and their costs, island after island.
 struct Brood {
     float *genes;
     int64_t *costs;
@@ -76,17 +76,21 @@ inline int genome_team_size(const ga_shard &shard) {
     return ga_min(warp_size, ga_power_of_two(ga_divide_up(shard.genes, 4)));
 }
 
+inline int row_team_size(const ga_shard &shard) {
+    return ga_min(warp_size, ga_power_of_two(ga_divide_up(shard.words, 4)));
+}
+
 __device__ inline Teammate join_team(int size) {
     return {int(thread_number() >> (__ffs(size) - 1)), int(threadIdx.x) & (size - 1)};
 }
 
-__device__ inline void copy_individual(Brood from, int source, Brood to, int target, int genes,
+__device__ inline void copy_individual(ga_rows from, int source, ga_rows to, int target, int words,
                                        ga_team team) {
-    const float *__restrict__ genome = from.genes + ga_row(source, genes);
-    float *__restrict__ copy = to.genes + ga_row(target, genes);
+    const uint32_t *__restrict__ row = from.words + ga_row(source, words);
+    uint32_t *__restrict__ copy = to.words + ga_row(target, words);
 #pragma unroll 4
-    for (int g = team.member; g < genes; g += team.size)
-        copy[g] = genome[g];
+    for (int w = team.member; w < words; w += team.size)
+        copy[w] = row[w];
     if (team.member == 0)
         to.costs[target] = from.costs[source];
 }

@@ -3,7 +3,7 @@
 namespace gapipe {
 namespace {
 
-constexpr int run_bits = 8; // an index in a run fits below a cost, which is under 2^50
+constexpr int run_bits = 8; // an index in a run fits below a cost, made positive
 constexpr int short_run = 1 << run_bits;
 constexpr int most_short_runs = 64; // past this, searching them all costs more than one full sort
 constexpr int block_size = 256;
@@ -27,7 +27,8 @@ __global__ void __launch_bounds__(short_run)
     const int child = island * size + first + me;
 
     const int64_t cost = me < count ? costs[child] : 0;
-    const uint64_t key = me < count ? uint64_t(cost) << run_bits | threadIdx.x : UINT64_MAX;
+    const uint64_t key =
+        me < count ? uint64_t(cost + GA_LARGEST_COST) << run_bits | threadIdx.x : UINT64_MAX;
     keys[me] = key;
     __syncthreads();
     if (me >= count)
@@ -60,8 +61,8 @@ __device__ int count_below(const int64_t *sorted, int count, int64_t bound) {
 
 // A team places one candidate: an island's parents come first, then its children in run order.
 __global__ void __launch_bounds__(block_size)
-    place_candidates(ga_shard shard, ga_survival survival, Runs runs, Brood parents, Brood children,
-                     Brood survivors, int team_size) {
+    place_candidates(ga_shard shard, ga_survival survival, Runs runs, ga_rows parents,
+                     ga_rows children, ga_rows survivors, int team_size) {
     const Teammate me = join_team(team_size);
     const int per_island = survival.parents + survival.offered;
     const int island = me.team / per_island;
@@ -97,14 +98,14 @@ __global__ void __launch_bounds__(block_size)
     const int place = parents_before + min(children_before, survival.taken);
     if (place < shard.size)
         copy_individual(is_child ? children : parents, source, survivors, first + place,
-                        shard.genes, {me.member, team_size});
+                        shard.words, {me.member, team_size});
 }
 
-// Teams are as wide as the genes need, and wider while the chip has threads to spare.
+// Teams are as wide as the rows need, and wider while the chip has threads to spare.
 int team_size_for(const ga_shard &shard, int candidates, int runs) {
     constexpr int threads_to_fill_a_chip = 1 << 17;
     const int useful = ga_min(runs, ga_divide_up(threads_to_fill_a_chip, candidates));
-    return ga_min(warp_size, ga_power_of_two(ga_max(useful, ga_divide_up(shard.genes, 4))));
+    return ga_min(warp_size, ga_power_of_two(ga_max(useful, ga_divide_up(shard.words, 4))));
 }
 
 } // namespace
@@ -113,7 +114,7 @@ Selector::Selector(const ga_shard &shard)
     : shard_(shard), run_costs_(ga_row(shard.islands, shard.size)),
       run_children_(ga_row(shard.islands, shard.size)) {}
 
-void Selector::select(ga_survival survival, Brood parents, Brood children, Brood survivors,
+void Selector::select(ga_survival survival, ga_rows parents, ga_rows children, ga_rows survivors,
                       Workspace &workspace) const {
     Runs runs{run_costs_.get(), run_children_.get(), short_run};
     int run_count = ga_divide_up(survival.offered, short_run);

@@ -12,7 +12,7 @@ class Selector {
   public:
     explicit Selector(const ga_shard &shard);
 
-    void select(ga_survival survival, Brood parents, Brood children, Brood survivors,
+    void select(ga_survival survival, ga_rows parents, ga_rows children, ga_rows survivors,
                 Workspace &workspace) const;
 
   private:

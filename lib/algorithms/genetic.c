@@ -1,5 +1,8 @@
-/* The genetic algorithm. Its operators are in kernels/ops. */
-#include "lib/algorithms/algorithm.h"
+#include "lib/algorithms/genetic.h"
+
+#include "kernels/real_ga.h"
+#include "lib/algorithms/effort.h"
+#include "lib/problems/problem.h"
 
 static struct ga_operators genetic_operators(const struct ga_settings *settings,
                                              const struct ga_dispersion *objective) {
@@ -24,8 +27,21 @@ static struct ga_operators genetic_operators(const struct ga_settings *settings,
     };
 }
 
-/* Scores twice the population in starters and keeps the better half. */
-static int64_t genetic_start(struct ga_device device, const struct ga_settings *settings) {
+static void genetic_configure(const struct ga_problem *problem, const struct ga_settings *settings,
+                              struct ga_backend_config *config) {
+    config->objective = &problem->objective;
+    config->shard.operators = genetic_operators(settings, &problem->objective);
+}
+
+static struct ga_effort genetic_estimate(const struct ga_problem *problem,
+                                         const struct ga_settings *settings) {
+    struct ga_effort effort = ga_dispersion_effort(problem, settings);
+    if (settings->genetic.difference_rate > 0)
+        effort.generations = 150 + 5 * problem->genes;
+    return effort;
+}
+
+int64_t ga_genetic_start(struct ga_device device, const struct ga_settings *settings) {
     int size = settings->population;
     for (int spawned = 0; spawned < 2 * size; spawned += size) {
         device.backend->spawn(device.state, spawned);
@@ -43,22 +59,21 @@ static struct ga_survival survival_of(const struct ga_settings *settings) {
     return (struct ga_survival){elite, size, size - elite};
 }
 
-static int64_t genetic_step(struct ga_device device, const struct ga_settings *settings,
-                            int generation) {
+int64_t ga_genetic_step(struct ga_device device, const struct ga_settings *settings,
+                        int generation) {
     const struct ga_backend *backend = device.backend;
-    if (settings->genetic.selection == GA_SELECT_ROULETTE)
-        backend->build_wheels(device.state);
     backend->breed(device.state, generation);
     backend->score(device.state);
     backend->select(device.state, survival_of(settings));
-
-    const struct ga_migration *rule = &settings->migration;
-    if (generation % rule->every == 0 && ga_migration_happens(rule, settings->islands)) {
-        backend->fetch_migrants(device.state, generation);
-        backend->select(device.state, (struct ga_survival){settings->population - rule->migrants,
-                                                           rule->migrants, rule->migrants});
-    }
     return (int64_t)settings->population * settings->islands;
 }
 
-const struct ga_algorithm ga_genetic_algorithm = {genetic_operators, genetic_start, genetic_step};
+const struct ga_algorithm ga_genetic_algorithm = {
+    .name = "genetic",
+    .keys = (const char *const[]){GA_ISLAND_KEYS, "genetic", NULL},
+    .method = {&ga_cpu_real_ga, GA_IF_CUDA(&ga_cuda_real_ga)},
+    .configure = genetic_configure,
+    .estimate = genetic_estimate,
+    .start = ga_genetic_start,
+    .step = ga_genetic_step,
+};

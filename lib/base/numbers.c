@@ -64,9 +64,13 @@ const char *ga_number_advice(const char *text) {
     return "";
 }
 
+int ga_score_digits(double score) {
+    return score == floor(score) && fabs(score) <= 0x1p53 ? 16 : 9;
+}
+
 void ga_print_real(struct ga_buffer *out, double value) {
     char text[32];
-    for (int digits = 15; digits <= 17; digits++) {
+    for (int digits = ga_score_digits(value) > 15 ? 16 : 15; digits <= 17; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, value);
         if (strtod(text, NULL) == value)
             break;

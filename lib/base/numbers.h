@@ -16,4 +16,7 @@ const char *ga_number_advice(const char *text);
 /* The fewest digits, from 15 on, that read back exactly, in a form that YAML and JSON share. */
 void ga_print_real(struct ga_buffer *out, double value);
 
+/* The precision for %g that shows a score to people: 9, or every digit of a whole number. */
+int ga_score_digits(double score);
+
 #endif

@@ -42,8 +42,10 @@ static enum ga_import_format guess_format(const struct ga_problem *problem,
                                           const struct ga_buffer *contents) {
     if (is_utf16(contents)) /* which the reader of lines explains */
         return GA_IMPORT_TABLE;
-    if (problem->kind->is_result(contents->data))
+    if (problem->kind->is_result && problem->kind->is_result(contents->data))
         return GA_IMPORT_RESULT;
+    if (problem->kind->genome != GA_REALS)
+        return GA_IMPORT_TABLE;
     if (is_binary(contents))
         return GA_IMPORT_GENA;
     return opens_with_numbers(contents->data) ? GA_IMPORT_RAGTAG : GA_IMPORT_TABLE;
@@ -52,8 +54,21 @@ static enum ga_import_format guess_format(const struct ga_problem *problem,
 static bool import_result(struct ga_importer *importer, struct ga_error *error) {
     const struct ga_problem *problem = importer->problem;
     double *row = ga_importer_add_row(importer);
-    return row ? problem->kind->read_result(problem, &importer->input, row, importer->notes, error)
-               : GA_NO_MEMORY(error);
+    if (!row)
+        return GA_NO_MEMORY(error);
+    return problem->kind->read_result(problem, &importer->input, row, importer->notes, error) &&
+           ga_check_genes(problem, row, (struct ga_place){importer->input.place.file, 0}, error);
+}
+
+static bool check_format(const struct ga_importer *importer, enum ga_import_format format,
+                         struct ga_error *error) {
+    const struct ga_problem *problem = importer->problem;
+    bool suits = format == GA_IMPORT_RESULT
+                     ? problem->kind->read_result != NULL
+                     : format == GA_IMPORT_TABLE || problem->kind->genome == GA_REALS;
+    return suits || GA_FAIL_IN(error, importer->input.place.file,
+                               "problem %s reads no such format; leave it to be told by content",
+                               ga_problem_names[ga_problem_number(problem)]);
 }
 
 static const struct {
@@ -106,16 +121,27 @@ static void drop_fixed_genes(struct ga_imported *imported, const struct ga_probl
 
 bool ga_import(struct ga_imported *imported, const char *path, enum ga_import_format format,
                const struct ga_problem *problem, struct ga_buffer *notes, struct ga_error *error) {
+    return ga_import_with_state(imported, path, format, problem, NULL, notes, error);
+}
+
+bool ga_import_with_state(struct ga_imported *imported, const char *path,
+                          enum ga_import_format format, const struct ga_problem *problem,
+                          const struct ga_state_part *state, struct ga_buffer *notes,
+                          struct ga_error *error) {
     *imported = (struct ga_imported){0};
     /* Read whole, since a pipe cannot be read again once its format is known. */
-    struct ga_importer importer = {
-        problem, {.place = {ga_input_name(path), 0}, .drained = true}, imported, notes};
+    struct ga_importer importer = {problem,
+                                   ga_layout_of(problem, state),
+                                   {.place = {ga_input_name(path), 0}, .drained = true},
+                                   imported,
+                                   notes};
     struct ga_buffer *contents = &importer.input.pending;
     bool ok = ga_read_file(path, largest_file, contents, error) &&
               (contents->size > 0 || GA_FAIL_IN(error, ga_input_name(path), "the file is empty"));
     if (ok && format == GA_IMPORT_AUTO)
         format = guess_format(problem, contents);
-    ok = ok && readers[format].read(&importer, error) && note_matches(&importer, format, error);
+    ok = ok && check_format(&importer, format, error) && readers[format].read(&importer, error) &&
+         note_matches(&importer, format, error);
     if (ok)
         drop_fixed_genes(imported, problem);
     ga_input_close(&importer.input);
@@ -124,6 +150,7 @@ bool ga_import(struct ga_imported *imported, const char *path, enum ga_import_fo
 
 void ga_imported_free(struct ga_imported *imported) {
     free(imported->genomes);
+    free(imported->state);
     free(imported->islands);
     *imported = (struct ga_imported){0};
 }

@@ -2,7 +2,7 @@
 #ifndef GA_IMPORT_IMPORT_H
 #define GA_IMPORT_IMPORT_H
 
-#include "lib/problems/problem.h"
+#include "lib/problems/layout.h"
 
 enum ga_import_format {
     GA_IMPORT_AUTO,   /* told by content */
@@ -15,14 +15,21 @@ enum ga_import_format {
 struct ga_imported {
     int rows;        /* at least one, in the file's order */
     double *genomes; /* rows x the problem's genes; NAN where the file has no value */
+    double *state;   /* likewise, rows x the cells of the state; NULL if the file has none */
     int *islands;    /* each row's island; NULL if the file names none */
 };
 
-/* Values are within the problem's gene limit. `notes` gets lines that say what was read, and which
+/* Every value is one that its gene allows. `notes` gets lines that say what was read, and which
  * genes found no match. Free `imported` even if this fails. */
 GA_CHECKED bool ga_import(struct ga_imported *imported, const char *path,
                           enum ga_import_format format, const struct ga_problem *problem,
                           struct ga_buffer *notes, struct ga_error *error);
+
+/* The same, and takes what a table has of this state, which may be NULL. */
+GA_CHECKED bool ga_import_with_state(struct ga_imported *imported, const char *path,
+                                     enum ga_import_format format, const struct ga_problem *problem,
+                                     const struct ga_state_part *state, struct ga_buffer *notes,
+                                     struct ga_error *error);
 void ga_imported_free(struct ga_imported *imported);
 
 #endif

@@ -22,12 +22,12 @@ bool ga_import_gena(struct ga_importer *importer, struct ga_error *error) {
             float value = 0;
             memcpy(&value, &bits, sizeof value);
             row[g] = value;
-            if (isnan(value) || fabsf(value) > problem->objective.gene_limit)
+            if (isnan(value) || fabsf(value) > problem->gene_limit)
                 return GA_FAIL_IN(error, file,
                                   "read as a genA restart file, but row %d, gene %d (%s) is %g, "
                                   "not a number within +-%g; it is damaged or another kind of file",
                                   importer->imported->rows, g + 1, problem->declared[g].name.text,
-                                  row[g], problem->objective.gene_limit);
+                                  row[g], problem->gene_limit);
         }
     }
     return true;

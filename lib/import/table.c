@@ -17,7 +17,8 @@ struct table {
     char separator;
     int width;
     int island_column;
-    int *gene_columns; /* by declared gene */
+    int *columns; /* by declared gene, then by cell of the state */
+    bool has_state;
     bool awaits_checksum;
 };
 
@@ -108,14 +109,18 @@ static bool match_columns(struct table *table, struct ga_error *error) {
     struct ga_name_list ignored = {0};
     struct ga_name_list passed_over = {0};
     bool ok = true;
-    for (int g = 0; g < problem->declared_genes; g++)
-        table->gene_columns[g] = NO_COLUMN;
     for (int column = 0; ok && column < table->width; column++) {
         const char *name = table->cells.items[column];
         int gene = problem->kind->find_gene(problem, name);
+        int cell = ga_find_state_cell(&importer->layout, problem, name);
+        table->has_state = table->has_state || cell >= 0;
         if (gene >= 0)
-            ok = claim(table, &table->gene_columns[gene], column, problem->declared[gene].name.text,
+            ok = claim(table, &table->columns[gene], column, problem->declared[gene].name.text,
                        &passed_over, error);
+        else if (cell >= 0)
+            ok = claim(table, &table->columns[problem->declared_genes + cell - problem->genes],
+                       column, ga_cell_name(&importer->layout, problem, cell).text, &passed_over,
+                       error);
         else if (strcasecmp(name, "island") == 0)
             ok = claim(table, &table->island_column, column, name, &passed_over, error);
         else if (*name)
@@ -172,12 +177,16 @@ static bool read_row(struct table *table, struct ga_error *error) {
         return GA_NO_MEMORY(error);
     bool ok = check_width(table, error) &&
               (table->island_column == NO_COLUMN || read_island(table, error));
-    for (int g = 0; ok && g < importer->problem->declared_genes; g++) {
-        int column = table->gene_columns[g];
+    int genes = importer->problem->declared_genes;
+    for (int g = 0; ok && g < genes; g++) {
+        int column = table->columns[g];
         ok = column == NO_COLUMN ||
              ga_importer_read_cell(importer, table->cells.items[column], column, g, error);
     }
-    return ok;
+    const double *row = importer->imported->genomes + ga_row(importer->imported->rows - 1, genes);
+    return ok && ga_check_genes(importer->problem, row, importer->input.place, error) &&
+           (!table->has_state ||
+            ga_importer_read_state(importer, table->cells.items, table->columns + genes, error));
 }
 
 /* `head` leaves whole rows, which are good; a cut within a line may have shortened a number. */
@@ -196,13 +205,16 @@ bool ga_import_table(struct ga_importer *importer, struct ga_error *error) {
     const struct ga_buffer *text = &importer->input.pending;
     bool ends_a_line = strchr("\r\n", text->data[text->size - 1]) != NULL;
     struct table table = {.importer = importer, .island_column = NO_COLUMN};
-    table.gene_columns = calloc((size_t)importer->problem->declared_genes, sizeof(int));
-    bool ok = (table.gene_columns || GA_NO_MEMORY(error)) && find_names(&table, error) &&
+    int count = importer->problem->declared_genes + importer->layout.cells - importer->layout.genes;
+    table.columns = calloc((size_t)count, sizeof(int));
+    for (int i = 0; table.columns && i < count; i++)
+        table.columns[i] = NO_COLUMN;
+    bool ok = (table.columns || GA_NO_MEMORY(error)) && find_names(&table, error) &&
               match_columns(&table, error) && next_line(&table, error);
     while (ok && importer->input.line)
         ok = read_row(&table, error) && next_line(&table, error);
     ok = ok && check_ending(&table, ends_a_line, error);
-    free(table.gene_columns);
+    free(table.columns);
     free(table.names);
     free(table.cells.items);
     return ok;

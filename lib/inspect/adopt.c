@@ -4,6 +4,7 @@
 
 #include "lib/population/fresh.h"
 #include "lib/population/refresh.h"
+#include "lib/population/workbench.h"
 
 bool ga_population_create(struct ga_population *population, const struct ga_problem *problem,
                           const struct ga_settings *settings, int shard, struct ga_error *error) {
@@ -27,22 +28,36 @@ static int island_for(const struct ga_imported *imported, int row, struct ga_ado
     return (imported->islands ? imported->islands[row] : row) % islands;
 }
 
+static void overlay(const struct ga_layout *layout, uint32_t *row, int first_cell, int count,
+                    const double *values) {
+    for (int i = 0; i < count; i++)
+        if (!isnan(values[i]))
+            ga_set_cell(layout, row, first_cell + i, values[i]);
+}
+
 /* `arrivals` counts by island. */
-static bool queue_rows(struct ga_population *population, const struct ga_imported *imported,
-                       struct ga_adoption how, int *arrivals, struct ga_error *error) {
+static bool queue_rows(struct ga_population *population, const struct ga_workbench *bench,
+                       const struct ga_imported *imported, struct ga_adoption how, int *arrivals,
+                       struct ga_error *error) {
     const struct ga_settings *settings = &population->header.settings;
+    const struct ga_layout *layout = &population->layout;
+    int state_cells = layout->cells - layout->genes;
     int size = settings->population;
-    for (int row = 0; row < imported->rows; row++) {
-        int island = island_for(imported, row, how, settings->islands);
+    for (int i = 0; i < imported->rows; i++) {
+        int island = island_for(imported, i, how, settings->islands);
         int turn = arrivals[island]++ % size;
-        const float *replaced =
-            ga_genome(population, island * size + (how.whole_islands ? turn : size - 1 - turn));
-        const double *values = imported->genomes + ga_row(row, population->genes);
-        float *genome = ga_population_add_extra(population, island, error);
-        if (!genome)
+        int rank = how.whole_islands ? turn : size - 1 - turn;
+        uint32_t *row = ga_population_add_extra(population, island, error);
+        if (!row)
             return false;
-        for (int g = 0; g < population->genes; g++)
-            genome[g] = isnan(values[g]) ? replaced[g] : (float)values[g];
+        if (state_cells > 0)
+            ga_workbench_spawn(bench, island, rank, row);
+        memcpy(row, ga_population_row(population, island * size + rank),
+               (size_t)layout->genome_words * sizeof *row);
+        overlay(layout, row, 0, layout->genes, imported->genomes + ga_row(i, layout->genes));
+        if (imported->state)
+            overlay(layout, row, layout->genes, state_cells,
+                    imported->state + ga_row(i, state_cells));
     }
     return true;
 }
@@ -81,8 +96,11 @@ bool ga_population_adopt(struct ga_population *population, const char *file,
         if (!ga_check_island(population, file, imported->islands[row], error))
             return false;
     int *arrivals = calloc((size_t)islands, sizeof *arrivals);
-    bool ok =
-        (arrivals || GA_NO_MEMORY(error)) && queue_rows(population, imported, how, arrivals, error);
+    struct ga_workbench bench;
+    bool ok = ga_workbench_open(&bench, population, problem, error) &&
+              (arrivals || GA_NO_MEMORY(error)) &&
+              queue_rows(population, &bench, imported, how, arrivals, error);
+    ga_workbench_close(&bench);
     if (ok)
         make_room(population, how, arrivals);
     free(arrivals);

@@ -18,7 +18,8 @@ GA_CHECKED bool ga_population_create(struct ga_population *population,
                                      struct ga_error *error);
 
 /* The rows replace each island's worst; its best goes only if a whole island of them is better.
- * A gene with no value keeps that of the row replaced. `file` names the population in messages. */
+ * A gene with no value keeps that of the row replaced, and state with none is made afresh. `file`
+ * names the population in messages. */
 GA_CHECKED bool ga_population_adopt(struct ga_population *population, const char *file,
                                     const struct ga_problem *problem,
                                     const struct ga_imported *imported, struct ga_adoption how,

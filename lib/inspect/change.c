@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "lib/base/numbers.h"
 #include "lib/population/refresh.h"
+#include "lib/population/workbench.h"
 
 static bool find_row(const struct ga_population *population, const char *file,
                      struct ga_gene_change change, int *row, struct ga_error *error) {
@@ -25,34 +27,68 @@ static bool find_row(const struct ga_population *population, const char *file,
     return true;
 }
 
-static bool assign(float *genome, const struct ga_problem *problem, const char *file,
-                   struct ga_assignment assignment, struct ga_error *error) {
-    int found = ga_problem_find_gene(problem, assignment.gene, (struct ga_place){file, 0}, error);
+/* -1 on failure. */
+static int find_cell(const struct ga_layout *layout, const struct ga_problem *problem,
+                     const char *file, const char *name, struct ga_error *error) {
+    int cell = ga_find_state_cell(layout, problem, name);
+    if (cell >= 0)
+        return cell;
+    int found = ga_problem_find_gene(problem, name, (struct ga_place){file, 0}, error);
     if (found < 0)
-        return false;
+        return -1;
     const struct ga_declared_gene *gene = &problem->declared[found];
-    if (gene->slot == GA_FIXED)
-        return GA_FAIL_IN(error, file, "%s is held fixed at %g; change it in the job",
-                          gene->name.text, gene->value);
-    double limit = problem->objective.gene_limit;
-    if (fabs(assignment.value) > limit)
-        return GA_FAIL_IN(error, file, "%s cannot be %g; give a number within +-%g",
-                          gene->name.text, assignment.value, limit);
-    genome[gene->slot] = (float)assignment.value;
+    if (gene->slot != GA_FIXED)
+        return gene->slot;
+    ga_error_set(error, (struct ga_place){file, 0}, "%s is held fixed at %g; change it in the job",
+                 gene->name.text, gene->value);
+    return -1;
+}
+
+/* In a permutation, the gene that had the value takes this one's. */
+static bool assign(const struct ga_layout *layout, uint32_t *row, const struct ga_problem *problem,
+                   const char *file, struct ga_assignment assignment, struct ga_error *error) {
+    int cell = find_cell(layout, problem, file, assignment.gene, error);
+    if (cell < 0)
+        return false;
+    if (!ga_cell_allows(layout, cell, assignment.value)) {
+        ga_error_set(error, (struct ga_place){file, 0}, "%s cannot be %g; give ",
+                     ga_cell_name(layout, problem, cell).text, assignment.value);
+        ga_describe_cell(layout, cell, error);
+        return false;
+    }
+    bool swaps = layout->genome == GA_PERMUTATION && cell < layout->genes;
+    for (int g = 0; swaps && g < layout->genes; g++)
+        if (ga_cell(layout, row, g) == assignment.value)
+            row[g] = row[cell];
+    ga_set_cell(layout, row, cell, assignment.value);
     return true;
 }
 
-/* Ranking moves the row, so it is found again by its genes. */
-static void tell_outcome(const struct ga_population *population, int row, double score,
-                         const float *genome, struct ga_buffer *notes) {
+/* Scoring may repair a row. Doing that first lets the row be found again. */
+static bool repair(struct ga_population *population, const struct ga_problem *problem, int row,
+                   struct ga_error *error) {
+    struct ga_workbench bench;
+    int64_t cost = 0;
+    bool ok = ga_workbench_open(&bench, population, problem, error);
+    if (ok)
+        ga_workbench_score(&bench, (struct ga_rows){ga_population_row(population, row), &cost}, 1);
+    ga_workbench_close(&bench);
+    return ok;
+}
+
+/* Ranking moves the row, so it is found again by its words. */
+static void tell_outcome(const struct ga_population *population, int row, double before,
+                         const uint32_t *words, struct ga_buffer *notes) {
     int size = population->header.settings.population;
     int first = row - row % size;
-    size_t bytes = (size_t)population->genes * sizeof(float);
     int rank = 0;
-    while (rank < size - 1 && memcmp(ga_genome(population, first + rank), genome, bytes) != 0)
+    while (rank < size - 1 && memcmp(ga_population_row(population, first + rank), words,
+                                     ga_row_bytes(population)) != 0)
         rank++;
-    ga_buffer_print(notes, "island %d: rank %d, score %.9g, is now rank %d, score %.9g\n",
-                    row / size, row % size + 1, score, rank + 1, population->scores[first + rank]);
+    double after = ga_shown_score(population, first + rank);
+    ga_buffer_print(notes, "island %d: rank %d, score %.*g, is now rank %d, score %.*g\n",
+                    row / size, row % size + 1, ga_score_digits(before), before, rank + 1,
+                    ga_score_digits(after), after);
 }
 
 bool ga_population_set(struct ga_population *population, const char *file,
@@ -61,20 +97,22 @@ bool ga_population_set(struct ga_population *population, const char *file,
     int row = 0;
     if (!find_row(population, file, change, &row, error))
         return false;
+    uint32_t *words = ga_population_row(population, row);
     for (int i = 0; i < change.count; i++)
-        if (!assign(ga_genome(population, row), problem, file, change.assignments[i], error))
+        if (!assign(&population->layout, words, problem, file, change.assignments[i], error))
             return false;
-    size_t bytes = (size_t)population->genes * sizeof(float);
-    float *genome = malloc(bytes);
-    if (!genome)
+    if (!repair(population, problem, row, error))
+        return false;
+    uint32_t *copy = malloc(ga_row_bytes(population));
+    if (!copy)
         return GA_NO_MEMORY(error);
-    memcpy(genome, ga_genome(population, row), bytes);
-    double score = population->scores[row];
+    memcpy(copy, words, ga_row_bytes(population));
+    double score = ga_shown_score(population, row);
     population->header.edited = true;
     bool ok = ga_population_rescore(population, file, problem, NULL, error);
     if (ok)
-        tell_outcome(population, row, score, genome, notes);
-    free(genome);
+        tell_outcome(population, row, score, copy, notes);
+    free(copy);
     return ok;
 }
 
@@ -98,7 +136,7 @@ static bool *find_new(const struct ga_population *population, int island,
 static void copy_row(struct ga_population *to, int row, const struct ga_population *from,
                      int source) {
     to->scores[row] = from->scores[source];
-    memcpy(ga_genome(to, row), ga_genome(from, source), (size_t)to->genes * sizeof(float));
+    memcpy(ga_population_row(to, row), ga_population_row(from, source), ga_row_bytes(to));
 }
 
 /* Counts the guests that earn a place, then merges from the worst end. Ties go to residents. */
@@ -124,6 +162,12 @@ static void admit(struct ga_population *population, int island, const struct ga_
 
 bool ga_population_merge(struct ga_population *population, const struct ga_population *other,
                          struct ga_error *error) {
+    if (population->layout.state != other->layout.state)
+        return GA_FAIL(error,
+                       "the rows of algorithm %s do not fit a population of algorithm %s; 'ga-pop "
+                       "import' carries their genes over",
+                       ga_algorithm_names[other->header.settings.algorithm],
+                       ga_algorithm_names[population->header.settings.algorithm]);
     population->header.edited = true;
     for (int from = 0; from < other->header.settings.islands; from++) {
         int island = from % population->header.settings.islands;

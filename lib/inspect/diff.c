@@ -57,11 +57,11 @@ static void diff_best(const struct ga_population *before, const struct ga_popula
     int was = ga_population_best(before);
     int is = ga_population_best(after);
     if (before->scores[was] != after->scores[is])
-        ga_buffer_print(out, "best score: %.15g -> %.15g\n", before->scores[was],
-                        after->scores[is]);
+        ga_buffer_print(out, "best score: %.15g -> %.15g\n", ga_shown_score(before, was),
+                        ga_shown_score(after, is));
     for (int g = 0; g < problem->genes; g++) {
-        double from = ga_genome(before, was)[g];
-        double to = ga_genome(after, is)[g];
+        double from = ga_cell(&before->layout, ga_population_row(before, was), g);
+        double to = ga_cell(&after->layout, ga_population_row(after, is), g);
         if (from != to)
             ga_buffer_print(out, "best %s: %.9g -> %.9g\n", problem->gene_names[g].text, from, to);
     }

@@ -33,9 +33,15 @@ int *ga_rows_by_score(const struct ga_population *population) {
 int ga_compare_genes(const void *left, const void *right) {
     const struct ga_member *a = left;
     const struct ga_member *b = right;
-    for (int g = 0; g < a->genes; g++)
-        if (a->genome[g] != b->genome[g])
-            return a->genome[g] < b->genome[g] ? -1 : 1;
+    const struct ga_layout *layout = a->layout;
+    if (layout->genome != GA_REALS)
+        return memcmp(a->row, b->row, (size_t)layout->genome_words * sizeof *a->row);
+    for (int g = 0; g < layout->genes; g++) {
+        double one = ga_cell(layout, a->row, g);
+        double other = ga_cell(layout, b->row, g);
+        if (one != other)
+            return one < other ? -1 : 1;
+    }
     return 0;
 }
 
@@ -52,8 +58,8 @@ struct ga_member *ga_members_by_genes(const struct ga_population *population, in
     if (!members)
         return NULL;
     for (int rank = 0; rank < size; rank++)
-        members[rank] = (struct ga_member){ga_genome(population, island * size + rank),
-                                           population->genes, rank};
+        members[rank] = (struct ga_member){
+            &population->layout, ga_population_row(population, island * size + rank), rank};
     qsort(members, (size_t)size, sizeof *members, compare_members);
     return members;
 }

@@ -13,8 +13,8 @@ GA_CHECKED bool ga_check_island(const struct ga_population *population, const ch
 int *ga_rows_by_score(const struct ga_population *population);
 
 struct ga_member {
-    const float *genome;
-    int genes;
+    const struct ga_layout *layout;
+    const uint32_t *row;
     int rank;
 };
 

@@ -6,7 +6,6 @@
 #include "lib/base/words.h"
 #include "lib/files/input.h"
 #include "lib/files/paths.h"
-#include "lib/job/keys.h"
 #include "lib/job/values.h"
 
 enum { LARGEST_JOB = 1 << 20 };
@@ -44,7 +43,8 @@ static bool read_fixed_key(struct ga_job *job, const struct ga_yaml *fixed,
     return true;
 }
 
-bool ga_job_read(struct ga_job *job, const char *path, struct ga_error *error) {
+static bool read_job(struct ga_job *job, const char *path, const struct ga_problem *problem,
+                     struct ga_error *error) {
     job->input[0] = job->start[0] = '\0';
     job->fixed_count = 0;
     struct ga_yaml *root = &job->root;
@@ -54,7 +54,7 @@ bool ga_job_read(struct ga_job *job, const char *path, struct ga_error *error) {
     struct ga_buffer text = {0};
     bool ok = ga_read_file(path, LARGEST_JOB, &text, error) &&
               ga_yaml_parse(&text, ga_input_name(path), root, error) &&
-              ga_settings_read(&job->settings, root, ga_data_keys, error) &&
+              ga_settings_read(&job->settings, root, problem, error) &&
               ga_goal_read(&job->goal, root, error) &&
               ga_read_path_value(ga_yaml_find(root, "input"), job->input, error) &&
               ga_read_path_value(ga_yaml_find(root, "start"), job->start, error) &&
@@ -63,13 +63,24 @@ bool ga_job_read(struct ga_job *job, const char *path, struct ga_error *error) {
     return ok;
 }
 
+bool ga_job_read(struct ga_job *job, const char *path, struct ga_error *error) {
+    return read_job(job, path, NULL, error);
+}
+
 void ga_job_free(struct ga_job *job) {
     ga_yaml_free(&job->root);
 }
 
 bool ga_job_read_settings(struct ga_settings *settings, const char *path, struct ga_error *error) {
+    return ga_job_settings_for(settings, path, NULL, error);
+}
+
+bool ga_job_settings_for(struct ga_settings *settings, const char *path,
+                         const struct ga_problem *problem, struct ga_error *error) {
+    if (!path)
+        return ga_settings_read(settings, &(struct ga_yaml){.kind = GA_YAML_MAP}, problem, error);
     struct ga_job job;
-    bool ok = ga_job_read(&job, path, error);
+    bool ok = read_job(&job, path, problem, error);
     if (ok)
         *settings = job.settings;
     ga_job_free(&job);

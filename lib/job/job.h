@@ -29,8 +29,13 @@ struct ga_job {
 GA_CHECKED bool ga_job_read(struct ga_job *job, const char *path, struct ga_error *error);
 void ga_job_free(struct ga_job *job);
 
+/* For a file that holds every setting, as a run directory's does. */
 GA_CHECKED bool ga_job_read_settings(struct ga_settings *settings, const char *path,
                                      struct ga_error *error);
+
+/* A job's settings, with the defaults for this problem. A NULL path is the default job. */
+GA_CHECKED bool ga_job_settings_for(struct ga_settings *settings, const char *path,
+                                    const struct ga_problem *problem, struct ga_error *error);
 
 /* Fails if writing `output` would replace a file that the job names. */
 GA_CHECKED bool ga_job_spares(const struct ga_job *job, const char *output, struct ga_error *error);

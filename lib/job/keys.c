@@ -4,14 +4,10 @@
 
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
+#include "lib/job/pairing.h"
 #include "lib/job/values.h"
 
-const char *const ga_problem_names[] = {"torsion", NULL};
 const char *const ga_algorithm_names[] = {"genetic", NULL};
-const char *const ga_data_keys[] = {"input",         "start",     "fixed",    "restraint",
-                                    "max_amplitude", "max_terms", "phases",   "base",
-                                    "test",          "weights",   "exclude",  "energy_cutoff",
-                                    "boltzmann",     "fit",       "datasets", NULL};
 
 /* Each in the order of its enum. */
 static const char *const booleans[] = {"false", "true", NULL};
@@ -68,6 +64,13 @@ const struct ga_key ga_keys[] = {
     {0},
 };
 
+const struct ga_key *ga_find_key(const char *section, const char *name) {
+    for (const struct ga_key *key = ga_keys; key->name; key++)
+        if (strcmp(key->section, section) == 0 && (!name || strcmp(key->name, name) == 0))
+            return key;
+    return NULL;
+}
+
 const char *ga_key_dot(const struct ga_key *key) {
     return *key->section ? "." : "";
 }
@@ -116,6 +119,8 @@ bool ga_key_read(const struct ga_key *key, const struct ga_yaml *value,
 
 bool ga_key_is_set(const struct ga_key *key, const struct ga_settings *settings) {
     const void *field = (const char *)settings + key->offset;
+    if (!ga_job_takes(settings, key->section, key->name))
+        return false;
     if (key->type == GA_KEY_REAL)
         return *(const double *)field >= key->least;
     return key->type != GA_KEY_INT || *(const int *)field >= key->least;

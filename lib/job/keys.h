@@ -20,13 +20,14 @@ struct ga_key {
 /* The keys of a section are adjacent. */
 extern const struct ga_key ga_keys[];
 
-/* The keys that go into problem.bin rather than the settings; NULL ends the list. */
-extern const char *const ga_data_keys[];
+/* NULL if there is none. A NULL name matches any key of the section. */
+const struct ga_key *ga_find_key(const char *section, const char *name);
 
 GA_CHECKED bool ga_key_read(const struct ga_key *key, const struct ga_yaml *value,
                             struct ga_settings *settings, struct ga_error *error);
 
-/* An optional key that was left out holds a value below its range. */
+/* False for a key that the problem and algorithm do not take, and for an optional key that was left
+ * out, which holds a value below its range. */
 bool ga_key_is_set(const struct ga_key *key, const struct ga_settings *settings);
 void ga_key_print(const struct ga_key *key, const struct ga_settings *settings,
                   struct ga_buffer *out);

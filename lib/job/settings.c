@@ -1,7 +1,8 @@
 #include "lib/job/settings.h"
 
-#include "lib/base/words.h"
 #include "lib/job/keys.h"
+#include "lib/job/pairing.h"
+#include "lib/problems/problem.h"
 
 static void set_mutation(struct ga_genetic_settings *genetic, int mutation) {
     bool per_gene = mutation == GA_MUTATE_UNIFORM;
@@ -57,50 +58,22 @@ struct ga_settings ga_default_settings(void) {
     return ga_preset_settings(GA_PRESET_DEFAULT);
 }
 
-/* A NULL name matches any key of the section. */
-static const struct ga_key *find_key(const char *section, const char *name) {
-    for (const struct ga_key *key = ga_keys; key->name; key++)
-        if (strcmp(key->section, section) == 0 && (!name || strcmp(key->name, name) == 0))
-            return key;
-    return NULL;
-}
-
-static bool fail_on_unknown_key(const char *section, const struct ga_yaml *item,
-                                struct ga_error *error) {
-    ga_error_set(error, item->place, "unknown key '%s%s%.60s'; ", section, *section ? "." : "",
-                 item->key);
-    for (const struct ga_key *key = ga_keys; key->name; key++) {
-        if (ga_is_near_word(item->key, key->name)) {
-            ga_error_add(error, "did you mean '%s%s%s'?", key->section, ga_key_dot(key), key->name);
-            return false;
-        }
-        if (*key->section && ga_is_near_word(item->key, key->section)) {
-            ga_error_add(error, "did you mean '%s'?", key->section);
-            return false;
-        }
-    }
-    for (int i = 0; ga_data_keys[i]; i++) {
-        if (ga_is_near_word(item->key, ga_data_keys[i])) {
-            ga_error_add(error, "did you mean '%s'?", ga_data_keys[i]);
-            return false;
-        }
-    }
-    ga_error_add(error, "docs/job.md lists the keys");
-    return false;
-}
-
 static bool read_item(struct ga_settings *settings, const char *section, const struct ga_yaml *item,
                       struct ga_error *error) {
-    const struct ga_key *key = find_key(section, item->key);
-    return key ? ga_key_read(key, item, settings, error)
-               : fail_on_unknown_key(section, item, error);
+    const struct ga_key *key = ga_find_key(section, item->key);
+    bool is_data = !key && !*section && !strchr(item->key, '.');
+    if (!(key || is_data) || !ga_job_takes(settings, section, item->key))
+        return ga_fail_on_key(settings, section, item, error);
+    return is_data || ga_key_read(key, item, settings, error);
 }
 
 static bool read_section(struct ga_settings *settings, const struct ga_yaml *section,
                          struct ga_error *error) {
+    if (!ga_job_takes(settings, section->key, NULL))
+        return ga_fail_on_key(settings, "", section, error);
     if (section->kind != GA_YAML_MAP)
         return GA_FAIL_AT(error, section->place, "%s must be a map, such as {%s: ...}",
-                          section->key, find_key(section->key, NULL)->name);
+                          section->key, ga_find_key(section->key, NULL)->name);
     for (int i = 0; i < section->count; i++)
         if (!read_item(settings, section->key, &section->items[i], error))
             return false;
@@ -108,17 +81,39 @@ static bool read_section(struct ga_settings *settings, const struct ga_yaml *sec
 }
 
 static bool read_all(struct ga_settings *settings, const struct ga_yaml *map,
-                     const char *const *foreign_keys, struct ga_error *error) {
+                     struct ga_error *error) {
     for (int i = 0; i < map->count; i++) {
         const struct ga_yaml *item = &map->items[i];
-        if (foreign_keys && ga_find_word(foreign_keys, item->key) >= 0)
-            continue;
-        bool is_section = *item->key && find_key(item->key, NULL);
+        bool is_section = *item->key && ga_find_key(item->key, NULL);
         if (!(is_section ? read_section(settings, item, error)
                          : read_item(settings, "", item, error)))
             return false;
     }
     return true;
+}
+
+/* Some keys choose the defaults of others. */
+static struct ga_settings defaults_after(const struct ga_settings *asked, int genes) {
+    struct ga_settings settings = ga_preset_settings((enum ga_preset)asked->genetic.preset);
+    settings.problem = asked->problem;
+    settings.algorithm = asked->algorithm;
+    if (asked->genetic.mutation >= 0)
+        set_mutation(&settings.genetic, asked->genetic.mutation);
+    const struct ga_algorithm *algorithm = ga_algorithm_of(&settings);
+    if (algorithm && algorithm->set_defaults)
+        algorithm->set_defaults(&settings, asked, genes);
+    return settings;
+}
+
+static size_t size_of(const struct ga_key *key) {
+    return key->type == GA_KEY_INT64 || key->type == GA_KEY_REAL ? 8 : sizeof(int);
+}
+
+void ga_settings_complete(struct ga_settings *settings, const struct ga_problem *problem) {
+    struct ga_settings defaults = defaults_after(settings, problem->genes);
+    for (const struct ga_key *key = ga_keys; key->name; key++)
+        if (key->scope != GA_SEARCH_SETTINGS)
+            memcpy((char *)settings + key->offset, (char *)&defaults + key->offset, size_of(key));
 }
 
 static struct ga_place place_of(const struct ga_yaml *map, const char *key) {
@@ -127,23 +122,23 @@ static struct ga_place place_of(const struct ga_yaml *map, const char *key) {
 }
 
 bool ga_settings_read(struct ga_settings *settings, const struct ga_yaml *map,
-                      const char *const *foreign_keys, struct ga_error *error) {
+                      const struct ga_problem *problem, struct ga_error *error) {
     if (map->kind != GA_YAML_MAP)
         return GA_FAIL_AT(
             error, map->place,
             "not a job: expected lines of 'key: value', with a blank after the colon. A "
             "parmfile is no job, and a training file goes to INPUT= or --input");
-    /* Some keys choose the defaults of others, wherever they stand, so read twice. */
+    /* A key chooses defaults wherever it stands, so read twice. */
     struct ga_settings asked = ga_default_settings();
     asked.genetic.mutation = -1;
-    if (!read_all(&asked, map, foreign_keys, error))
+    if (!ga_read_pairing(&asked, map, problem, error) || !read_all(&asked, map, error))
         return false;
-    *settings = ga_preset_settings((enum ga_preset)asked.genetic.preset);
-    if (asked.genetic.mutation >= 0)
-        set_mutation(&settings->genetic, asked.genetic.mutation);
-    settings->migration.migrants = ga_min(settings->migration.migrants, asked.population / 2);
-    if (!read_all(settings, map, foreign_keys, error))
+    *settings = defaults_after(&asked, problem ? problem->genes : 0);
+    int size = ga_yaml_find(map, "population") ? asked.population : settings->population;
+    settings->migration.migrants = ga_min(settings->migration.migrants, size / 2);
+    if (!read_all(settings, map, error))
         return false;
+    settings->solve = settings->solve && ga_problem_kind_of(settings)->solve;
 
     if (settings->migration.migrants >= settings->population)
         return GA_FAIL_AT(error, place_of(map, "migration"),
@@ -174,10 +169,9 @@ void ga_settings_print(const struct ga_settings *settings, enum ga_settings_scop
 bool ga_settings_agree(const struct ga_settings *found, const struct ga_settings *wanted,
                        struct ga_error *difference) {
     for (const struct ga_key *key = ga_keys; key->name; key++) {
-        size_t size = key->type == GA_KEY_INT64 || key->type == GA_KEY_REAL ? 8 : sizeof(int);
-        if (key->scope != GA_SEARCH_SETTINGS ||
-            memcmp((const char *)found + key->offset, (const char *)wanted + key->offset, size) ==
-                0)
+        if (key->scope != GA_SEARCH_SETTINGS || !ga_job_takes(wanted, key->section, key->name) ||
+            memcmp((const char *)found + key->offset, (const char *)wanted + key->offset,
+                   size_of(key)) == 0)
             continue;
         struct ga_buffer values = {0};
         ga_key_print(key, found, &values);

@@ -16,6 +16,8 @@ enum {
 #define GA_NO_TARGET (-1.0)
 #define GA_BOLTZMANN_CONSTANT 0.001987204 /* kcal/mol/K */
 
+struct ga_problem;
+
 enum ga_preset { GA_PRESET_DEFAULT, GA_PRESET_GENA, GA_PRESET_RAGTAG };
 enum ga_survival_rule { GA_SURVIVE_BEST, GA_SURVIVE_ELITIST };
 
@@ -70,10 +72,13 @@ extern const char *const ga_algorithm_names[];
 struct ga_settings ga_preset_settings(enum ga_preset preset);
 struct ga_settings ga_default_settings(void);
 
-/* Reads a map of settings over the defaults. `foreign_keys`, a list that NULL ends, are left to the
- * caller; it may be NULL. */
+/* Reads a map of settings over the defaults, and leaves the problem's data keys to the caller.
+ * `problem` is NULL until the data has been read; some defaults depend on it. */
 GA_CHECKED bool ga_settings_read(struct ga_settings *settings, const struct ga_yaml *map,
-                                 const char *const *foreign_keys, struct ga_error *error);
+                                 const struct ga_problem *problem, struct ga_error *error);
+
+/* Gives a population's settings the defaults of those that its file does not hold. */
+void ga_settings_complete(struct ga_settings *settings, const struct ga_problem *problem);
 
 /* YAML, with `indent` before each line. */
 void ga_settings_print(const struct ga_settings *settings, enum ga_settings_scope scope,

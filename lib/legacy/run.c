@@ -62,7 +62,7 @@ static bool read_restart(struct ga_legacy_run *run, const char *path, struct ga_
 
 static bool allocate(struct ga_legacy_run *run, struct ga_error *error) {
     const struct ga_settings *settings = &run->population.header.settings;
-    if (!ga_population_allocate(&run->population, run->problem.genes, error))
+    if (!ga_population_allocate(&run->population, &run->problem, error))
         return false;
     run->ranking = calloc((size_t)settings->population, sizeof *run->ranking);
     run->taken = calloc((size_t)settings->islands, sizeof *run->taken);

@@ -14,15 +14,15 @@ bool ga_emigrants_take(struct ga_emigrants *emigrants, const struct ga_populatio
                        struct ga_error *error) {
     const struct ga_settings *settings = &population->header.settings;
     int each = settings->migration.migrants;
-    int genes = population->genes;
-    emigrants->genomes = calloc(ga_row(settings->islands * each, genes), sizeof(float));
+    int words = population->layout.words;
+    emigrants->rows = calloc(ga_row(settings->islands * each, words), sizeof(uint32_t));
     emigrants->scores = calloc(ga_row(settings->islands, each), sizeof(double));
-    if (!emigrants->genomes || !emigrants->scores)
+    if (!emigrants->rows || !emigrants->scores)
         return GA_NO_MEMORY(error);
     for (int island = 0; island < settings->islands; island++) {
         int first = island * settings->population;
-        memcpy(emigrants->genomes + ga_row(island * each, genes),
-               population->genomes + ga_row(first, genes), ga_row(each, genes) * sizeof(float));
+        memcpy(emigrants->rows + ga_row(island * each, words),
+               population->rows + ga_row(first, words), ga_row(each, words) * sizeof(uint32_t));
         memcpy(emigrants->scores + ga_row(island, each), population->scores + first,
                (size_t)each * sizeof(double));
     }
@@ -30,7 +30,7 @@ bool ga_emigrants_take(struct ga_emigrants *emigrants, const struct ga_populatio
 }
 
 void ga_emigrants_free(struct ga_emigrants *emigrants) {
-    free(emigrants->genomes);
+    free(emigrants->rows);
     free(emigrants->scores);
     *emigrants = (struct ga_emigrants){0};
 }
@@ -38,7 +38,7 @@ void ga_emigrants_free(struct ga_emigrants *emigrants) {
 struct arrival {
     double score;
     int index; /* breaks ties */
-    const float *genome;
+    const uint32_t *row;
 };
 
 static int compare_arrivals(const void *left, const void *right) {
@@ -66,20 +66,20 @@ static void order_shards(const struct ga_settings *settings, const struct ga_emi
 static void settle(struct ga_population *population, int island, const struct arrival *arrivals,
                    int count) {
     int size = population->header.settings.population;
-    int genes = population->genes;
+    int words = population->layout.words;
     double *scores = population->scores + ga_row(island, size);
-    float *genomes = population->genomes + ga_row(island * size, genes);
+    uint32_t *rows = population->rows + ga_row(island * size, words);
     for (int residents = size - count; count > 0;) {
         int row = residents + count - 1;
         struct arrival worst = arrivals[count - 1];
         if (residents > 0 && scores[residents - 1] > worst.score) {
             residents--;
-            worst = (struct arrival){scores[residents], 0, genomes + ga_row(residents, genes)};
+            worst = (struct arrival){scores[residents], 0, rows + ga_row(residents, words)};
         } else {
             count--;
         }
         scores[row] = worst.score;
-        memcpy(genomes + ga_row(row, genes), worst.genome, (size_t)genes * sizeof(float));
+        memcpy(rows + ga_row(row, words), worst.row, ga_row_bytes(population));
     }
 }
 
@@ -106,7 +106,7 @@ bool ga_population_receive(struct ga_population *population, const struct ga_emi
             const struct ga_emigrants *source = &by_shard[migrant.peer];
             int row = island * rule->migrants + migrant.rank;
             arrivals[slot] = (struct arrival){source->scores[row], slot,
-                                              source->genomes + ga_row(row, population->genes)};
+                                              source->rows + ga_row(row, population->layout.words)};
         }
         qsort(arrivals, (size_t)rule->migrants, sizeof *arrivals, compare_arrivals);
         settle(population, island, arrivals, rule->migrants);

@@ -7,7 +7,7 @@
 
 /* The individuals that may leave a shard: the best `migrants` of each island. */
 struct ga_emigrants {
-    float *genomes;
+    uint32_t *rows;
     double *scores;
 };
 

@@ -11,7 +11,8 @@ GA_CHECKED bool ga_population_begin(struct ga_population *population,
                                     const struct ga_settings *settings, int shard,
                                     struct ga_error *error);
 
-/* Puts the problem's start rows over each ranked island's worst. They are not yet scored. */
+/* Puts the problem's start rows over each ranked island's worst. These keep their state, and
+ * any gene that the start file lacks. They are not yet scored. */
 void ga_population_seed(struct ga_population *population, const struct ga_problem *problem);
 
 #endif

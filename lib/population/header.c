@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "lib/base/numbers.h"
+#include "lib/base/words.h"
 #include "lib/files/json.h"
+#include "lib/problems/problem.h"
 
 enum { SEARCH_VERSION = 1, SOLVER_VERSION = 2 };
 
@@ -46,7 +48,7 @@ void ga_header_print(const struct ga_header *header, struct ga_buffer *out) {
         ga_buffer_print(out, "#   - [%d", ga_recorded_generation(record));
         for (int island = 0; island < history->islands; island++) {
             ga_buffer_print(out, ", ");
-            ga_print_real(out, *best++);
+            ga_print_real(out, ga_orient(&header->settings, *best++));
         }
         ga_buffer_print(out, "]\n");
     }
@@ -101,8 +103,9 @@ static bool read_edited(const struct ga_yaml *root, bool *edited, struct ga_erro
            GA_FAIL_AT(error, node->place, "edited must be true or false");
 }
 
-static bool read_record(const struct ga_yaml *list, struct ga_history *history,
+static bool read_record(const struct ga_yaml *list, struct ga_header *header,
                         struct ga_error *error) {
+    struct ga_history *history = &header->history;
     int generation = ga_recorded_generation(history->records);
     double *best = ga_history_append(history);
     if (!best)
@@ -113,7 +116,7 @@ static bool read_record(const struct ga_yaml *list, struct ga_history *history,
         ok = list->items[i].text && ga_parse_real(list->items[i].text, &value) &&
              (i > 0 || value == generation);
         if (i > 0)
-            best[i - 1] = value;
+            best[i - 1] = ga_orient(&header->settings, value);
     }
     return ok || GA_FAIL_AT(error, list->place,
                             "expected generation %d and a score for each of %d islands; restore "
@@ -132,7 +135,7 @@ static bool read_history(const struct ga_yaml *root, struct ga_header *header,
                           header->generation);
     header->history.islands = header->settings.islands;
     for (int i = 0; i < list->count; i++)
-        if (!read_record(&list->items[i], &header->history, error))
+        if (!read_record(&list->items[i], header, error))
             return false;
     return true;
 }
@@ -161,9 +164,10 @@ static bool read_figure(const struct ga_yaml *node, double *value, struct ga_err
 
 static bool read_proof(struct ga_header *header, const struct ga_yaml *root,
                        struct ga_error *error) {
-    ga_header_mark_solved(header);
+    ga_header_mark_solved(header, 0); /* until its rows are read with their problem */
     const struct ga_yaml *bound = require(root, "bound", GA_YAML_SCALAR, error);
-    if (!bound || !read_figure(bound, &header->bound, error) || !read_int(root, "effort", INT32_MAX, &header->effort, error))
+    if (!bound || !read_figure(bound, &header->bound, error) ||
+        !read_int(root, "effort", INT32_MAX, &header->effort, error))
         return false;
     const struct ga_yaml *list = ga_yaml_find(root, "held_out");
     struct ga_validation *validation = &header->validation;
@@ -197,9 +201,13 @@ static bool read_fields(struct ga_header *header, const struct ga_yaml *root,
            read_hash(root, &header->problem_hash, error);
 }
 
-void ga_header_mark_solved(struct ga_header *header) {
+void ga_header_mark_solved(struct ga_header *header, int problem) {
     header->solved = true;
     header->settings = ga_default_settings();
+    header->settings.problem = problem;
+    const struct ga_algorithm *usual = ga_problem_kinds[problem]->algorithms[0];
+    if (usual)
+        header->settings.algorithm = ga_find_word(ga_algorithm_names, usual->name);
     header->settings.population = 1;
     header->settings.migration.migrants = 0;
 }

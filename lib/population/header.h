@@ -21,7 +21,7 @@ struct ga_header {
     /* The solver's file has one row, and these in place of a search's settings and history. */
     bool solved;
     int effort;
-double bound;
+    double bound; /* in the user's terms */
     struct ga_validation validation;
 };
 
@@ -32,8 +32,8 @@ void ga_header_print(const struct ga_header *header, struct ga_buffer *out);
 GA_CHECKED bool ga_header_parse(struct ga_header *header, const struct ga_buffer *yaml,
                                 const char *file, struct ga_error *error);
 
-/* Gives the header the shape of one row. */
-void ga_header_mark_solved(struct ga_header *header);
+/* Gives the header the shape of one row. `problem` indexes ga_problem_names. */
+void ga_header_mark_solved(struct ga_header *header, int problem);
 
 /* Fails on the solver's file. */
 GA_CHECKED bool ga_header_check_searched(const struct ga_header *header, const char *file,

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/problems/problem.h"
+
 /* Steps of 10, 20, 50, 100, ..., each used up to twenty times itself. */
 static int next_recorded(int generation) {
     for (int decade = 10;; decade *= 10) {
@@ -72,7 +74,7 @@ bool ga_history_ends_run(const struct ga_history *history, const struct ga_setti
     if (history->records <= ga_records_until(history->judged_from - 1))
         return false;
     if (settings->target != GA_NO_TARGET &&
-        best_at(history, history->records - 1) <= settings->target)
+        best_at(history, history->records - 1) <= ga_orient(settings, settings->target))
         return true;
     return settings->generations == GA_UNTIL_STALLED &&
            ga_history_stalled(history, settings->stall);

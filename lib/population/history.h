@@ -10,7 +10,7 @@ struct ga_history {
     int islands;
     int records;
     int judged_from; /* records of earlier generations precede an edit, and cannot end a run */
-    double *best;    /* records x islands */
+    double *best;    /* records x islands; lower is better, as in a population */
 };
 
 /* 0, 10, ... 200, 220, ... 400, 450, ... 1000, 1100, ... */

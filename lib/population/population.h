@@ -3,20 +3,21 @@
 #define GA_POPULATION_POPULATION_H
 
 #include "lib/population/header.h"
+#include "lib/problems/layout.h"
 
-/* Genomes that wait for a place in an island. */
+/* Rows that wait for a place in an island. */
 struct ga_extras {
     int count;
     int *islands;
-    float *genomes; /* count x genes */
+    uint32_t *rows;
 };
 
 struct ga_population {
     struct ga_header header;
-    int genes;
-    float *genomes; /* islands x population x genes */
-    double *exact;  /* the solver's one genome, before it is rounded to float; otherwise NULL */
-    double *scores; /* lower is better; each island is best first */
+    struct ga_layout layout;
+    uint32_t *rows; /* islands x population x layout.words */
+    double *exact;  /* the solver's genes, before they are rounded to float; otherwise NULL */
+    double *scores; /* lower is better (see ga_orient); each island is best first */
     bool stale;     /* edited, or from other arithmetic: neither scores nor order can be trusted */
     bool altered;   /* the text that was read is not what a tool wrote */
 
@@ -26,16 +27,27 @@ struct ga_population {
 };
 
 /* Makes room for the rows that the header's settings call for. */
-GA_CHECKED bool ga_population_allocate(struct ga_population *population, int genes,
-                                       struct ga_error *error);
+GA_CHECKED bool ga_population_allocate(struct ga_population *population,
+                                       const struct ga_problem *problem, struct ga_error *error);
 void ga_population_free(struct ga_population *population);
 
 int ga_population_rows(const struct ga_population *population);
+uint32_t *ga_population_row(const struct ga_population *population, int row);
+size_t ga_row_bytes(const struct ga_population *population);
+
+/* For real genes alone. */
 float *ga_genome(const struct ga_population *population, int row);
 
-/* Room for one more genome in an island, or NULL on failure. Makes the population stale. */
-float *ga_population_add_extra(struct ga_population *population, int island,
-                               struct ga_error *error);
+/* A row's score in the user's terms. */
+double ga_shown_score(const struct ga_population *population, int row);
+
+/* What a back end needs to run these rows. It borrows from both arguments. */
+struct ga_backend_config ga_population_config(const struct ga_population *population,
+                                              const struct ga_problem *problem);
+
+/* Room for one more row, all zero, in an island, or NULL on failure. Makes the population stale. */
+uint32_t *ga_population_add_extra(struct ga_population *population, int island,
+                                  struct ga_error *error);
 void ga_extras_free(struct ga_extras *extras);
 
 /* By hand or by ga-pop, since the search wrote it. */

@@ -72,54 +72,84 @@ bool ga_population_open(struct ga_population_reader *reader, const char *path,
     return ok || explain_failure(reader, error);
 }
 
-static const char *column_name(const struct ga_problem *problem, int column) {
+/* What each row is read into, and against. */
+struct table {
+    struct ga_population_reader *reader;
+    const struct ga_problem *problem;
+    struct ga_population *population;
+    double *values; /* by cell */
+};
+
+static struct ga_cell_name column_name(const struct table *table, int column) {
+    const struct ga_layout *layout = &table->population->layout;
     if (column < 2)
-        return column == 0 ? "island" : "score";
-    return problem->gene_names[column - 2].text;
+        return column == 0 ? (struct ga_cell_name){"island"} : (struct ga_cell_name){"score"};
+    return ga_cell_name(layout, table->problem, ga_cell_in_column(layout, column - 2));
 }
 
-static bool check_width(const struct ga_population_reader *reader, const struct ga_problem *problem,
-                        int found, struct ga_error *error) {
-    return found == problem->genes + 2 ||
-           FAIL(reader, error, "expected %d columns (island, score and %d genes) but found %d",
-                problem->genes + 2, problem->genes, found);
+static bool check_width(const struct table *table, int found, struct ga_error *error) {
+    const struct ga_layout *layout = &table->population->layout;
+    return found == layout->cells + 2 ||
+           FAIL(table->reader, error,
+                "expected %d columns (island, score%s and %d genes) but found %d",
+                layout->cells + 2, layout->cells > layout->genes ? ", the algorithm's state" : "",
+                layout->genes, found);
 }
 
-static bool read_column_names(struct ga_population_reader *reader, const struct ga_problem *problem,
-                              struct ga_error *error) {
-    add_to_checksum(reader);
-    char *cursor = reader->input.line;
+static bool read_column_names(const struct table *table, struct ga_error *error) {
+    add_to_checksum(table->reader);
+    char *cursor = table->reader->input.line;
     int column = 0;
-    for (const char *name; (name = ga_next_word(&cursor)) != NULL; column++)
-        if (column < problem->genes + 2 && strcmp(name, column_name(problem, column)) != 0)
-            return FAIL(reader, error,
+    for (const char *name; (name = ga_next_word(&cursor)) != NULL; column++) {
+        if (column >= table->population->layout.cells + 2)
+            continue;
+        struct ga_cell_name expected = column_name(table, column);
+        if (strcmp(name, expected.text) != 0)
+            return FAIL(table->reader, error,
                         "column %d is named '%.40s', not '%s'; keep the row of names, in order, or "
                         "read the table with 'ga-pop import'",
-                        column + 1, name, column_name(problem, column));
-    return check_width(reader, problem, column, error);
+                        column + 1, name, expected.text);
+    }
+    return check_width(table, column, error);
 }
 
-static bool read_genes(struct ga_population_reader *reader, const struct ga_problem *problem,
-                       char *cursor, float *genome, double *exact, struct ga_error *error) {
-    float limit = problem->objective.gene_limit;
-    for (int g = 0; g < problem->genes; g++) {
-        const char *cell = ga_next_word(&cursor);
-        double value = 0;
-        if (!cell)
-            return check_width(reader, problem, g + 2, error);
-        if (!ga_parse_real(cell, &value) || fabsf((float)value) > limit)
-            return FAIL(reader, error, "column %d (%s) is '%.40s', not a number within +-%g%s",
-                        g + 3, problem->gene_names[g].text, cell, limit, ga_number_advice(cell));
-        genome[g] = (float)value;
-        if (exact)
-            exact[g] = value;
+/* Whole numbers are common, and much quicker to read as such. */
+static bool parse_cell(const char *text, double *value) {
+    int whole = 0;
+    int length = 0;
+    for (; length < 9 && text[length] >= '0' && text[length] <= '9'; length++)
+        whole = 10 * whole + (text[length] - '0');
+    *value = whole;
+    return text[length] == '\0' || ga_parse_real(text, value);
+}
+
+static bool read_cells(const struct table *table, char *cursor, uint32_t *row,
+                       struct ga_error *error) {
+    const struct ga_layout *layout = &table->population->layout;
+    struct ga_place place = table->reader->input.place;
+    for (int column = 2; column < layout->cells + 2; column++) {
+        const char *text = ga_next_word(&cursor);
+        if (!text)
+            return check_width(table, column, error);
+        int cell = ga_cell_in_column(layout, column - 2);
+        double *value = &table->values[cell];
+        if (!parse_cell(text, value) || !ga_cell_allows(layout, cell, *value)) {
+            ga_error_set(error, place, "column %d (%s) is '%.40s', not ", column + 1,
+                         column_name(table, column).text, text);
+            ga_describe_cell(layout, cell, error);
+            ga_error_add(error, "%s", ga_number_advice(text));
+            return false;
+        }
+        ga_set_cell(layout, row, cell, *value);
     }
-    return check_width(reader, problem, problem->genes + 2 + ga_count_words(cursor), error);
+    return check_width(table, layout->cells + 2 + ga_count_words(cursor), error) &&
+           ga_check_genes(table->problem, table->values, place, error);
 }
 
 /* An edit may have put the rows in any order, and any number of them in an island. */
-static bool read_row(struct ga_population_reader *reader, const struct ga_problem *problem,
-                     struct ga_population *population, struct ga_error *error) {
+static bool read_row(const struct table *table, struct ga_error *error) {
+    struct ga_population_reader *reader = table->reader;
+    struct ga_population *population = table->population;
     const struct ga_settings *settings = &population->header.settings;
     char *cursor = reader->input.line;
     const char *cell = ga_next_word(&cursor);
@@ -129,21 +159,27 @@ static bool read_row(struct ga_population_reader *reader, const struct ga_proble
                     cell, settings->islands - 1);
     cell = ga_next_word(&cursor);
     if (!cell)
-        return check_width(reader, problem, 1, error);
+        return check_width(table, 1, error);
     if (population->vacant[island] == 0) {
         struct ga_error cause;
-        float *extra = ga_population_add_extra(population, (int)island, &cause);
+        uint32_t *extra = ga_population_add_extra(population, (int)island, &cause);
         population->altered = true;
-        return extra ? read_genes(reader, problem, cursor, extra, NULL, error)
+        return extra ? read_cells(table, cursor, extra, error)
                      : FAIL(reader, error, "%s", cause.message);
     }
     int rank = settings->population - population->vacant[island]--;
     int row = (int)island * settings->population + rank;
+    double shown = 0;
+    bool is_number = ga_parse_real(cell, &shown);
     double *score = &population->scores[row];
-    if (!ga_parse_real(cell, score) || (rank > 0 && *score < score[-1]))
+    *score = ga_orient(settings, shown);
+    if (!is_number || (rank > 0 && *score < score[-1]))
         population->altered = true;
-    return read_genes(reader, problem, cursor, ga_genome(population, row), population->exact,
-                      error);
+    if (!read_cells(table, cursor, ga_population_row(population, row), error))
+        return false;
+    if (population->exact)
+        memcpy(population->exact, table->values, (size_t)table->problem->genes * sizeof(double));
+    return true;
 }
 
 static bool is_row(const char *line) {
@@ -151,8 +187,9 @@ static bool is_row(const char *line) {
 }
 
 /* Reading on to the end is also what makes zlib verify the stream. */
-static bool read_ending(struct ga_population_reader *reader, const struct ga_problem *problem,
-                        struct ga_population *population, struct ga_error *error) {
+static bool read_ending(const struct table *table, struct ga_error *error) {
+    struct ga_population_reader *reader = table->reader;
+    struct ga_population *population = table->population;
     char expected[32];
     snprintf(expected, sizeof expected, GA_CHECKSUM_LINE, reader->checksum);
     if (strcmp(reader->input.line, expected) != 0)
@@ -164,36 +201,54 @@ static bool read_ending(struct ga_population_reader *reader, const struct ga_pro
             continue;
         population->altered = true;
         add_to_checksum(reader);
-        if (!read_row(reader, problem, population, error))
+        if (!read_row(table, error))
             return false;
     }
     return false;
 }
 
-static bool read_table(struct ga_population_reader *reader, const struct ga_problem *problem,
-                       struct ga_population *population, struct ga_error *error) {
-    if (!read_column_names(reader, problem, error))
+static bool read_table(const struct table *table, struct ga_error *error) {
+    struct ga_population_reader *reader = table->reader;
+    if (!read_column_names(table, error))
         return false;
     while (advance(reader, error)) {
         const char *line = reader->input.line;
         if (strncmp(line, "# checksum:", strlen("# checksum:")) == 0)
-            return read_ending(reader, problem, population, error);
+            return read_ending(table, error);
         add_to_checksum(reader);
-        if (is_row(line) && !read_row(reader, problem, population, error))
+        if (is_row(line) && !read_row(table, error))
             return false;
     }
     return false;
 }
 
+static bool fit_header(struct ga_header *header, const char *file, const struct ga_problem *problem,
+                       struct ga_error *error) {
+    if (!ga_header_check_problem(header, file, problem->hash, error))
+        return false;
+    int number = ga_problem_number(problem);
+    if (header->solved)
+        ga_header_mark_solved(header, number);
+    if (header->settings.problem != number)
+        return GA_FAIL_IN(error, file, "the header's problem is %s, not %s; restore the # lines",
+                          ga_problem_names[header->settings.problem], ga_problem_names[number]);
+    ga_settings_complete(&header->settings, problem);
+    return true;
+}
+
 bool ga_population_read_rows(struct ga_population_reader *reader, const struct ga_problem *problem,
                              struct ga_population *population, struct ga_error *error) {
-    const struct ga_header *header = &population->header;
-    if (!ga_header_check_problem(header, reader->input.place.file, problem->hash, error) ||
-        !ga_population_allocate(population, problem->genes, error))
+    struct ga_header *header = &population->header;
+    if (!fit_header(header, reader->input.place.file, problem, error) ||
+        !ga_population_allocate(population, problem, error))
         return explain_failure(reader, error);
     for (int island = 0; island < header->settings.islands; island++)
         population->vacant[island] = header->settings.population;
-    if (!read_table(reader, problem, population, error))
+    struct table table = {reader, problem, population,
+                          calloc((size_t)population->layout.cells, sizeof(double))};
+    bool ok = table.values ? read_table(&table, error) : GA_NO_MEMORY(error);
+    free(table.values);
+    if (!ok)
         return explain_failure(reader, error);
     for (int island = 0; island < header->settings.islands; island++)
         if (population->vacant[island] > 0)

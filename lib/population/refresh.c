@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-#include "kernels/cpu/scorer.h"
-#include "kernels/ops/breeding.h"
+#include "lib/population/workbench.h"
 
 struct candidate {
     int island;
@@ -35,10 +34,6 @@ static void tell(struct ga_buffer *notes, const char *file, struct tally tally, 
     ga_buffer_print(notes, " %s %s\n", tally.rows == 1 ? "was" : "were", fate);
 }
 
-static size_t genome_bytes(const struct ga_population *population) {
-    return (size_t)population->genes * sizeof(float);
-}
-
 /* Extras take their island's vacant rows while there are any. */
 static void seat_extras(struct ga_population *population) {
     struct ga_extras *extras = &population->extras;
@@ -46,53 +41,28 @@ static void seat_extras(struct ga_population *population) {
     int left = 0;
     for (int i = 0; i < extras->count; i++) {
         int island = extras->islands[i];
-        float *seat = extras->genomes + ga_row(left, population->genes);
+        uint32_t *seat = extras->rows + ga_row(left, population->layout.words);
         if (population->vacant[island] > 0)
-            seat = ga_genome(population, (island + 1) * size - population->vacant[island]--);
+            seat =
+                ga_population_row(population, (island + 1) * size - population->vacant[island]--);
         else
             extras->islands[left++] = island;
-        memmove(seat, extras->genomes + ga_row(i, population->genes), genome_bytes(population));
+        memmove(seat, extras->rows + ga_row(i, population->layout.words), ga_row_bytes(population));
     }
     extras->count = left;
 }
 
-static struct tally refill(struct ga_population *population, float gene_limit) {
-    const struct ga_header *header = &population->header;
-    const struct ga_settings *settings = &header->settings;
-    const struct ga_operators operators = {.gene_limit = gene_limit};
-    int size = settings->population;
+static struct tally refill(struct ga_population *population, const struct ga_workbench *bench) {
+    int size = population->header.settings.population;
     struct tally tally = {0};
-    for (int i = 0; i < settings->islands; i++) {
-        struct ga_island island = {.at = {(uint64_t)settings->seed, header->generation,
-                                          header->shard * settings->islands + i},
-                                   .genes = population->genes};
-        /* Generation 0 has used the first 2 x size starters. */
+    for (int i = 0; i < population->header.settings.islands; i++) {
         for (int rank = size - population->vacant[i]; rank < size; rank++) {
-            ga_spawn(&operators, &island, 2 * size + rank, (struct ga_team){0, 1},
-                     ga_genome(population, i * size + rank));
+            ga_workbench_spawn(bench, i, rank, ga_population_row(population, i * size + rank));
             count_in(&tally, i);
         }
         population->vacant[i] = 0;
     }
     return tally;
-}
-
-/* The rows' costs, then the extras'. False if out of memory. */
-static bool score(const struct ga_population *population, const struct ga_problem *problem,
-                  int64_t *costs) {
-    int rows = ga_population_rows(population);
-    struct ga_pool *pool = ga_pool_open(0);
-    struct ga_cpu_scorer *scorer = pool ? ga_cpu_scorer_open(&problem->objective, problem->genes,
-                                                             ga_simd_find(GA_SIMD_AUTO), pool)
-                                        : NULL;
-    bool ok = scorer != NULL;
-    if (ok)
-        ga_cpu_score(scorer, population->genomes, rows, costs);
-    if (ok && population->extras.count > 0)
-        ga_cpu_score(scorer, population->extras.genomes, population->extras.count, costs + rows);
-    ga_cpu_scorer_close(scorer);
-    ga_pool_close(pool);
-    return ok;
 }
 
 static int compare_candidates(const void *left, const void *right) {
@@ -117,9 +87,9 @@ static void rank(const struct ga_population *population, const int64_t *costs,
     qsort(candidates, (size_t)count, sizeof *candidates, compare_candidates);
 }
 
-/* Writes the survivors' genes to `genomes`, and tallies the rest. */
+/* Writes the survivors to `kept`, and tallies the rest. */
 static struct tally keep_best(struct ga_population *population, const struct candidate *candidates,
-                              double cost_per_score, float *genomes) {
+                              double cost_per_score, uint32_t *kept) {
     const struct ga_extras *extras = &population->extras;
     int rows = ga_population_rows(population);
     struct tally dropped = {0};
@@ -129,41 +99,57 @@ static struct tally keep_best(struct ga_population *population, const struct can
             count_in(&dropped, next.island);
             continue;
         }
-        const float *genome = next.index < rows
-                                  ? ga_genome(population, next.index)
-                                  : extras->genomes + ga_row(next.index - rows, population->genes);
-        memcpy(genomes + ga_row(row, population->genes), genome, genome_bytes(population));
+        const uint32_t *source =
+            next.index < rows ? ga_population_row(population, next.index)
+                              : extras->rows + ga_row(next.index - rows, population->layout.words);
+        memcpy(kept + ga_row(row, population->layout.words), source, ga_row_bytes(population));
         population->scores[row++] = (double)next.cost / cost_per_score;
     }
     return dropped;
 }
 
+static bool score_and_rank(struct ga_population *population, const struct ga_workbench *bench,
+                           double cost_per_score, struct tally *dropped) {
+    const struct ga_extras *extras = &population->extras;
+    int rows = ga_population_rows(population);
+    size_t count = (size_t)rows + (size_t)extras->count;
+    int64_t *costs = calloc(count, sizeof *costs);
+    struct candidate *candidates = calloc(count, sizeof *candidates);
+    uint32_t *kept = calloc((size_t)rows, ga_row_bytes(population));
+    bool ok = costs && candidates && kept;
+    if (ok) {
+        ga_workbench_score(bench, (struct ga_rows){population->rows, costs}, rows);
+        ga_workbench_score(bench, (struct ga_rows){extras->rows, costs + rows}, extras->count);
+        rank(population, costs, candidates);
+        *dropped = keep_best(population, candidates, cost_per_score, kept);
+        memcpy(population->rows, kept, (size_t)rows * ga_row_bytes(population));
+    }
+    free(costs);
+    free(candidates);
+    free(kept);
+    return ok;
+}
+
 bool ga_population_rescore(struct ga_population *population, const char *file,
                            const struct ga_problem *problem, struct ga_buffer *notes,
                            struct ga_error *error) {
-    seat_extras(population);
-    tell(notes, file, refill(population, problem->objective.gene_limit), "missing",
-         "refilled at random");
-    size_t rows = (size_t)ga_population_rows(population);
-    size_t count = rows + (size_t)population->extras.count;
-    int64_t *costs = calloc(count, sizeof *costs);
-    struct candidate *candidates = calloc(count, sizeof *candidates);
-    float *genomes = calloc(rows, genome_bytes(population));
-    bool ok = costs && candidates && genomes && score(population, problem, costs);
+    struct ga_workbench bench;
+    struct tally dropped = {0};
+    bool ok = ga_workbench_open(&bench, population, problem, error);
     if (ok) {
-        rank(population, costs, candidates);
-        tell(notes, file,
-             keep_best(population, candidates, problem->objective.cost_per_score, genomes),
-             "surplus", "dropped, worst first");
-        memcpy(population->genomes, genomes, rows * genome_bytes(population));
+        seat_extras(population);
+        tell(notes, file, refill(population, &bench), "missing", "refilled at random");
+        ok = score_and_rank(population, &bench, problem->cost_per_score, &dropped) ||
+             GA_NO_MEMORY(error);
+    }
+    if (ok) {
+        tell(notes, file, dropped, "surplus", "dropped, worst first");
         ga_extras_free(&population->extras);
         population->stale = false;
         population->header.numerics = GA_NUMERICS;
     }
-    free(costs);
-    free(candidates);
-    free(genomes);
-    return ok || GA_NO_MEMORY(error);
+    ga_workbench_close(&bench);
+    return ok;
 }
 
 bool ga_population_refresh(struct ga_population *population, const char *file,

@@ -23,11 +23,13 @@ struct writer {
     struct ga_output output;
 };
 
-void ga_print_column_names(const struct ga_problem *problem, char separator,
-                           struct ga_buffer *out) {
+void ga_print_column_names(const struct ga_layout *layout, const struct ga_problem *problem,
+                           char separator, struct ga_buffer *out) {
     ga_buffer_print(out, "island%cscore", separator);
-    for (int g = 0; g < problem->genes; g++) {
-        const char *name = problem->gene_names[g].text;
+    for (int column = 0; column < layout->cells; column++) {
+        struct ga_cell_name whole =
+            ga_cell_name(layout, problem, ga_cell_in_column(layout, column));
+        const char *name = whole.text;
         bool quoted = separator == ',' && strpbrk(name, ",\"");
         ga_buffer_print(out, "%c%s", separator, quoted ? "\"" : "");
         for (; *name; name++)
@@ -37,16 +39,34 @@ void ga_print_column_names(const struct ga_problem *problem, char separator,
     ga_buffer_add(out, "\n", 1);
 }
 
+/* Several times quicker than printf. */
+static void print_whole(char separator, uint64_t number, struct ga_buffer *out) {
+    char text[24];
+    char *first = text + sizeof text;
+    do
+        *--first = (char)('0' + number % 10);
+    while ((number /= 10) > 0);
+    *--first = separator;
+    ga_buffer_add(out, first, (size_t)(text + sizeof text - first));
+}
+
 void ga_print_row(const struct ga_population *population, int row, char separator,
                   struct ga_buffer *out) {
+    const struct ga_layout *layout = &population->layout;
+    const uint32_t *words = ga_population_row(population, row);
     ga_buffer_print(out, "%d%c", row / population->header.settings.population, separator);
-    ga_print_real(out, population->scores[row]);
-    const float *genome = ga_genome(population, row);
-    for (int g = 0; g < population->genes; g++)
-        if (population->exact && (float)population->exact[g] == genome[g])
-            ga_buffer_print(out, "%c%.17g", separator, population->exact[g]);
+    ga_print_real(out, ga_shown_score(population, row));
+    for (int column = 0; column < layout->cells; column++) {
+        int cell = ga_cell_in_column(layout, column);
+        double value = ga_cell(layout, words, cell);
+        if (!ga_cell_is_real(layout, cell))
+            print_whole(separator, (uint64_t)value, out);
+        else if (population->exact && cell < layout->genes &&
+                 (float)population->exact[cell] == value)
+            ga_buffer_print(out, "%c%.17g", separator, population->exact[cell]);
         else
-            ga_buffer_print(out, "%c%.9g", separator, (double)genome[g]);
+            ga_buffer_print(out, "%c%.9g", separator, value);
+    }
     ga_buffer_add(out, "\n", 1);
 }
 
@@ -91,7 +111,7 @@ static bool write_head(struct writer *writer, const struct ga_problem *problem,
                        struct ga_error *error) {
     struct member *member = &writer->members[0];
     ga_header_print(&writer->population->header, &member->text);
-    ga_print_column_names(problem, '\t', &member->text);
+    ga_print_column_names(&writer->population->layout, problem, '\t', &member->text);
     pack(member);
     return write_member(writer, member, error);
 }
@@ -122,7 +142,8 @@ static bool write_checksum(struct writer *writer, struct ga_error *error) {
 bool ga_population_write(const struct ga_population *population, const struct ga_problem *problem,
                          const char *path, int threads, struct ga_error *error) {
     struct writer writer = {.population = population,
-                            .rows_per_member = ga_divide_up(CELLS_PER_MEMBER, problem->genes + 2)};
+                            .rows_per_member =
+                                ga_divide_up(CELLS_PER_MEMBER, population->layout.cells + 2)};
     bool ok = ga_output_open(&writer.output, path, error) && write_head(&writer, problem, error) &&
               write_rows(&writer, threads, error) && write_checksum(&writer, error) &&
               ga_output_sync(&writer.output, error) && ga_output_publish(&writer.output, error);

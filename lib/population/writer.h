@@ -6,7 +6,8 @@
 #include "lib/problems/problem.h"
 
 /* One line of the table each, with `separator` between the cells. */
-void ga_print_column_names(const struct ga_problem *problem, char separator, struct ga_buffer *out);
+void ga_print_column_names(const struct ga_layout *layout, const struct ga_problem *problem,
+                           char separator, struct ga_buffer *out);
 void ga_print_row(const struct ga_population *population, int row, char separator,
                   struct ga_buffer *out);
 

@@ -4,6 +4,9 @@
 
 static bool describe_genes(const struct ga_problem *before, const struct ga_problem *now,
                            struct ga_error *message) {
+    if (now->kind != before->kind)
+        return SAY(message, "'problem' is %s, not %s", ga_problem_names[ga_problem_number(now)],
+                   ga_problem_names[ga_problem_number(before)]);
     if (now->declared_genes != before->declared_genes)
         return SAY(message, "the data has %d genes, not %d", now->declared_genes,
                    before->declared_genes);
@@ -57,7 +60,7 @@ void ga_describe_change(const struct ga_problem *before, const struct ga_problem
     size_t bytes = ga_row(now->start_rows, now->genes) * sizeof *now->start;
     bool same_start = now->start_rows == before->start_rows &&
                       (bytes == 0 || memcmp(now->start, before->start, bytes) == 0);
-    ga_error_add(message, "%s changed",
-                 same_start ? "a weight, name or value in the data or its base"
-                            : "'start' or its file");
+    const char *data =
+        now->fit.set_count > 0 ? "a weight, name or value in the data or its base" : "the data";
+    ga_error_add(message, "%s changed", same_start ? data : "'start' or its file");
 }

@@ -58,5 +58,8 @@ bool ga_build_linear_problem(struct ga_problem *problem, struct ga_linear_set *s
     }
     for (int i = 0; i < count; i++)
         fold_set(problem, &sets[i]);
-    return ga_dispersion_build(&problem->objective, fit);
+    bool ok = ga_dispersion_build(&problem->objective, fit);
+    problem->cost_per_score = problem->objective.cost_per_score;
+    problem->gene_limit = problem->objective.gene_limit;
+    return ok;
 }

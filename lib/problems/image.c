@@ -77,7 +77,8 @@ static bool open_parts(struct ga_problem *problem, struct ga_fields *fields, uin
     if (has & HAS_GOAL)
         ga_goal_decode(&problem->goal, fields);
     problem->bound = has & HAS_BOUND ? ga_get_real(fields, 0, INFINITY) : NAN;
-    if (has & HAS_ANNEX && !problem->kind->open_annex(problem, fields))
+    fields->failed = fields->failed || (has & HAS_ANNEX && !problem->kind->open_annex);
+    if (fields->failed || (has & HAS_ANNEX && !problem->kind->open_annex(problem, fields)))
         return false;
     problem->hash = version == FORMAT_VERSION ? ga_get_u32(fields) : problem->checksum;
     return !fields->failed && ga_problem_build(problem);

@@ -1,23 +1,60 @@
 #include "lib/problems/problem.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/base/numbers.h"
 #include "lib/base/words.h"
 #include "lib/problems/fixed_point.h"
 #include "lib/problems/name_list.h"
-#include "lib/problems/torsion/torsion.h"
-
-/* In the order of ga_problem_names. */
-static const struct ga_problem_kind *const kinds[] = {&ga_torsion_kind};
 
 const struct ga_problem_kind *ga_problem_kind_of(const struct ga_settings *settings) {
-    return kinds[settings->problem];
+    return ga_problem_kinds[settings->problem];
+}
+
+int ga_problem_number(const struct ga_problem *problem) {
+    int number = 0;
+    while (ga_problem_kinds[number] != problem->kind)
+        number++;
+    return number;
+}
+
+const struct ga_algorithm *ga_algorithm_of(const struct ga_settings *settings) {
+    const struct ga_algorithm *const *allowed = ga_problem_kind_of(settings)->algorithms;
+    while (*allowed && strcmp((*allowed)->name, ga_algorithm_names[settings->algorithm]) != 0)
+        allowed++;
+    return *allowed;
+}
+
+double ga_orient(const struct ga_settings *settings, double score) {
+    return ga_problem_kind_of(settings)->maximises ? 0 - score : score; /* never -0 */
+}
+
+bool ga_declare_numbered_genes(struct ga_problem *problem, const char *stem, int count) {
+    problem->declared = calloc((size_t)count, sizeof *problem->declared);
+    if (!problem->declared)
+        return false;
+    problem->declared_genes = count;
+    for (int g = 0; g < count; g++) {
+        snprintf(problem->declared[g].name.text, GA_GENE_NAME_SIZE, "%s%d", stem, g + 1);
+        problem->declared[g].partner = GA_NO_PARTNER;
+    }
+    return true;
+}
+
+int ga_find_numbered_gene(const struct ga_problem *problem, const char *name) {
+    int64_t number = 0;
+    bool found = ga_parse_integer(name + strcspn(name, "0123456789"), &number) && number >= 1 &&
+                 number <= problem->declared_genes &&
+                 strcmp(name, problem->declared[number - 1].name.text) == 0;
+    return found ? (int)number - 1 : -1;
 }
 
 bool ga_problem_build(struct ga_problem *problem) {
     if (problem->kind->stage)
         return true;
-    problem->gene_names = calloc((size_t)problem->declared_genes, sizeof *problem->gene_names);
+    problem->cost_per_score = 1;
+    problem->gene_names = calloc((size_t)problem->declared_genes + 1, sizeof *problem->gene_names);
     if (!problem->gene_names)
         return false;
     for (int g = 0; g < problem->declared_genes; g++) {

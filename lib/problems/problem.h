@@ -3,6 +3,7 @@
 #ifndef GA_PROBLEMS_PROBLEM_H
 #define GA_PROBLEMS_PROBLEM_H
 
+#include "lib/algorithms/algorithm.h"
 #include "lib/files/binary.h"
 #include "lib/files/input.h"
 #include "lib/job/job.h"
@@ -12,6 +13,16 @@ enum { GA_MOST_GENES = 1 << 16, GA_GENE_NAME_SIZE = 32, GA_FIXED = -1 };
 
 struct ga_findings;
 struct ga_outcome;
+struct ga_population;
+struct ga_solution;
+struct ga_solving;
+
+/* In files, in imports and in an outcome, a gene is a number, as people see it. */
+enum ga_genome_type {
+    GA_REALS,       /* a float for each gene */
+    GA_PERMUTATION, /* a word for each gene, from 0; people see them from 1 */
+    GA_BITS,        /* packed: see kernels/ops/row.h */
+};
 struct ga_stage;
 
 struct ga_gene_name {
@@ -38,7 +49,10 @@ struct ga_problem {
     int start_rows;
     float *start; /* start_rows x genes; NAN where the start file has no value */
     struct ga_goal goal;
-    double bound;                   /* on the objective, if the job stops at a gap; otherwise NAN */
+    double bound;          /* on the objective, if the job stops at a gap; otherwise NAN */
+    double cost_per_score; /* 1 unless `build` changes it */
+    float gene_limit;      /* on the size of a real gene */
+    /* For linear fits alone. */
     struct ga_linear_fit fit;       /* over the free genes */
     struct ga_dispersion objective; /* the same, in fixed point */
     void *data;                     /* the kind's own */
@@ -52,7 +66,17 @@ struct ga_compiled {
     struct ga_buffer sources; /* files and lines, which are kept out of problem.bin */
 };
 
+/* The members from `open_annex` to `open_sources`, and from `appraise` on, may be NULL. */
 struct ga_problem_kind {
+    enum ga_genome_type genome;
+    /* A higher score is better. Costs and a population's `scores` are then negated, so that lower
+     * is always better there. */
+    bool maximises;
+    /* The job's keys that it takes whatever the algorithm: those that `compile` reads from
+     * job->root, and settings, spelt as in struct ga_algorithm. NULL ends the list. */
+    const char *const *keys;
+    /* The first is the default. NULL ends the list, which is empty if nothing is searched. */
+    const struct ga_algorithm *const *algorithms;
     /* Set if it is run in batches. It then needs only result_files, compile, open and close. */
     const struct ga_stage *stage;
     const char *const *result_files; /* the names that `report` uses; NULL ends the list */
@@ -70,13 +94,22 @@ struct ga_problem_kind {
     bool (*build)(struct ga_problem *problem);
     /* Frees `data`, which may be partly built. */
     void (*close)(void *data);
-    /* Moves genes to the values that the written result will have. */
-    void (*round)(const struct ga_problem *problem, double *genes);
     /* Writes up a result. False if out of memory. */
     bool (*report)(const struct ga_problem *problem, const struct ga_outcome *outcome,
                    struct ga_findings *findings);
     /* The declared gene that goes by this name or any other spelling of it, or -1. */
     int (*find_gene)(const struct ga_problem *problem, const char *name);
+    /* Moves genes to the values that the written result will have, and scores them afresh. Without
+     * it, a result has its row's score. False if out of memory. */
+    bool (*appraise)(const struct ga_problem *problem, double *genes, double *score,
+                     double *objective);
+    /* Sees each shard that is reported. What it adds to `survey` reaches `report` in the outcome.
+     */
+    void (*survey)(const struct ga_problem *problem, const struct ga_population *shard,
+                   struct ga_buffer *survey);
+    /* Solves the problem directly: see solution.h. False if out of memory. */
+    bool (*solve)(const struct ga_problem *problem, const struct ga_solving *solving,
+                  struct ga_solution *solution, struct ga_buffer *notes);
     /* Whether a file's text looks like the result that `report` writes. */
     bool (*is_result)(const char *text);
     /* Reads such a file into one value per declared gene. Genes that it lacks stay NAN. */
@@ -84,7 +117,25 @@ struct ga_problem_kind {
                         struct ga_buffer *notes, struct ga_error *error);
 };
 
+/* In the order of ga_problem_names. */
+extern const struct ga_problem_kind *const ga_problem_kinds[];
+
 const struct ga_problem_kind *ga_problem_kind_of(const struct ga_settings *settings);
+
+/* The problem's index in both lists. */
+int ga_problem_number(const struct ga_problem *problem);
+
+/* NULL if the problem does not allow the algorithm. */
+const struct ga_algorithm *ga_algorithm_of(const struct ga_settings *settings);
+
+/* Negates a score if the problem maximises: from the user's terms to lower-is-better, or back. */
+double ga_orient(const struct ga_settings *settings, double score);
+
+/* For `open`: declares genes named STEM1, STEM2, ... False if out of memory. */
+GA_CHECKED bool ga_declare_numbered_genes(struct ga_problem *problem, const char *stem, int count);
+
+/* The `find_gene` for such genes. */
+int ga_find_numbered_gene(const struct ga_problem *problem, const char *name);
 
 /* Numbers the free genes and builds the objective. False if out of memory. */
 GA_CHECKED bool ga_problem_build(struct ga_problem *problem);
@@ -114,10 +165,5 @@ double ga_declared_value(const struct ga_problem *problem, const double *genes, 
 
 /* The terms that are held at a value other than zero. */
 int ga_count_fixed_terms(const struct ga_problem *problem);
-
-/* Puts start rows over the worst of one island's `size` starters, which are sorted best first.
- * Genes that the start file lacks keep their values. If there are more rows than fit, successive
- * islands, numbered across shards, take successive rows. */
-void ga_problem_seed_island(const struct ga_problem *problem, int island, int size, float *genomes);
 
 #endif

@@ -31,8 +31,9 @@ bool ga_sources_read(struct ga_problem *problem, const char *problem_path, struc
     struct ga_buffer file = {0};
     struct ga_error ignored;
     bool ok = true;
-    if (name_file(path, problem_path, &ignored) && ga_is_regular_file(path) &&
-        ga_read_file(path, largest_file, &file, &ignored) && file.size > WORD) {
+    if (problem->kind->open_sources && name_file(path, problem_path, &ignored) &&
+        ga_is_regular_file(path) && ga_read_file(path, largest_file, &file, &ignored) &&
+        file.size > WORD) {
         struct ga_fields body = {(const unsigned char *)file.data, file.size - WORD, false};
         struct ga_fields trailer = {body.next + body.left, WORD, false};
         if (ga_get_u32(&trailer) == ga_crc32(0, body.next, body.left) &&

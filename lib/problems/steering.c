@@ -19,9 +19,9 @@ static bool fix_gene(struct ga_problem *problem, const struct ga_fixed_gene *fix
         return GA_FAIL_AT(error, fixed->place,
                           "the start file has no value for %s; give one, as in fixed: {%s: 0}",
                           fixed->name, fixed->name);
-    if (fabs(value) > problem->objective.gene_limit)
+    if (fabs(value) > problem->gene_limit)
         return GA_FAIL_AT(error, fixed->place, "%s is fixed at %g, not within +-%g", fixed->name,
-                          value, problem->objective.gene_limit);
+                          value, problem->gene_limit);
     if (gene->slot == GA_FIXED && gene->value != value)
         return GA_FAIL_AT(error, fixed->place,
                           "%s is the gene %s, already fixed at %.10g; keep one of the two",
@@ -128,20 +128,4 @@ bool ga_steering_decode(struct ga_problem *problem, struct ga_fields *in) {
         memcpy(&problem->start[i], &bits, sizeof bits);
     }
     return problem->start != NULL;
-}
-
-void ga_problem_seed_island(const struct ga_problem *problem, int island, int size,
-                            float *genomes) {
-    int count = ga_min(problem->start_rows, size);
-    size_t first = problem->start_rows > size ? ga_row(island, size) : 0;
-    /* Rows were checked against the limit before genes were fixed, which can lower it. */
-    float limit = problem->objective.gene_limit;
-    for (int i = 0; i < count; i++) {
-        int row = (int)((first + (size_t)i) % (size_t)problem->start_rows);
-        const float *from = problem->start + ga_row(row, problem->genes);
-        float *to = genomes + ga_row(size - count + i, problem->genes);
-        for (int g = 0; g < problem->genes; g++)
-            if (!isnan(from[g]))
-                to[g] = fmaxf(-limit, fminf(limit, from[g]));
-    }
 }

@@ -14,7 +14,7 @@ enum { MOST_LINES = 32, MOST_RECORDS = 256 }; /* the longest run has fewer recor
 struct course {
     const struct ga_outcome *outcome;
     int islands, records;
-    double floor; /* the bound or, without one, the best found */
+    double limit; /* the bound or, without one, the best found */
     double generations[MOST_RECORDS];
     double best[MOST_RECORDS], median[MOST_RECORDS], worst[MOST_RECORDS];
 };
@@ -30,35 +30,40 @@ static void rank_islands(const struct course *course, int record, struct ga_row_
 }
 
 static bool follow(struct course *course, const struct ga_outcome *outcome) {
-    *course = (struct course){.outcome = outcome, .floor = outcome->bound};
+    *course = (struct course){.outcome = outcome, .limit = outcome->bound};
     for (int shard = 0; shard < outcome->settings.shards; shard++)
         course->islands += outcome->histories[shard].islands;
     struct ga_row_value *ranked = calloc(2 * (size_t)course->islands + 1, sizeof *ranked);
     if (!ranked)
         return false;
-    double lowest = INFINITY;
+    double found = outcome->maximised ? -INFINITY : INFINITY;
+    int first = outcome->maximised ? course->islands - 1 : 0;
     for (int generation = 0; generation < outcome->generation && course->records < MOST_RECORDS;) {
         int record = course->records++;
         generation = ga_outcome_generation(outcome, record);
         rank_islands(course, record, ranked);
         course->generations[record] = generation;
-        course->best[record] = ranked[0].value;
+        course->best[record] = ranked[first].value;
         course->median[record] = ranked[course->islands / 2].value;
-        course->worst[record] = ranked[course->islands - 1].value;
-        lowest = fmin(lowest, ranked[0].value);
+        course->worst[record] = ranked[course->islands - 1 - first].value;
+        if (ga_outcome_excess(outcome, ranked[first].value, found) < 0)
+            found = ranked[first].value;
     }
-    if (isnan(course->floor))
-        course->floor = lowest;
+    if (isnan(course->limit))
+        course->limit = found;
     free(ranked);
     return true;
 }
 
-/* A logarithmic plot shows the height above the floor. */
+/* A logarithmic plot shows the distance from the limit. */
 static const double *plotted(const struct course *course, const struct ga_plot *plot,
                              const double *objectives, int stride, double *values) {
-    for (int record = 0; record < course->records; record++)
-        values[record] =
-            objectives[ga_row(record, stride)] - (plot->y.logarithmic ? course->floor : 0);
+    for (int record = 0; record < course->records; record++) {
+        double objective = objectives[ga_row(record, stride)];
+        values[record] = plot->y.logarithmic
+                             ? ga_outcome_excess(course->outcome, objective, course->limit)
+                             : objective;
+    }
     return values;
 }
 
@@ -94,9 +99,13 @@ static void print_figure(const struct course *course, const char *caption, const
     ga_plot_begin(&plot, caption);
     draw_islands(course, &plot);
     if (!y.logarithmic && !isnan(course->outcome->bound))
-        ga_plot_level(&plot, "before", course->floor);
+        ga_plot_level(&plot, "before", course->limit);
     ga_plot_end(&plot);
     ga_buffer_print(plot.out, "</figure>\n");
+}
+
+static double least_difference(const struct ga_outcome *outcome) {
+    return outcome->whole ? 1 : GA_NEGLIGIBLE_GAP;
 }
 
 static void print_figures(const struct course *course, struct ga_page *page) {
@@ -105,16 +114,21 @@ static void print_figures(const struct course *course, struct ga_page *page) {
         ga_range_include(&all, course->best[record]);
         ga_range_include(&all, course->worst[record]);
     }
-    double least = fmax(all.low - course->floor, GA_NEGLIGIBLE_GAP);
-    double most = fmax(all.high - course->floor, 10 * least);
+    const struct ga_outcome *outcome = course->outcome;
+    double low = ga_outcome_excess(outcome, all.low, course->limit);
+    double high = ga_outcome_excess(outcome, all.high, course->limit);
+    double least = fmax(fmin(low, high), least_difference(outcome));
+    double most = fmax(fmax(low, high), 10 * least);
     struct ga_range decades = {pow(10, floor(log10(least) + 1e-9)), 1.5 * most};
-    ga_range_include(&all, course->floor);
+    ga_range_include(&all, course->limit);
     print_figure(course, "Best objective", "Objective",
                  (struct ga_axis){.range = ga_range_padded(all, 1e-3)}, page);
-    print_figure(course,
-                 isnan(course->outcome->bound) ? "Height above the best found"
-                                               : "Height above the proven bound",
-                 "Difference", (struct ga_axis){.range = decades, .logarithmic = true}, page);
+    char caption[48];
+    snprintf(caption, sizeof caption, "%s the %s",
+             outcome->maximised ? "Depth below" : "Height above",
+             isnan(outcome->bound) ? "best found" : "proven bound");
+    print_figure(course, caption, "Difference",
+                 (struct ga_axis){.range = decades, .logarithmic = true}, page);
 }
 
 static void print_key(const struct course *course, struct ga_buffer *out) {
@@ -142,7 +156,7 @@ void ga_add_convergence(const struct ga_outcome *outcome, struct ga_page *page) 
     ga_buffer_print(out, "<p>The search ran %s for %s, and reached %s.</p>\n",
                     ga_counted(course.islands, "island").text,
                     ga_counted(outcome->generation, "generation").text,
-                    ga_fixed(outcome->ga_objective, 6).text);
+                    ga_fixed(outcome->ga_objective, ga_outcome_decimals(outcome)).text);
     print_key(&course, out);
     ga_buffer_print(out, "<div class=\"panels\">\n");
     print_figures(&course, page);
@@ -150,5 +164,5 @@ void ga_add_convergence(const struct ga_outcome *outcome, struct ga_page *page) 
                     "</div>\n<p class=\"note\">%sDifferences under %s lie on the axis. %s has "
                     "every island's history.</p>\n</section>\n",
                     course.islands > MOST_LINES ? "There are too many islands to draw each. " : "",
-                    ga_significant(GA_NEGLIGIBLE_GAP, 1).text, GA_SCORES_FILE);
+                    ga_significant(least_difference(outcome), 1).text, GA_SCORES_FILE);
 }

@@ -5,7 +5,7 @@
 #include "lib/problems/outcome.h"
 #include "lib/problems/problem.h"
 
-/* `paths` are shards of one checkpoint, the solver's file, or both, in any order. The lower
+/* `paths` are shards of one checkpoint, the solver's file, or both, in any order. The better
  * objective wins, and the solver a tie. Free the outcome even if this fails. */
 GA_CHECKED bool ga_gather(struct ga_outcome *outcome, const struct ga_problem *problem,
                           char *const *paths, int count, struct ga_buffer *notes,

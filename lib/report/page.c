@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "lib/job/pairing.h"
 #include "lib/page/style.h"
 #include "lib/report/convergence.h"
 #include "lib/report/optimality.h"
@@ -68,7 +69,8 @@ static struct ga_buffer *begin_provenance(const struct ga_problem *problem, stru
 static void add_provenance(const struct ga_problem *problem, const struct ga_outcome *outcome,
                            struct ga_page *page) {
     struct ga_buffer *out = begin_provenance(problem, page);
-    print_restraint(&problem->goal, out);
+    if (ga_job_takes(&outcome->settings, "", "restraint"))
+        print_restraint(&problem->goal, out);
     ga_html_fact(out, "Result from", "the %s", outcome->from_solver ? "solver" : "search");
     if (outcome->histories)
         print_search(outcome, out);

@@ -4,6 +4,7 @@
 #include "lib/files/paths.h"
 #include "lib/problems/steering.h"
 #include "lib/run/solution.h"
+#include "lib/solve/linear_solver.h"
 #include "lib/stage/stage.h"
 
 static bool check_stage_keys(const struct ga_job *job, struct ga_error *error) {
@@ -101,4 +102,16 @@ bool ga_problem_compile(const struct ga_job *job, const char *earlier, struct ga
     ga_compiled_free(&parts.compiled);
     ga_buffer_free(&parts.steering);
     return ok && (!notes->failed || GA_NO_MEMORY(error));
+}
+
+bool ga_job_fit_to_image(struct ga_job *job, const struct ga_buffer *image,
+                         struct ga_error *error) {
+    const struct ga_algorithm *algorithm = ga_algorithm_of(&job->settings);
+    if (!algorithm || !algorithm->set_defaults)
+        return true;
+    struct ga_problem problem;
+    bool ok = ga_problem_open(&problem, image, NULL, error) &&
+              ga_settings_read(&job->settings, &job->root, &problem, error);
+    ga_problem_free(&problem);
+    return ok;
 }

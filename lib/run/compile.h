@@ -10,4 +10,8 @@ GA_CHECKED bool ga_problem_compile(const struct ga_job *job, const char *earlier
                                    struct ga_buffer *image, struct ga_buffer *sources,
                                    struct ga_buffer *notes, struct ga_error *error);
 
+/* Settles the defaults that depend on the size of the job's data. */
+GA_CHECKED bool ga_job_fit_to_image(struct ga_job *job, const struct ga_buffer *image,
+                                    struct ga_error *error);
+
 #endif

@@ -4,25 +4,7 @@
 #include "kernels/cpu/simd.h"
 #include "lib/run/epoch.h"
 
-/* Rough figures from tests/bench.py. They need only find the size at which the GPU's start-up is
- * paid back; near that size, either choice does. */
-static const double gpu_start_seconds = 0.4;
-static const double gpu_generation_seconds = 25e-6;
-static const double cores_per_gpu = 250;
-
-/* On one core with AVX2. */
-static double seconds_per_genome(const struct ga_problem *problem) {
-    double nanoseconds = 60 + problem->genes;
-    if (problem->objective.rules.most_terms > 0)
-        nanoseconds += 100 + 6 * problem->genes;
-    for (int i = 0; i < problem->objective.set_count; i++) {
-        const struct ga_dispersion_set *set = &problem->objective.sets[i];
-        double levels = log2(set->rows);
-        double sorting = (set->row_weights ? 0.04 : 0.015) * levels * levels;
-        nanoseconds += 10 + set->rows * (0.03 * set->columns + sorting);
-    }
-    return 1e-9 * nanoseconds;
-}
+static const double gpu_start_seconds = 0.4; /* from tests/bench.py */
 
 /* In cores with AVX2. */
 static double cpu_strength(const struct ga_hardware *hardware) {
@@ -33,13 +15,12 @@ static double cpu_strength(const struct ga_hardware *hardware) {
     return speed * cores / (1 + 0.05 * (cores - 1));
 }
 
-static int expected_generations(const struct ga_problem *problem, const struct ga_header *header) {
+static int expected_generations(struct ga_effort effort, const struct ga_header *header) {
     int left = ga_epoch_end(&header->settings, header->generation) - header->generation;
     if (header->settings.generations != GA_UNTIL_STALLED || header->settings.shards > 1 ||
-        header->settings.genetic.difference_rate == 0)
+        effort.generations == 0)
         return left;
-    /* About when the default operators stall. */
-    return ga_min(left, ga_max(150 + 5 * problem->genes, header->generation));
+    return ga_min(left, ga_max(effort.generations, header->generation));
 }
 
 bool ga_choose_device(enum ga_device_wish wish, const struct ga_problem *problem,
@@ -51,11 +32,11 @@ bool ga_choose_device(enum ga_device_wish wish, const struct ga_problem *problem
     if (wish == GA_DEVICE_CPU)
         return true;
 
-    double generations = 1.0 + expected_generations(problem, header);
-    double work = generations * header->settings.islands * header->settings.population *
-                  seconds_per_genome(problem);
-    double on_gpu = gpu_start_seconds + generations * gpu_generation_seconds + work / cores_per_gpu;
-    if (wish == GA_DEVICE_AUTO && work / cpu_strength(hardware) <= on_gpu) {
+    struct ga_effort effort =
+        ga_algorithm_of(&header->settings)->estimate(problem, &header->settings);
+    double generations = 1.0 + expected_generations(effort, header);
+    double on_cpu = generations * effort.core_seconds / cpu_strength(hardware);
+    if (wish == GA_DEVICE_AUTO && on_cpu <= gpu_start_seconds + generations * effort.gpu_seconds) {
         ga_error_set(reason, nowhere, "too little work to repay starting a GPU");
         return true;
     }

@@ -4,34 +4,22 @@
 
 #include "lib/population/fresh.h"
 
-/* In the order of ga_algorithm_names. */
-static const struct ga_algorithm *const algorithms[] = {&ga_genetic_algorithm};
-
 bool ga_engine_open(struct ga_engine *engine, struct ga_hardware hardware,
                     const struct ga_problem *problem, struct ga_population *population,
                     struct ga_error *error) {
     const struct ga_settings *settings = &population->header.settings;
     *engine = (struct ga_engine){
         .device = {hardware.backend, NULL},
-        .algorithm = algorithms[settings->algorithm],
+        .algorithm = ga_algorithm_of(settings),
         .population = population,
         .problem = problem,
         .costs = calloc((size_t)ga_population_rows(population), sizeof *engine->costs),
     };
     if (!engine->costs)
         return GA_NO_MEMORY(error);
-    struct ga_backend_config config = {
-        .shard = {.islands = settings->islands,
-                  .size = settings->population,
-                  .genes = problem->genes,
-                  .first_island = population->header.shard * settings->islands,
-                  .seed = (uint64_t)settings->seed,
-                  .operators = engine->algorithm->operators(settings, &problem->objective),
-                  .migration = settings->migration},
-        .objective = &problem->objective,
-        .threads = hardware.threads,
-        .simd = hardware.simd,
-    };
+    struct ga_backend_config config = ga_population_config(population, problem);
+    config.threads = hardware.threads;
+    config.simd = hardware.simd;
     char fault[GA_FAULT_SIZE];
     engine->device.state = hardware.backend->open(&config, fault);
     return engine->device.state || GA_FAIL(error, "%s", fault);
@@ -55,10 +43,9 @@ void ga_engine_start(struct ga_engine *engine) {
 
 void ga_engine_load(struct ga_engine *engine) {
     struct ga_device device = engine->device;
-    int size = engine->population->header.settings.population;
-    device.backend->load(device.state, engine->population->genomes);
+    device.backend->load(device.state, engine->population->rows);
     device.backend->score(device.state);
-    device.backend->select(device.state, (struct ga_survival){0, size, size});
+    ga_replace_parents(device, &engine->population->header.settings);
 }
 
 bool ga_engine_seed(struct ga_engine *engine, struct ga_error *error) {
@@ -73,20 +60,33 @@ bool ga_engine_seed(struct ga_engine *engine, struct ga_error *error) {
     return true;
 }
 
+static void trade_migrants(struct ga_device device, const struct ga_settings *settings,
+                           int generation) {
+    const struct ga_migration *rule = &settings->migration;
+    if (generation % rule->every != 0 || !ga_migration_happens(rule, settings->islands))
+        return;
+    device.backend->fetch_migrants(device.state, generation);
+    device.backend->select(device.state, (struct ga_survival){settings->population - rule->migrants,
+                                                              rule->migrants, rule->migrants});
+}
+
 void ga_engine_step(struct ga_engine *engine) {
     struct ga_header *header = &engine->population->header;
     header->generation++;
     header->edited = false;
     header->evaluations +=
         engine->algorithm->step(engine->device, &header->settings, header->generation);
+    trade_migrants(engine->device, &header->settings, header->generation);
 }
 
-static bool convert_costs(const struct ga_engine *engine, const char *fault, int count,
-                          double *scores, struct ga_error *error) {
+static bool convert_costs(struct ga_engine *engine, const char *fault, int count, double *scores,
+                          struct ga_error *error) {
     if (fault)
         return GA_FAIL(error, "%s: %s", ga_engine_describe(engine), fault);
+    engine->population->header.evaluations +=
+        engine->device.backend->take_evaluations(engine->device.state);
     for (int i = 0; i < count; i++)
-        scores[i] = (double)engine->costs[i] / engine->problem->objective.cost_per_score;
+        scores[i] = (double)engine->costs[i] / engine->problem->cost_per_score;
     return true;
 }
 
@@ -98,8 +98,8 @@ bool ga_engine_best(struct ga_engine *engine, double *score_per_island, struct g
 
 bool ga_engine_store(struct ga_engine *engine, struct ga_error *error) {
     struct ga_population *population = engine->population;
-    const char *fault = engine->device.backend->read_parents(engine->device.state,
-                                                             population->genomes, engine->costs);
+    const char *fault =
+        engine->device.backend->read_parents(engine->device.state, population->rows, engine->costs);
     population->stale = false;
     population->header.numerics = GA_NUMERICS;
     return convert_costs(engine, fault, ga_population_rows(population), population->scores, error);

@@ -57,9 +57,10 @@ static bool tell(struct epoch *epoch, enum ga_epoch_state state, struct ga_error
     progress->seconds = now() - epoch->start_time;
     progress->seconds_per_generation =
         progress->seconds / ga_max(1, progress->generation - epoch->first_generation);
-    progress->best = epoch->best[0];
+    double best = epoch->best[0];
     for (int i = 1; i < epoch->header->settings.islands; i++)
-        progress->best = fmin(progress->best, epoch->best[i]);
+        best = fmin(best, epoch->best[i]);
+    progress->best = ga_orient(&epoch->header->settings, best);
     epoch->observer->hear(epoch->observer->context, progress);
     return true;
 }

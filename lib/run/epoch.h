@@ -15,8 +15,8 @@ enum ga_epoch_state {
 struct ga_progress {
     enum ga_epoch_state state;
     int generation;
-    int end; /* of the epoch */
-    double best;
+    int end;             /* of the epoch */
+    double best;         /* in the user's terms */
     int64_t evaluations; /* in the generation loop of this call */
     double seconds;      /* likewise */
     double seconds_per_generation;

@@ -43,7 +43,7 @@ static bool check_all_present(const struct migration *migration, struct ga_error
         return GA_FAIL_IN(error, roll->first_file,
                           "shard %d of this run is missing; give all %d shards of generation %d",
                           missing, roll->settings.shards, roll->generation);
-    return migration->result->genomes ||
+    return migration->result->rows ||
            GA_FAIL_IN(error, roll->first_file, "this run has no shard %d; its shards are 0 to %d",
                       migration->shard, roll->settings.shards - 1);
 }

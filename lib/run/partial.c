@@ -14,10 +14,10 @@ static bool name_save(struct ga_partial *partial, const struct ga_population *st
                       struct ga_error *error) {
     struct ga_buffer header = {0};
     ga_header_print(&start->header, &header);
-    size_t bytes = ga_row(ga_population_rows(start), start->genes) * sizeof *start->genomes;
+    size_t bytes = (size_t)ga_population_rows(start) * ga_row_bytes(start);
     struct ga_checkpoint name = {
         start->header.generation, start->header.shard, true,
-        ga_crc32(ga_crc32(0, header.data, header.size), start->genomes, bytes)};
+        ga_crc32(ga_crc32(0, header.data, header.size), start->rows, bytes)};
     bool ok = (!header.failed || GA_NO_MEMORY(error)) &&
               ga_checkpoint_path(partial->path, partial->folder, name, error);
     ga_buffer_free(&header);

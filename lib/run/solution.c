@@ -1,79 +1,23 @@
 #include "lib/run/solution.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "lib/population/reader.h"
-#include "lib/solve/restraint.h"
-#include "lib/solve/subsets.h"
 
-static const double usual_effort = 3e10; /* some twenty seconds */
-static const double promised_gap = 1e-6;
-
-/* The solver keeps to the genes that a population can hold. */
-static struct ga_linear_fit limited_fit(const struct ga_problem *problem) {
-    struct ga_linear_fit fit = problem->fit;
-    if (fit.limit == 0 || (float)fit.limit > problem->objective.gene_limit)
-        fit.limit = problem->objective.gene_limit;
-    return fit;
-}
-
-/* To eight digits, which gives away far more than the rounding errors in the bound itself. */
-static double round_down(double bound) {
-    if (!(bound > 1e-100))
-        return 0;
-    char text[32];
-    snprintf(text, sizeof text, "%.7e", bound * (1 - 1e-10));
-    double rounded = strtod(text, NULL);
-    if (rounded > bound * (1 - 1e-10)) {
-        double last_digit = pow(10, (double)strtol(strchr(text, 'e') + 1, NULL, 10) - 7);
-        snprintf(text, sizeof text, "%.7e", rounded - last_digit);
-    }
-    return strtod(text, NULL);
-}
-
-static bool minimise(struct ga_population *solution, const struct ga_linear_fit *fit,
-                     double effort) {
-    struct ga_newton newton;
-    struct ga_minimum minimum = {0, 0};
-    const struct ga_accuracy accuracy = {.gap = 1e-9, .proven = true, .cutoff = INFINITY};
-    memcpy(solution->exact, fit->centre, (size_t)fit->genes * sizeof(double));
-    bool ok = ga_newton_open(&newton, fit) &&
-              ga_minimise_sparsely(&newton, accuracy, effort, solution->exact, &minimum);
-    ga_newton_close(&newton);
-    for (int g = 0; g < fit->genes; g++) {
-        solution->exact[g] += 0.0; /* never -0 */
-        solution->genomes[g] = (float)solution->exact[g];
-    }
-    solution->scores[0] = minimum.objective;
-    solution->header.bound = round_down(minimum.bound);
-    return ok;
-}
-
-bool ga_solve(struct ga_population *solution, const struct ga_problem *problem,
+bool ga_solve(struct ga_population *population, const struct ga_problem *problem,
               struct ga_solving solving, struct ga_buffer *notes, struct ga_error *error) {
-    *solution = (struct ga_population){.header = {.numerics = GA_NUMERICS,
-                                                  .problem_hash = problem->hash,
-                                                  .effort = solving.effort}};
-    struct ga_header *header = &solution->header;
-    ga_header_mark_solved(header);
-    if (!ga_population_allocate(solution, problem->genes, error))
+    *population = (struct ga_population){.header = {.numerics = GA_NUMERICS,
+                                                    .problem_hash = problem->hash,
+                                                    .effort = solving.effort}};
+    struct ga_header *header = &population->header;
+    ga_header_mark_solved(header, ga_problem_number(problem));
+    if (!ga_population_allocate(population, problem, error))
         return false;
-    struct ga_linear_fit fit = limited_fit(problem);
-    double effort = usual_effort * solving.effort;
-    bool ok = minimise(solution, &fit, effort);
-    if (ok && solving.held_out) {
-        struct ga_pool *pool = ga_pool_open(solving.threads);
-        ok = pool &&
-             ga_validate(&header->validation, &fit, problem->goal.auto_restraint, effort, pool);
-        ga_pool_close(pool);
-    }
-    double objective = solution->scores[0];
-    if (ok && fit.most_terms != GA_ANY_TERMS &&
-        objective - header->bound > promised_gap * objective)
-        ga_buffer_print(notes,
-                        "there are too many subsets of terms to rule all out, so a better one "
-                        "may exist; a higher 'effort' in the job searches for longer\n");
+    struct ga_solution solution = {.genes = population->exact};
+    bool ok = problem->kind->solve(problem, &solving, &solution, notes);
+    header->validation = solution.validation;
+    header->bound = solution.bound;
+    population->scores[0] = ga_orient(&header->settings, solution.objective);
+    for (int g = 0; ok && g < problem->genes; g++)
+        ga_set_cell(&population->layout, population->rows, g, solution.genes[g]);
     return ok || GA_NO_MEMORY(error);
 }
 
@@ -84,18 +28,10 @@ bool ga_solution_is_current(const char *path, const struct ga_problem *problem,
     const struct ga_header *header = &found.header;
     bool current = ga_population_read(&found, path, problem, &ignored) && header->solved &&
                    (found.altered || (header->effort == settings->effort &&
-                                      (header->validation.set_count > 0) == settings->held_out));
+                                      (header->validation.set_count > 0) ==
+                                          (settings->held_out && problem->fit.set_count > 0)));
     ga_population_free(&found);
     return current;
-}
-
-bool ga_solve_for_restraint(double *restraint, const struct ga_problem *problem,
-                            struct ga_error *error) {
-    struct ga_linear_fit fit = limited_fit(problem);
-    struct ga_pool *pool = ga_pool_open(0);
-    *restraint = pool ? ga_choose_restraint(&fit, pool) : NAN;
-    ga_pool_close(pool);
-    return !isnan(*restraint) || GA_NO_MEMORY(error);
 }
 
 bool ga_aim_at_gap(struct ga_settings *settings, const struct ga_problem *problem,
@@ -106,6 +42,11 @@ bool ga_aim_at_gap(struct ga_settings *settings, const struct ga_problem *proble
         return GA_FAIL_IN(error, problem_file,
                           "the job stops at a gap, but this problem holds no bound; run ga-prep on "
                           "that job");
-    settings->target = fmax(settings->target, problem->bound / (1 - settings->gap));
+    /* Whichever is reached first. */
+    if (!problem->kind->maximises)
+        settings->target = fmax(settings->target, problem->bound / (1 - settings->gap));
+    else if (settings->target == GA_NO_TARGET ||
+             settings->target > problem->bound * (1 - settings->gap))
+        settings->target = problem->bound * (1 - settings->gap);
     return true;
 }

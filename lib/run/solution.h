@@ -1,28 +1,19 @@
-/* Solves a problem directly, for a population of one row that carries a lower bound. */
+/* Solves a problem directly, for a population of one row that carries a bound. */
 #ifndef GA_RUN_SOLUTION_H
 #define GA_RUN_SOLUTION_H
 
 #include "lib/population/population.h"
 #include "lib/problems/problem.h"
+#include "lib/problems/solution.h"
 
-struct ga_solving {
-    bool held_out; /* also cross-validate */
-    int effort;    /* times the usual work, for a search among subsets of terms */
-    int threads;   /* 0 for every available core; the result does not depend on it */
-};
-
-/* Free the population even if this fails. */
-GA_CHECKED bool ga_solve(struct ga_population *solution, const struct ga_problem *problem,
+/* For a problem that has a solver. Free the population even if this fails. */
+GA_CHECKED bool ga_solve(struct ga_population *population, const struct ga_problem *problem,
                          struct ga_solving solving, struct ga_buffer *notes,
                          struct ga_error *error);
 
 /* Whether the solver need not run again: this file is its work for this job, or an edit of that. */
 bool ga_solution_is_current(const char *path, const struct ga_problem *problem,
                             const struct ga_settings *settings);
-
-/* The restraint that cross-validation favours. */
-GA_CHECKED bool ga_solve_for_restraint(double *restraint, const struct ga_problem *problem,
-                                       struct ga_error *error);
 
 /* Turns a job's `gap` into a target, from the bound that ga-prep stored. */
 GA_CHECKED bool ga_aim_at_gap(struct ga_settings *settings, const struct ga_problem *problem,

@@ -163,8 +163,8 @@ bool ga_shard_status_read(struct ga_shard_status *shard_status, const struct ga_
              ga_population_refresh(&population, path, &run->problem, &notes, error);
         if (ok)
             *shard_status = (struct ga_shard_status){
-                population.header.generation, population.scores[ga_population_best(&population)],
-                newest.partial};
+                population.header.generation,
+                ga_shown_score(&population, ga_population_best(&population)), newest.partial};
         ga_buffer_free(&notes);
         ga_population_free(&population);
     } while (!ok && ga_is_gone(path));

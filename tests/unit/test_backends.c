@@ -4,6 +4,7 @@
 
 #include "kernels/backend.h"
 #include "kernels/cpu/simd.h"
+#include "kernels/real_ga.h"
 #include "lib/problems/fixed_point.h"
 #include "tests/unit/unit.h"
 
@@ -101,10 +102,12 @@ static struct rig open_rig(void **state, struct recipe recipe, int islands, int 
     struct rig rig = {
         .backend = subject->backend, .fit = random_fit(&recipe), .rows = islands * size};
     assert_true(ga_dispersion_build(&rig.objective, &rig.fit));
-    struct ga_backend_config config = {.shard = {.islands = islands, .size = size, .genes = GENES},
-                                       .objective = &rig.objective,
-                                       .threads = 2,
-                                       .simd = subject->simd};
+    struct ga_backend_config config = {
+        .shard = {.islands = islands, .size = size, .genes = GENES, .words = GENES},
+        .method = {&ga_cpu_real_ga, GA_IF_CUDA(&ga_cuda_real_ga)},
+        .objective = &rig.objective,
+        .threads = 2,
+        .simd = subject->simd};
     char fault[GA_FAULT_SIZE];
     rig.state = subject->backend ? subject->backend->open(&config, fault) : NULL;
     assert_non_null(rig.state);

@@ -20,11 +20,9 @@ static const char *const format_names[] = {"auto", "result", "table", "gena", "r
 
 static bool begin_afresh(struct pop_work *work, const char *source, const char *job_path,
                          int shard) {
-    struct ga_settings settings = ga_default_settings();
-    if (job_path &&
-        !(pop_spare(work, job_path) && ga_job_read_settings(&settings, job_path, &work->error)))
-        return false;
-    if (!pop_read_problem(work, source))
+    struct ga_settings settings;
+    if ((job_path && !pop_spare(work, job_path)) || !pop_read_problem(work, source) ||
+        !ga_job_settings_for(&settings, job_path, &work->problem, &work->error))
         return false;
     if (!work->problem_path)
         cli_say("the new population is for %s; --problem names another", work->found_problem);
@@ -62,8 +60,8 @@ int pop_import(int argc, char **argv) {
         pop_spare(&work, source) &&
         (base ? pop_load(&work, base, &work.population)
               : begin_afresh(&work, source, job, ga_max(shard, 0))) &&
-        ga_import(&imported, source, (enum ga_import_format)format, &work.problem, &work.notes,
-                  &work.error) &&
+        ga_import_with_state(&imported, source, (enum ga_import_format)format, &work.problem,
+                             work.population.layout.state, &work.notes, &work.error) &&
         ga_population_adopt(&work.population, base ? ga_input_name(base) : "the new population",
                             &work.problem, &imported, how, &work.notes, &work.error) &&
         pop_write_population(&work);

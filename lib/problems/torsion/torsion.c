@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/algorithms/genetic.h"
 #include "lib/prep/prep.h"
 #include "lib/problems/folding.h"
 #include "lib/problems/torsion/design.h"
@@ -11,6 +12,7 @@
 #include "lib/problems/torsion/options.h"
 #include "lib/problems/torsion/results.h"
 #include "lib/problems/torsion/training.h"
+#include "lib/solve/linear_solver.h"
 
 const struct ga_torsion_model *ga_torsion_model_of(const struct ga_problem *problem) {
     return problem->data;
@@ -104,6 +106,16 @@ static void torsion_round(const struct ga_problem *problem, double *genes) {
     }
 }
 
+static bool torsion_appraise(const struct ga_problem *problem, double *genes, double *score,
+                             double *objective) {
+    if (problem->fit.limit > 0) /* a float may lie just past it */
+        ga_confine_terms(&problem->fit, problem->fit.limit, genes);
+    torsion_round(problem, genes);
+    *score = ga_linear_fit_score(&problem->fit, genes);
+    *objective = *score + ga_restraint_cost(&problem->fit, genes);
+    return !isnan(*score);
+}
+
 /* TYPES:PERIODICITY, for any type that uses the gene, padded or not and in either direction. */
 static int torsion_find_gene(const struct ga_problem *problem, const char *name) {
     const struct ga_torsion_model *model = problem->data;
@@ -126,7 +138,15 @@ static int torsion_find_gene(const struct ga_problem *problem, const char *name)
     return gene >= 0 && is_sine ? model->genes + gene : gene;
 }
 
+static const char *const keys[] = {
+    "input", "fixed",    "restraint", "max_amplitude", "max_terms",     "phases",
+    "base",  "test",     "weights",   "exclude",       "energy_cutoff", "boltzmann",
+    "fit",   "datasets", "held_out",  "effort",        "gap",           NULL};
+
 const struct ga_problem_kind ga_torsion_kind = {
+    .genome = GA_REALS,
+    .keys = keys,
+    .algorithms = (const struct ga_algorithm *const[]){&ga_genetic_algorithm, NULL},
     .result_files =
         (const char *const[]){GA_FRCMOD_FILE, GA_DATASETS_FILE, GA_CONFORMERS_FILE, NULL},
     .result_name = "frcmod",
@@ -136,9 +156,10 @@ const struct ga_problem_kind ga_torsion_kind = {
     .open_sources = torsion_open_sources,
     .build = torsion_build,
     .close = torsion_close,
-    .round = torsion_round,
     .report = ga_torsion_report,
     .find_gene = torsion_find_gene,
+    .appraise = torsion_appraise,
+    .solve = ga_solve_linear_fit,
     .is_result = ga_is_frcmod,
     .read_result = ga_frcmod_read,
 };

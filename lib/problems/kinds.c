@@ -1,0 +1,13 @@
+/* The problems that gapipe knows. */
+#include "lib/problems/problem.h"
+#include "lib/problems/torsion/torsion.h"
+
+const char *const ga_problem_names[] = {
+    "torsion",
+    NULL,
+};
+
+const struct ga_problem_kind *const ga_problem_kinds[] = {
+    &ga_torsion_kind,
+    NULL,
+};

@@ -1,0 +1,16 @@
+/* The solver of a problem that is a linear fit. */
+#ifndef GA_SOLVE_LINEAR_SOLVER_H
+#define GA_SOLVE_LINEAR_SOLVER_H
+
+#include "lib/problems/problem.h"
+#include "lib/problems/solution.h"
+
+/* False if out of memory. */
+bool ga_solve_linear_fit(const struct ga_problem *problem, const struct ga_solving *solving,
+                         struct ga_solution *solution, struct ga_buffer *notes);
+
+/* The restraint that cross-validation favours. */
+GA_CHECKED bool ga_solve_for_restraint(double *restraint, const struct ga_problem *problem,
+                                       struct ga_error *error);
+
+#endif

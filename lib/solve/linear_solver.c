@@ -6,7 +6,7 @@
 #include "lib/solve/restraint.h"
 #include "lib/solve/subsets.h"
 
-static const double usual_effort = 3e10; /* about ten seconds */
+static const double usual_effort = 3e10; /* some twenty seconds */
 static const double promised_gap = 1e-6;
 
 /* The solver keeps to the genes that a population can hold. */

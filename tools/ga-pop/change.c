@@ -8,7 +8,8 @@
 
 static const char set_help[] =
     "Usage: ga-pop set POPULATION NAME=VALUE... [--island N] [--rank N] [-i | -o POPULATION]\n"
-    "Sets genes of one individual, by default the best, and scores it again.\n"
+    "Sets genes of one individual, by default the best, and scores it again. In a\n"
+    "permutation, the gene that had the value takes the old one.\n"
     "\n"
     "      --island N      rank within this island, from 0 (default: across all islands)\n"
     "      --rank N        which individual; 1 is the best\n" POP_HELP_POPULATION_OUTPUT

@@ -6,7 +6,7 @@
 static const char info_help[] =
     "Usage: ga-pop info POPULATION [-o FILE]\n"
     "Shows, as YAML, where a population comes from and each island's best and median score,\n"
-    "diversity (the genes' mean standard deviation) and number of distinct genomes.\n"
+    "diversity (how far its genomes differ) and number of distinct genomes.\n"
     "\n" POP_HELP_TEXT_OUTPUT POP_HELP_COMMON
     "Example: ga-pop info out/pop/g000001000-s0000.pop.gz\n";
 

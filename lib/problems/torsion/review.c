@@ -116,7 +116,7 @@ void ga_review_free(struct ga_review *review) {
 }
 
 bool ga_is_worse_error(double error, double before) {
-    return error > 1.05 * before && error > before + 0.05;
+    return error > 1.05 * before && error > before + 0.1;
 }
 
 bool ga_is_far_above(double unseen, double fitted) {

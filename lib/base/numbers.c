@@ -22,7 +22,36 @@ static bool is_signed_digits(const char *text) {
     return *text && text[count_digits(text)] == '\0';
 }
 
+/* Each is exact in a double. */
+static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+enum { MOST_DECIMALS = 22, EXACT_DIGITS = 15, FLOAT_DIGITS = 9 };
+
+/* Most numbers are a short integer over a power of ten, and one division rounds that correctly. */
+static bool parse_short_decimal(const char *text, double *value) {
+    const char *first = skip_sign(text);
+    const char *point = NULL;
+    const char *at = first;
+    uint64_t digits = 0;
+    for (; digits < (uint64_t)1e14; at++) {
+        if (*at >= '0' && *at <= '9')
+            digits = 10 * digits + (uint64_t)(*at - '0');
+        else if (*at == '.' && !point)
+            point = at;
+        else
+            break;
+    }
+    ptrdiff_t decimals = point ? at - point - 1 : 0;
+    if (*at || at - first == (point != NULL) || decimals > MOST_DECIMALS)
+        return false;
+    *value = (*text == '-' ? -1 : 1) * ((double)digits / powers_of_ten[decimals]);
+    return true;
+}
+
 bool ga_parse_real(const char *text, double *value) {
+    if (parse_short_decimal(text, value))
+        return true;
     /* strtod alone would also take nan, inf and hexadecimal. */
     const char *at = skip_sign(text);
     size_t digits = count_digits(at);
@@ -68,7 +97,50 @@ int ga_score_digits(double score) {
     return score == floor(score) && fabs(score) <= 0x1p53 ? 16 : 9;
 }
 
+/* The decimals that give this many significant digits, or -1 where %g would use an exponent. */
+static int decimals_for(double size, int significant) {
+    for (int decimals = 0; decimals <= significant + 3; decimals++) {
+        double scaled = size * powers_of_ten[decimals];
+        if (scaled >= powers_of_ten[significant - 1])
+            return scaled < powers_of_ten[significant] - 1 ? decimals : -1;
+    }
+    return -1;
+}
+
+/* digits / 10^decimals, without trailing zeros. */
+static void print_decimal(struct ga_buffer *out, bool negative, uint64_t digits, int decimals) {
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    char text[32];
+    char *first = text + sizeof text;
+    for (int place = 0; place <= decimals || digits > 0; place++, digits /= 10) {
+        if (place == decimals && place > 0)
+            *--first = '.';
+        *--first = (char)('0' + digits % 10);
+    }
+    if (negative)
+        *--first = '-';
+    ga_buffer_add(out, first, (size_t)(text + sizeof text - first));
+}
+
+/* A float times 10^12 or less is exact in a double, so this rounds as printf does. */
+void ga_print_float(struct ga_buffer *out, float value) {
+    double size = fabs((double)value);
+    int decimals = value == 0 ? 0 : decimals_for(size, FLOAT_DIGITS);
+    if (decimals >= 0)
+        print_decimal(out, signbit(value), (uint64_t)llrint(size * powers_of_ten[decimals]),
+                      decimals);
+    else
+        ga_buffer_print(out, "%.9g", (double)value);
+}
+
 void ga_print_real(struct ga_buffer *out, double value) {
+    int decimals = decimals_for(fabs(value), EXACT_DIGITS);
+    double whole = decimals >= 0 ? rint(fabs(value) * powers_of_ten[decimals]) : 0;
+    if (decimals >= 0 && whole / powers_of_ten[decimals] == fabs(value)) {
+        print_decimal(out, value < 0, (uint64_t)whole, decimals);
+        return;
+    }
     char text[32];
     for (int digits = ga_score_digits(value) > 15 ? 16 : 15; digits <= 17; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, value);

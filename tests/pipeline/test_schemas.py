@@ -33,7 +33,7 @@ KEYS = flatten(JOB.schema, lambda node: node.get("properties"))
 SECTIONS = sorted({key.split(".")[0] for key in KEYS if "." in key})
 FILES = {"input": "small.train", "test": "small.train", "start": "start.csv", "base": "base.frcmod"}
 FIT_KEYS = ["restraint", "max_amplitude", "max_terms", "phases", "energy_cutoff", "boltzmann"]
-DATA_KEYS = [*FILES, *FIT_KEYS, "fixed", "weights", "exclude"]
+DATA_KEYS = [*FILES, *FIT_KEYS, "fixed", "weights", "exclude", "fit", "datasets"]
 GENE = "Aa-CT-CT-OH:1"
 WRONG_TYPES = [None, "", "text", "3", "true", [], [1], {"a": 1}]
 
@@ -71,7 +71,7 @@ def test_keys_and_defaults_are_those_of_ga_prep(shop):
     assert set(KEYS) - set(defaults) == {*DATA_KEYS, "generations", "target", "keep", "gap"}
 
 
-@pytest.mark.parametrize("key", KEYS)
+@pytest.mark.parametrize("key", [key for key in KEYS if key not in ("fit", "datasets")])
 def test_values_get_the_same_verdict(shop, key):
     # Leaves room for the limits that tie two keys together, which the schema cannot express.
     base = {"input": "small.train", "population": 2 if key == "islands" else 100_000}
@@ -93,6 +93,33 @@ def test_values_get_the_same_verdict(shop, key):
         assert settings is None or key in DATA_KEYS or settings[key] == value
         verdicts.add(settings is None)
     assert verdicts == {True, False}
+
+
+SERINE = harness.EXAMPLE.parent
+TORSIONS = {"bond": "CB-OG", "periodicities": 3}
+DATASET = {
+    "topology": str(SERINE / "ser.prmtop"),
+    "coordinates": str(SERINE / "ser_alpha.mdcrd"),
+    "energies": [str(SERINE / "ser_alpha.xtb.hartree")],
+    "unit": "hartree",
+}
+
+
+def test_jobs_from_topologies_get_the_same_verdict(shop):
+    torsions = [
+        {"types": "X-2C-OH-X", "tied": True},
+        {"bond": ["CA", "CB"], "periodicities": [1, 9], "dataset": "dataset1"},
+        *(TORSIONS | {"periodicities": value} for value in [0, 10, [], [1, 1], "3"]),
+        *({}, TORSIONS | {"types": "N-CX-2C-OH"}, TORSIONS | {"tied": 1}, TORSIONS | {"n": 1}),
+    ]
+    changes = [{"name": "a", "weight": 2, "relaxed": True}, {"weight": -1}, {"test": "no"}]
+    changes += [{"topology": None}, {"colour": 1}, {"mm_energies": DATASET["energies"]}]
+    plain = {"fit": TORSIONS, "datasets": DATASET, "restraint": "none"}
+    jobs = [plain | {"fit": [entry]} for entry in torsions]
+    jobs += [plain | {"datasets": [DATASET | change]} for change in changes]
+    jobs += [plain | {key: "small.train"} for key in ("input", "test", "base", "fit", "datasets")]
+    for job in [plain, *jobs, {"fit": TORSIONS}, {"datasets": DATASET}]:
+        assert (prepare(shop, job) is not None) == JOB.is_valid(job), job
 
 
 @pytest.mark.parametrize("start", [{}, {"start": "start.csv"}], ids=["alone", "with start"])
@@ -136,7 +163,9 @@ def test_real_summaries_are_valid(shop):
     assert with_warning["warnings"]
     SUMMARY.validate(whole)
     SUMMARY.validate(with_warning)
-    assert set(whole) == set(SUMMARY.schema["properties"])
+    from_topology = summary_of(shop.make(input=None, fit=TORSIONS, datasets=DATASET))
+    SUMMARY.validate(from_topology)
+    assert set(whole) | set(from_topology) == set(SUMMARY.schema["properties"])
 
 
 def test_a_summary_with_a_missing_or_mistyped_key_is_invalid(shop):

@@ -23,6 +23,35 @@ TEST(reals_are_read_whole_or_not_at_all) {
         assert_false(ga_parse_real(bad[i], &value));
 }
 
+/* The C library is the judge of the short cuts, near powers of ten and at ties too. */
+TEST(numbers_agree_with_printf_and_strtod) {
+    struct ga_buffer out = {0};
+    char text[64];
+    for (int i = 0; i < 200000; i++) {
+        double scale = pow(10, (double)(lrand48() % 24 - 7)) * (i % 2 ? -1 : 1);
+        double choices[] = {drand48() * scale, (1 + (drand48() - 0.5) * 1e-6) * scale,
+                            (double)(lrand48() % 4096) / 4096 * scale};
+        float single = (float)choices[i % 3];
+        out.size = 0;
+        ga_print_float(&out, single);
+        snprintf(text, sizeof text, "%.9g", (double)single);
+        assert_string_equal(out.data, text);
+
+        int digits = 1 + i % 17;
+        snprintf(text, sizeof text, "%.*g", digits, choices[i % 3]);
+        double value = 0;
+        assert_true(ga_parse_real(text, &value));
+        assert_near(value, strtod(text, NULL), 0);
+        out.size = 0;
+        ga_print_real(&out, value);
+        assert_near(strtod(out.data, NULL), value, 0);
+        snprintf(text, sizeof text, "%.15g", value);
+        if (digits <= 15 && !strchr(text, 'e'))
+            assert_string_equal(out.data, text);
+    }
+    ga_buffer_free(&out);
+}
+
 TEST(integers_are_read_whole_or_not_at_all) {
     int64_t value = 0;
     assert_true(ga_parse_integer("010", &value));
@@ -83,6 +112,7 @@ TEST(line_endings_survive_block_boundaries) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reals_are_read_whole_or_not_at_all),
+        cmocka_unit_test(numbers_agree_with_printf_and_strtod),
         cmocka_unit_test(integers_are_read_whole_or_not_at_all),
         cmocka_unit_test(reals_are_printed_short_and_exact),
         cmocka_unit_test(json_strings_are_always_valid),

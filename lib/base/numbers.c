@@ -123,6 +123,10 @@ static void print_decimal(struct ga_buffer *out, bool negative, uint64_t digits,
     ga_buffer_add(out, first, (size_t)(text + sizeof text - first));
 }
 
+void ga_print_whole(struct ga_buffer *out, uint64_t value) {
+    print_decimal(out, false, value, 0);
+}
+
 /* A float times 10^12 or less is exact in a double, so this rounds as printf does. */
 void ga_print_float(struct ga_buffer *out, float value) {
     double size = fabs((double)value);

@@ -19,6 +19,8 @@ void ga_print_real(struct ga_buffer *out, double value);
 /* The precision for %g that shows a score to people: 9, or every digit of a whole number. */
 int ga_score_digits(double score);
 
+void ga_print_whole(struct ga_buffer *out, uint64_t value);
+
 /* As %.9g does, which reads back exactly, but several times faster. */
 void ga_print_float(struct ga_buffer *out, float value);
 

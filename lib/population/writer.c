@@ -39,17 +39,6 @@ void ga_print_column_names(const struct ga_layout *layout, const struct ga_probl
     ga_buffer_add(out, "\n", 1);
 }
 
-/* Several times quicker than printf. */
-static void print_whole(char separator, uint64_t number, struct ga_buffer *out) {
-    char text[24];
-    char *first = text + sizeof text;
-    do
-        *--first = (char)('0' + number % 10);
-    while ((number /= 10) > 0);
-    *--first = separator;
-    ga_buffer_add(out, first, (size_t)(text + sizeof text - first));
-}
-
 void ga_print_row(const struct ga_population *population, int row, char separator,
                   struct ga_buffer *out) {
     const struct ga_layout *layout = &population->layout;
@@ -59,13 +48,14 @@ void ga_print_row(const struct ga_population *population, int row, char separato
     for (int column = 0; column < layout->cells; column++) {
         int cell = ga_cell_in_column(layout, column);
         double value = ga_cell(layout, words, cell);
+        ga_buffer_add(out, &separator, 1);
         if (!ga_cell_is_real(layout, cell))
-            print_whole(separator, (uint64_t)value, out);
+            ga_print_whole(out, (uint64_t)value);
         else if (population->exact && cell < layout->genes &&
                  (float)population->exact[cell] == value)
-            ga_buffer_print(out, "%c%.17g", separator, population->exact[cell]);
+            ga_buffer_print(out, "%.17g", population->exact[cell]);
         else
-            ga_buffer_print(out, "%c%.9g", separator, value);
+            ga_print_float(out, (float)value);
     }
     ga_buffer_add(out, "\n", 1);
 }

@@ -31,23 +31,22 @@ static bool describe_goal(const struct ga_goal *before, const struct ga_goal *no
     return now->max_terms != before->max_terms && SAY(message, "'max_terms' changed");
 }
 
-static bool describe_datasets(const struct ga_dispersion *before, const struct ga_dispersion *now,
+static bool describe_datasets(const struct ga_linear_fit *before, const struct ga_linear_fit *now,
                               struct ga_error *message) {
     if (now->set_count != before->set_count)
         return SAY(message, "the data has %d datasets, not %d", now->set_count, before->set_count);
     for (int i = 0; i < now->set_count; i++) {
-        const struct ga_dispersion_set *was = &before->sets[i];
-        const struct ga_dispersion_set *is = &now->sets[i];
+        const struct ga_linear_set *was = &before->sets[i];
+        const struct ga_linear_set *is = &now->sets[i];
+        size_t bytes = (size_t)is->rows * sizeof(double);
         if (is->rows != was->rows)
             return SAY(message, "dataset %d has %d rows, not %d", i + 1, is->rows, was->rows);
-    }
-    /* A new scale changes every table, and then none can be blamed. */
-    for (int i = 0; i < now->set_count && now->gene_limit == before->gene_limit; i++) {
-        const struct ga_dispersion_set *was = &before->sets[i];
-        const struct ga_dispersion_set *is = &now->sets[i];
-        if (is->columns != was->columns ||
-            memcmp(is->table, was->table, ga_row(is->rows, is->columns + 1) * sizeof(float)) != 0)
+        if (is->columns != was->columns || memcmp(is->targets, was->targets, bytes) != 0 ||
+            memcmp(is->cells, was->cells, bytes * (size_t)is->columns) != 0)
             return SAY(message, "the values in dataset %d changed", i + 1);
+        for (int row = 0; row < is->rows; row++)
+            if (ga_row_weight(is->row_weights, row) != ga_row_weight(was->row_weights, row))
+                return SAY(message, "the weights of dataset %d's conformers changed", i + 1);
     }
     return false;
 }
@@ -55,7 +54,7 @@ static bool describe_datasets(const struct ga_dispersion *before, const struct g
 void ga_describe_change(const struct ga_problem *before, const struct ga_problem *now,
                         struct ga_error *message) {
     if (describe_genes(before, now, message) || describe_goal(&before->goal, &now->goal, message) ||
-        describe_datasets(&before->objective, &now->objective, message))
+        describe_datasets(&before->fit, &now->fit, message))
         return;
     size_t bytes = ga_row(now->start_rows, now->genes) * sizeof *now->start;
     bool same_start = now->start_rows == before->start_rows &&

@@ -1,7 +1,6 @@
 #include "lib/report/summary.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "lib/base/numbers.h"
 #include "lib/files/json.h"
@@ -20,18 +19,6 @@ void ga_print_history(const struct ga_outcome *outcome, struct ga_buffer *out) {
         }
         more = generation < outcome->generation;
     }
-}
-
-static void print_warnings(const struct ga_buffer *warnings, struct ga_buffer *out) {
-    ga_buffer_print(out, "  \"warnings\": [");
-    for (const char *line = warnings->data; line && *line; line += strcspn(line, "\n") + 1) {
-        char *text = strndup(line, strcspn(line, "\n"));
-        ga_buffer_print(out, "%s\n    ", line == warnings->data ? "" : ",");
-        ga_json_string(out, text ? text : "");
-        out->failed = out->failed || !text;
-        free(text);
-    }
-    ga_buffer_print(out, "%s]\n", warnings->size > 0 ? "\n  " : "");
 }
 
 void ga_print_summary(const struct ga_problem *problem, const struct ga_outcome *outcome,
@@ -64,6 +51,7 @@ void ga_print_summary_end(const struct ga_problem *problem, const struct ga_find
                     "  \"problem_hash\": \"%08x\",\n  \"numerics\": %d,\n  \"version\": \"%s\",\n",
                     problem->hash, GA_NUMERICS, GA_VERSION);
     ga_buffer_add(out, findings->summary.data, findings->summary.size);
-    print_warnings(&findings->warnings, out);
-    ga_buffer_print(out, "}\n");
+    ga_buffer_print(out, "  \"warnings\": ");
+    ga_json_lines(out, &findings->warnings);
+    ga_buffer_print(out, "\n}\n");
 }

@@ -18,10 +18,6 @@ int ga_outcome_generation(const struct ga_outcome *outcome, int record) {
     return ga_min(ga_recorded_generation(record), outcome->generation);
 }
 
-int ga_outcome_decimals(const struct ga_outcome *outcome) {
-    return outcome->whole ? 0 : 6;
-}
-
 double ga_outcome_excess(const struct ga_outcome *outcome, double objective, double other) {
     return outcome->maximised ? other - objective : objective - other;
 }

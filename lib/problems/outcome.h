@@ -30,9 +30,6 @@ void ga_outcome_free(struct ga_outcome *outcome);
 
 int ga_outcome_generation(const struct ga_outcome *outcome, int record);
 
-/* For showing an objective. */
-int ga_outcome_decimals(const struct ga_outcome *outcome);
-
 /* By how much one objective is worse than another. */
 double ga_outcome_excess(const struct ga_outcome *outcome, double objective, double other);
 

@@ -156,7 +156,7 @@ void ga_add_convergence(const struct ga_outcome *outcome, struct ga_page *page) 
     ga_buffer_print(out, "<p>The search ran %s for %s, and reached %s.</p>\n",
                     ga_counted(course.islands, "island").text,
                     ga_counted(outcome->generation, "generation").text,
-                    ga_fixed(outcome->ga_objective, ga_outcome_decimals(outcome)).text);
+                    ga_objective_numeral(outcome, outcome->ga_objective).text);
     print_key(&course, out);
     ga_buffer_print(out, "<div class=\"panels\">\n");
     print_figures(&course, page);

@@ -4,6 +4,10 @@
 
 static const double small_gap = 1e-3; /* relative */
 
+struct ga_numeral ga_objective_numeral(const struct ga_outcome *outcome, double value) {
+    return outcome->whole ? ga_grouped(llround(value)) : ga_fixed(value, 6);
+}
+
 static void print_answer(const struct ga_outcome *outcome, struct ga_buffer *out) {
     const char *question = "How optimal?";
     const char *side = outcome->maximised ? "upper" : "lower";
@@ -32,7 +36,7 @@ static void print_row(const struct ga_outcome *outcome, const char *name, double
     if (!isnan(value))
         ga_buffer_print(out, "<tr%s><th>%s</th><td>%s</td></tr>\n",
                         stressed ? " class=\"main\"" : "", name,
-                        ga_fixed(value, ga_outcome_decimals(outcome)).text);
+                        ga_objective_numeral(outcome, value).text);
 }
 
 void ga_print_optimality(const struct ga_outcome *outcome, const char *unit,

@@ -3,10 +3,14 @@
 #define GA_REPORT_OPTIMALITY_H
 
 #include "lib/base/buffer.h"
+#include "lib/page/numerals.h"
 #include "lib/problems/outcome.h"
 
 /* Objectives that differ by less than this are equal, as rounding the result moves them as much. */
 #define GA_NEGLIGIBLE_GAP 1e-6
+
+/* Whole objectives keep every digit. */
+struct ga_numeral ga_objective_numeral(const struct ga_outcome *outcome, double value);
 
 /* `unit` may be NULL. */
 void ga_print_optimality(const struct ga_outcome *outcome, const char *unit, struct ga_buffer *out);

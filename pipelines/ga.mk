@@ -62,7 +62,7 @@ endif
 else # Called by ga-run, for one step. Recipes use exec, so that signals reach the tools.
 
 shard_number = $(@:s%=%)
-previous = pop/$(GA_FROM)-s[0-9][0-9][0-9][0-9].pop.gz
+previous = $(if $(GA_FROM),pop/$(GA_FROM)-s[0-9][0-9][0-9][0-9].pop.gz)
 start = $(if $(GA_MIGRATE),migrated,pop)/$(GA_FROM)-$@.pop.gz
 
 .PHONY: prepare epoch solve report $(GA_SHARDS)

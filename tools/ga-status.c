@@ -29,7 +29,8 @@ static void print_brief(const struct ga_run *run, const struct ga_status *status
 static void print_headline(const struct ga_run *run, const struct ga_status *status,
                            struct ga_buffer *out) {
     if (status->generation == GA_NOT_STARTED) {
-        ga_buffer_print(out, "no epoch is complete yet\n");
+        ga_buffer_print(out, status->finished ? "this job has no search\n"
+                                              : "no epoch is complete yet\n");
         return;
     }
     ga_buffer_print(out, "%s at generation %d", status->finished ? "finished" : "unfinished",

@@ -33,7 +33,7 @@ struct ga_effort {
 /* The keys that every search of islands takes. */
 #define GA_ISLAND_KEYS                                                                             \
     "algorithm", "seed", "population", "islands", "shards", "generations", "epoch", "target",      \
-        "keep", "solve", "stall", "migration", "start"
+        "keep", "search", "solve", "stall", "migration", "start"
 
 struct ga_algorithm {
     const char *name; /* one of ga_algorithm_names */

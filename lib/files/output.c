@@ -88,13 +88,18 @@ static bool sync_directory(const struct ga_output *output, struct ga_error *erro
     return ok;
 }
 
-bool ga_output_publish(struct ga_output *output, struct ga_error *error) {
+bool ga_output_rename(struct ga_output *output, struct ga_error *error) {
     if (!output->temporary[0])
         return true;
     if (rename(output->temporary, output->path) != 0)
         return fail_to_write(output, error);
     output->temporary[0] = '\0';
-    return sync_directory(output, error);
+    return true;
+}
+
+bool ga_output_publish(struct ga_output *output, struct ga_error *error) {
+    return !output->temporary[0] ||
+           (ga_output_rename(output, error) && sync_directory(output, error));
 }
 
 void ga_output_release(struct ga_output *output) {

@@ -20,6 +20,8 @@ GA_CHECKED bool ga_output_write(struct ga_output *output, const struct ga_buffer
 /* Everything that a full disk can fail. Separate, so that several files can appear together. */
 GA_CHECKED bool ga_output_sync(struct ga_output *output, struct ga_error *error);
 GA_CHECKED bool ga_output_publish(struct ga_output *output, struct ga_error *error);
+/* The same, but a power cut can undo it until another file in its folder is published. */
+GA_CHECKED bool ga_output_rename(struct ga_output *output, struct ga_error *error);
 /* Removes the temporary file unless it was published. */
 void ga_output_release(struct ga_output *output);
 

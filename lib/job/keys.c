@@ -38,6 +38,7 @@ const struct ga_key ga_keys[] = {
     {TOP(epoch), INTEGER(1, GA_MOST_GENERATIONS), GA_ALL_SETTINGS},
     {TOP(target), REAL(0, 1e15), GA_ALL_SETTINGS},
     {TOP(keep), INTEGER(1, GA_MOST_GENERATIONS), GA_ALL_SETTINGS},
+    {TOP(search), CHOICE(booleans), GA_ALL_SETTINGS},
     {TOP(solve), CHOICE(booleans), GA_ALL_SETTINGS},
     {TOP(held_out), CHOICE(booleans), GA_ALL_SETTINGS},
     {TOP(effort), INTEGER(1, 1000000), GA_ALL_SETTINGS},

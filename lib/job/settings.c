@@ -21,6 +21,7 @@ struct ga_settings ga_preset_settings(enum ga_preset preset) {
         .epoch = 1000,
         .target = GA_NO_TARGET,
         .keep = GA_KEEP_ALL,
+        .search = true,
         .solve = true,
         .held_out = true,
         .effort = 1,
@@ -140,6 +141,15 @@ bool ga_settings_read(struct ga_settings *settings, const struct ga_yaml *map,
         return false;
     settings->solve = settings->solve && ga_problem_kind_of(settings)->solve;
 
+    /* Other jobs keep their starters at generation 0, which scripts may have come for. */
+    if (settings->generations == 0 && settings->solve && ga_yaml_find(map, "fit") &&
+        !ga_yaml_find(map, "search"))
+        settings->search = false;
+
+    if (!settings->search && !settings->solve)
+        return GA_FAIL_AT(
+            error, place_of(map, "search"),
+            "with neither search nor solver there is no result; leave one of them on");
     if (settings->migration.migrants >= settings->population)
         return GA_FAIL_AT(error, place_of(map, "migration"),
                           "migration.migrants (%d) must be less than population (%d)",

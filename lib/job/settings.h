@@ -54,6 +54,7 @@ struct ga_settings {
     int epoch;
     double target; /* or GA_NO_TARGET */
     int keep;      /* or GA_KEEP_ALL */
+    int search;
     int solve;
     int held_out; /* whether the solver also cross-validates */
     int effort;   /* of its search among subsets of terms */

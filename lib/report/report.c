@@ -53,7 +53,7 @@ bool ga_report_write(const struct ga_findings *findings, const char *directory,
         }
     }
     for (int i = 0; i < opened; i++) {
-        ok = ok && ga_output_publish(&outputs[i], error);
+        ok = ok && (i == opened - 1 ? ga_output_publish : ga_output_rename)(&outputs[i], error);
         ga_output_release(&outputs[i]);
     }
     return ok;

@@ -101,6 +101,10 @@ bool ga_status_read(struct ga_status *status, const struct ga_run *run, int last
         return true;
     }
     const struct ga_settings *settings = &run->settings;
+    if (!settings->search) {
+        *status = (struct ga_status){.generation = GA_NOT_STARTED, .finished = true};
+        return true;
+    }
     struct ga_checkpoints list;
     bool ok = ga_list_checkpoints(run->directory, GA_CHECKPOINT_FOLDER, &list, error);
     *status = (struct ga_status){.generation = newest_whole_generation(settings, list, last)};

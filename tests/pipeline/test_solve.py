@@ -220,6 +220,17 @@ def test_the_pipeline_writes_the_better_result(shop):
     assert alone["bound"] is alone["gap"] is alone["held_out"] is None
 
 
+def test_a_run_without_a_search_can_take_one_up_later(shop):
+    out = shop.make(search=False, shards=2)
+    summary = summary_of(out)
+    assert (summary["ga_score"], summary["evaluations"]) == (None, 0)
+    assert not (out / "pop").exists()
+    assert tool("ga-status", out, "--brief").stdout == "finished 2 0\n"
+    assert summary_of(shop.make(out=out, shards=2)) == summary_of(shop.make(shards=2))
+    assert summary["score"] == summary_of(out)["score"]
+    assert "neither" in shop.refuse("ga-prep", shop.job(search=False, solve=False))
+
+
 def test_it_solves_again_only_when_it_must(shop):
     out = shop.make(held_out=False)
     assert summary_of(out)["held_out"] is None

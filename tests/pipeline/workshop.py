@@ -99,7 +99,7 @@ class Workshop:
 
     def solve(self, training: str, **settings: object) -> Path:
         """A run that leaves the fit to ga-solve."""
-        return self.fit(training, **{"population": 2, "generations": 0, **settings})
+        return self.fit(training, search=False, **settings)
 
     def fit(self, training: str | bytes, **settings: object) -> Path:
         return self.make(input=self.write(self.new(".train").name, training), **settings)

@@ -11,6 +11,7 @@ from workshop import summary_of, tool
 
 V1 = harness.ROOT / "tests/fixtures/v1"
 V2 = harness.ROOT / "tests/fixtures/v2"
+V3 = harness.ROOT / "tests/fixtures/v3"
 PROBLEM, CHECKPOINT = V1 / "problem.bin", V1 / "g000000005-s0000.pop.gz"
 TRAINING = (V1 / "tiny.train").read_text()
 
@@ -61,3 +62,15 @@ def test_version_2_keeps_its_start_rows_and_fixed_gene(shop):
     terms = oracle.gene_terms([*population.names[2:], "N-CX-2C-OH:1"], [*rows[0].genes, -0.3])
     summary = summary_of(shop.report(path, problem=V2 / "problem.bin"))
     assert summary["score"] == pytest.approx(sum(oracle.dataset_scores(TRAINING, terms)), abs=1e-10)
+
+
+def test_version_3_keeps_every_part_beside_the_solver_s_file_and_the_sources(shop):
+    out = shop.report(V3 / "solution.pop.gz", problem=V3 / "problem.bin")
+    stored, afresh = summary_of(out), shop.new()
+    tool("ga-run", V3 / "job.yaml", "-o", afresh)
+    for key in ("score", "objective", "base_score", "test_score", "amplitudes", "bound"):
+        assert stored[key] == pytest.approx(summary_of(afresh)[key], abs=1e-6)
+    assert (stored["bound"], stored["held_out"]) == (0.51009079, 0.6600461489275096)
+    assert stored["protocols"] == {"alpha": "computed", "beta": "computed"}
+    assert "val_alpha.xtb.hartree\t3\t0\tfit" in (out / "conformers.tsv").read_text()
+    shop.produce("ga-evolve", V3 / "problem.bin", "--job", V3 / "job.yaml")  # needs the bound

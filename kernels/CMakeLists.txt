@@ -2,8 +2,11 @@ file(GLOB_RECURSE cpu_sources CONFIGURE_DEPENDS cpu/*.c)
 add_library(gapipe_cpu STATIC ${cpu_sources})
 target_link_libraries(gapipe_cpu PUBLIC Threads::Threads m)
 
+# Lets loops with choices vectorise. It changes no value.
+set_source_files_properties(cpu/spot_lanes.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+
 function(add_instruction_set name)
-  add_library(gapipe_${name} OBJECT cpu/simd_kernels.c)
+  add_library(gapipe_${name} OBJECT cpu/simd_kernels.c cpu/spot_lanes.c)
   target_compile_definitions(gapipe_${name} PRIVATE GA_FOR_${name})
   target_compile_options(gapipe_${name} PRIVATE ${ARGN})
   target_sources(gapipe_cpu PRIVATE $<TARGET_OBJECTS:gapipe_${name}>)

@@ -2,9 +2,15 @@
 #include <stdio.h>
 
 #include "kernels/backend.h"
+#include "kernels/spots.h"
 
 const struct ga_backend *ga_find_cuda_backend(int shard, char fault[GA_FAULT_SIZE]) {
     (void)shard;
     snprintf(fault, GA_FAULT_SIZE, "this build has no CUDA; rebuild with nvcc on PATH");
     return NULL;
+}
+
+bool ga_cuda_fit_spots(const struct ga_spot_work *work, char fault[GA_FAULT_SIZE]) {
+    (void)work;
+    return ga_find_cuda_backend(0, fault) != NULL;
 }

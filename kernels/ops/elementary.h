@@ -12,6 +12,12 @@ GA_OP float ga_float_from_bits(uint32_t bits) {
     return value;
 }
 
+GA_OP uint32_t ga_bits_of_float(float value) {
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 /* e^x for x <= 0. */
 GA_OP float ga_exp(float x) {
     if (!(x > -80.0F))
@@ -34,8 +40,7 @@ GA_OP float ga_log_ratio(float z) {
 
 /* ln(x) for a positive normal x. */
 GA_OP float ga_log(float x) {
-    uint32_t bits = 0;
-    memcpy(&bits, &x, sizeof bits);
+    uint32_t bits = ga_bits_of_float(x);
     int exponent = (int)(bits >> 23) - 127;
     float mantissa = ga_float_from_bits((bits & 0x7FFFFFU) | 0x3F800000U);
     if (mantissa > 1.41421356F) {

@@ -7,7 +7,7 @@
 #include "lib/job/pairing.h"
 #include "lib/job/values.h"
 
-const char *const ga_algorithm_names[] = {"genetic", NULL};
+const char *const ga_algorithm_names[] = {"genetic", "swarm", NULL};
 
 /* Each in the order of its enum. */
 static const char *const booleans[] = {"false", "true", NULL};
@@ -18,6 +18,7 @@ static const char *const mating_weights[] = {"relative", "inverse", "boltzmann",
 static const char *const crossovers[] = {"uniform", "one-point", NULL};
 static const char *const mutations[] = {"log-uniform", "uniform", NULL};
 static const char *const survivals[] = {"best", "elitist", NULL};
+static const char *const updates[] = {"constriction", "original", NULL};
 
 #define TOP(name) "", #name, offsetof(struct ga_settings, name)
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a member designator takes none
@@ -62,6 +63,10 @@ const struct ga_key ga_keys[] = {
     {IN(genetic, difference_rate), REAL(0, 1), GA_SEARCH_SETTINGS},
     {IN(genetic, survival), CHOICE(survivals), GA_SEARCH_SETTINGS},
     {IN(genetic, elite), REAL(0, 1), GA_SEARCH_SETTINGS},
+    {IN(swarm, update), CHOICE(updates), GA_ALL_SETTINGS},
+    {IN(swarm, inertia), REAL(0, 1), GA_SEARCH_SETTINGS},
+    {IN(swarm, cognitive), REAL(0, 4), GA_SEARCH_SETTINGS},
+    {IN(swarm, social), REAL(0, 4), GA_SEARCH_SETTINGS},
     {0},
 };
 

@@ -3,6 +3,7 @@
 #define GA_JOB_SETTINGS_H
 
 #include "kernels/backend.h"
+#include "kernels/ops/swarm.h"
 #include "lib/files/yaml_tree.h"
 
 enum {
@@ -62,6 +63,7 @@ struct ga_settings {
     struct ga_migration migration;
     struct ga_stall_rule stall;
     struct ga_genetic_settings genetic;
+    struct ga_swarm_settings swarm;
 };
 
 /* Population files hold only the settings that shape the search, and not how long it runs. */

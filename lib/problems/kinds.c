@@ -1,13 +1,16 @@
 /* The problems that gapipe knows. */
 #include "lib/problems/problem.h"
+#include "lib/problems/spots/spots.h"
 #include "lib/problems/torsion/torsion.h"
 
 const char *const ga_problem_names[] = {
     "torsion",
+    "spots",
     NULL,
 };
 
 const struct ga_problem_kind *const ga_problem_kinds[] = {
     &ga_torsion_kind,
+    &ga_spots_kind,
     NULL,
 };

@@ -12,4 +12,9 @@ GA_CHECKED bool ga_choose_device(enum ga_device_wish wish, const struct ga_probl
                                  const struct ga_header *header, struct ga_hardware *hardware,
                                  struct ga_error *reason, struct ga_error *error);
 
+/* The same for any work, given the effort of the whole of it. */
+GA_CHECKED bool ga_choose_device_for(enum ga_device_wish wish, struct ga_effort whole, int shard,
+                                     struct ga_hardware *hardware, struct ga_error *reason,
+                                     struct ga_error *error);
+
 #endif

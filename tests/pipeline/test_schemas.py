@@ -36,6 +36,16 @@ FIT_KEYS = ["restraint", "max_amplitude", "max_terms", "phases", "energy_cutoff"
 DATA_KEYS = [*FILES, *FIT_KEYS, "fixed", "weights", "exclude", "fit", "datasets"]
 GENE = "Aa-CT-CT-OH:1"
 WRONG_TYPES = [None, "", "text", "3", "true", [], [1], {"a": 1}]
+# What a job needs before it takes a key or section that the default job does not.
+CONTEXTS = {
+    "swarm": {"algorithm": "swarm"},
+    "batch": {"problem": "spots", "input": "patches.txt", "population": 32},
+}
+
+
+def context_of(shop, key):
+    shop.write("patches.txt", "0 " * 9)
+    return {"input": "small.train"} | CONTEXTS.get(key.split(".")[0], {})
 
 
 def nest(key, value):
@@ -67,14 +77,17 @@ def trial_values(rule):
 
 def test_keys_and_defaults_are_those_of_ga_prep(shop):
     defaults = {key: rule["default"] for key, rule in KEYS.items() if "default" in rule}
-    assert prepare(shop, {"input": "small.train"}) == defaults
+    usual = {key: value for key, value in defaults.items() if key.split(".")[0] not in CONTEXTS}
+    assert prepare(shop, {"input": "small.train"}) == usual
+    for key in set(defaults) - set(usual) - {"batch"}:
+        assert prepare(shop, context_of(shop, key))[key] == defaults[key]
     assert set(KEYS) - set(defaults) == {*DATA_KEYS, "generations", "target", "keep", "gap"}
 
 
 @pytest.mark.parametrize("key", [key for key in KEYS if key not in ("fit", "datasets")])
 def test_values_get_the_same_verdict(shop, key):
     # Leaves room for the limits that tie two keys together, which the schema cannot express.
-    base = {"input": "small.train", "population": 2 if key == "islands" else 100_000}
+    base = {"population": 2 if key == "islands" else 100_000} | context_of(shop, key)
     values = [*trial_values(KEYS[key]), True, False, *WRONG_TYPES]
     if key in FILES:  # any text is a name, but only one file exists
         name = FILES[key]
@@ -90,7 +103,7 @@ def test_values_get_the_same_verdict(shop, key):
         job = base | nest(key, value)
         settings = prepare(shop, job)
         assert (settings is not None) == JOB.is_valid(job), job
-        assert settings is None or key in DATA_KEYS or settings[key] == value
+        assert settings is None or key in [*DATA_KEYS, "batch"] or settings[key] == value
         verdicts.add(settings is None)
     assert verdicts == {True, False}
 
@@ -133,7 +146,9 @@ def test_fixed_genes_get_the_same_verdict(shop, start):
 
 @pytest.mark.parametrize("key", [key for key, rule in KEYS.items() if "enum" in rule])
 def test_the_schema_lists_every_choice_that_ga_prep_offers(shop, key):
-    offer = shop.refuse("ga-prep", shop.job(**nest(key, "?"))).split(" must be ")[1]
+    offer = shop.refuse("ga-prep", shop.job(**context_of(shop, key) | nest(key, "?"))).split(
+        " must be "
+    )[1]
     words = offer.split(", not ")[0].replace(",", " ").replace("'", " ").split()
     assert [word for word in words if word != "or"] == KEYS[key]["enum"]
 
@@ -141,8 +156,15 @@ def test_the_schema_lists_every_choice_that_ga_prep_offers(shop, key):
 @pytest.mark.parametrize("section", SECTIONS)
 def test_sections_get_the_same_verdict(shop, section):
     for value in [{}, 1, *WRONG_TYPES]:
-        job = {"input": "small.train", section: value}
+        job = context_of(shop, section) | {section: value}
         assert (prepare(shop, job) is not None) == JOB.is_valid(job) == (value == {}), job
+
+
+@pytest.mark.parametrize("key", CONTEXTS)
+def test_both_refuse_a_key_out_of_its_context(shop, key):
+    job = {"input": "small.train", key: KEYS[key]["default"] if key in KEYS else {}}
+    assert not JOB.is_valid(job)
+    assert prepare(shop, job) is None
 
 
 @pytest.mark.parametrize("job", [{}, {"seed": 1}, {"input": "small.train", "colour": 1}])
@@ -165,7 +187,9 @@ def test_real_summaries_are_valid(shop):
     SUMMARY.validate(with_warning)
     from_topology = summary_of(shop.make(input=None, fit=TORSIONS, datasets=DATASET))
     SUMMARY.validate(from_topology)
-    assert set(whole) | set(from_topology) == set(SUMMARY.schema["properties"])
+    spots = summary_of(shop.produce("ga-run", harness.ROOT / "pipelines/examples/spots/job.yaml"))
+    SUMMARY.validate(spots)
+    assert {*whole, *from_topology, *spots} == set(SUMMARY.schema["properties"])
 
 
 def test_a_summary_with_a_missing_or_mistyped_key_is_invalid(shop):

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/algorithms/genetic.h"
+#include "lib/algorithms/swarm.h"
 #include "lib/prep/prep.h"
 #include "lib/problems/folding.h"
 #include "lib/problems/torsion/design.h"
@@ -146,7 +147,8 @@ static const char *const keys[] = {
 const struct ga_problem_kind ga_torsion_kind = {
     .genome = GA_REALS,
     .keys = keys,
-    .algorithms = (const struct ga_algorithm *const[]){&ga_genetic_algorithm, NULL},
+    .algorithms =
+        (const struct ga_algorithm *const[]){&ga_genetic_algorithm, &ga_swarm_algorithm, NULL},
     .result_files =
         (const char *const[]){GA_FRCMOD_FILE, GA_DATASETS_FILE, GA_CONFORMERS_FILE, NULL},
     .result_name = "frcmod",

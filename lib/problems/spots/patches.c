@@ -1,0 +1,98 @@
+#include "lib/problems/spots/patches.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "lib/base/numbers.h"
+#include "lib/base/words.h"
+#include "lib/files/input.h"
+
+enum { RECORD_BYTES = 4 + 8 * GA_PATCH_PIXELS };
+
+static const double largest_pixel = 1e15;
+
+static bool compile_line(const struct ga_input *input, struct ga_buffer *payload,
+                         struct ga_error *error) {
+    ga_put_count(payload, (int)input->place.line);
+    char *cursor = input->line;
+    int count = 0;
+    for (const char *word; (word = ga_next_word(&cursor)) != NULL; count++) {
+        double pixel = 0;
+        if (!ga_parse_real(word, &pixel)) {
+            const char *advice = ga_number_advice(word);
+            return GA_FAIL_AT(error, input->place, "'%.40s' is not a number%s", word,
+                              *advice ? advice : "; a line holds 9 pixels, or starts with #");
+        }
+        if (fabs(pixel) > largest_pixel)
+            return GA_FAIL_AT(error, input->place,
+                              "%.40s is not within +-%g; scale each patch to a spot of volume 1",
+                              word, largest_pixel);
+        ga_put_real(payload, pixel);
+    }
+    return count == GA_PATCH_PIXELS ||
+           GA_FAIL_AT(error, input->place,
+                      "a patch has 9 numbers, but this line has %d; put each patch's three rows "
+                      "on one line, with nothing else",
+                      count);
+}
+
+static bool compile_lines(struct ga_input *input, struct ga_buffer *payload, int *count,
+                          struct ga_error *error) {
+    for (*count = 0; ga_input_next_content(input, error); ++*count) {
+        if (!input->line)
+            return *count > 0 || GA_FAIL_IN(error, input->place.file,
+                                            "there are no patches; give 9 numbers on each line");
+        if (*count == GA_MOST_PATCHES || input->place.line > INT_MAX)
+            return GA_FAIL_AT(error, input->place, "a job takes at most %d patches; split the file",
+                              GA_MOST_PATCHES);
+        if (!compile_line(input, payload, error)) {
+            ga_input_proves_damaged(input, error);
+            return false;
+        }
+    }
+    return false;
+}
+
+bool ga_patches_compile(const char *path, int batch_size, struct ga_buffer *payload, int *count,
+                        struct ga_error *error) {
+    ga_put_count(payload, batch_size);
+    struct ga_input input;
+    bool ok = ga_input_open(&input, path, error) && compile_lines(&input, payload, count, error);
+    ga_input_close(&input);
+    ga_put_count(payload, 0); /* no line has this number */
+    return ok && (!payload->failed || GA_NO_MEMORY(error));
+}
+
+bool ga_patches_decode(struct ga_patches *patches, struct ga_fields *payload) {
+    *patches = (struct ga_patches){.batch_size = ga_get_count(payload, 1, GA_MOST_PATCHES)};
+    if (!ga_fields_hold(payload, 1, RECORD_BYTES))
+        return false;
+    size_t room = payload->left / RECORD_BYTES;
+    patches->lines = malloc(room * sizeof *patches->lines);
+    patches->pixels = malloc(room * GA_PATCH_PIXELS * sizeof *patches->pixels);
+    if (!patches->lines || !patches->pixels)
+        return false;
+    double *pixel = patches->pixels;
+    for (int line; (line = ga_get_count(payload, patches->count == 0, INT_MAX)) != 0;) {
+        if (payload->failed || !ga_fields_hold(payload, GA_PATCH_PIXELS, sizeof *pixel))
+            return false;
+        patches->lines[patches->count++] = line;
+        for (int i = 0; i < GA_PATCH_PIXELS; i++)
+            *pixel++ = ga_get_real(payload, -largest_pixel, largest_pixel);
+    }
+    return !payload->failed;
+}
+
+void ga_patches_free(struct ga_patches *patches) {
+    free(patches->lines);
+    free(patches->pixels);
+    *patches = (struct ga_patches){0};
+}
+
+const double *ga_patch(const struct ga_patches *patches, int index) {
+    return patches->pixels + ga_row(index, GA_PATCH_PIXELS);
+}
+
+int ga_patches_in_batch(const struct ga_patches *patches, int batch) {
+    return ga_min(patches->batch_size, patches->count - batch * patches->batch_size);
+}

@@ -1,0 +1,8 @@
+# Fits the torsion example's training file with particle swarms. See docs/swarm.md.
+#     ga-run pipelines/examples/swarm/job.yaml -o out
+
+input: ../torsion/ser_val.train
+algorithm: swarm
+population: 1000
+islands: 2
+solve: false # so that fit.frcmod is the swarms' own

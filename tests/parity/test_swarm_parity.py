@@ -1,0 +1,95 @@
+"""Every back end must give the swarms and the spot centres in confirmed_swarms.json.
+
+Record them as test_parity.py describes.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import harness
+import patches
+from test_parity import EVERYTHING, SMALL, TINY, require
+from test_parity import digest as digest_checkpoints
+
+CONFIRMED = Path(__file__).with_name("confirmed_swarms.json")
+ORIGINAL = {"swarm": {"update": "original"}}
+
+# Name: (the arguments of synthetic_training; the job).
+TORSIONS = {
+    "swarm": ([[24, 33]], SMALL),
+    "swarm of 300 genes": ([[40, 70], 75], TINY),
+    "swarm of 3 genes": ([[12], 1], SMALL | {"fixed": {"Aa-CT-CT-OH:2": 0.5}}),
+    "swarms in shards": ([[24]], SMALL | {"shards": 2, "seed": 2**53 - 1}),
+    "swarm until stalled": ([[20], 1], {"population": 50}),
+    "original swarm at the walls": ([[24]], SMALL | ORIGINAL | {"max_amplitude": 0.5}),
+    "swarm with everything": ([[2, 33, 513]], SMALL | EVERYTHING),
+}
+# Name: (the arguments of patches.synthetic; the job).
+SPOTS = {
+    "spots": ([300], {"batch": 130}),
+    "faint spots": ([70, 3, 0.05], {"seed": 2**53 - 1}),
+    "spots, 2 particles": ([70], {"population": 2}),
+    "spots, 70 particles, on target": ([70], {"population": 70, "target": 1e-4}),
+    "spots, 1024 original particles": ([9], ORIGINAL | {"population": 1024, "generations": 20}),
+    "spots, no generations": ([33], {"generations": 0}),
+}
+
+
+def job_of(name, folder):
+    path = folder / "input.txt"
+    if name in SPOTS:
+        path.write_text(patches.text(patches.synthetic(*SPOTS[name][0])))
+        return SPOTS[name][1] | {"problem": "spots", "input": path}
+    path.write_text(harness.synthetic_training(*TORSIONS[name][0]))
+    return TORSIONS[name][1] | {"algorithm": "swarm", "input": path}
+
+
+def digest(name, out, *variables):
+    job = job_of(name, out.parent)
+    if name in TORSIONS:
+        return digest_checkpoints(out, job, *variables)
+    harness.make(out, *variables, **job)
+    batches = sorted(out.glob("batches/*.done"))
+    assert batches
+    return hashlib.sha256(b"".join(path.read_bytes() for path in batches)).hexdigest()
+
+
+@pytest.mark.parametrize(("simd", "threads"), [("portable", 2), ("avx2", 1), ("avx512", 2)])
+@pytest.mark.parametrize("name", TORSIONS | SPOTS)
+def test_cpu_gives_the_confirmed_files(name, simd, threads, tmp_path):
+    require("--device=cpu", f"--simd={simd}")
+    found = digest(name, tmp_path / "cpu", "DEVICE=cpu", f"SIMD={simd}", f"THREADS={threads}")
+    assert found == json.loads(CONFIRMED.read_text())[name]
+
+
+@pytest.mark.parametrize("name", TORSIONS | SPOTS)
+def test_gpu_and_cpu_agree(name, tmp_path):
+    require("--device=gpu")
+    found = digest(name, tmp_path / "gpu", "DEVICE=gpu")
+    assert found == digest(name, tmp_path / "cpu", "DEVICE=cpu")
+    confirmed = json.loads(CONFIRMED.read_text())
+    if os.environ.get("GAPIPE_CONFIRM"):
+        CONFIRMED.write_text(json.dumps(confirmed | {name: found}, indent=2) + "\n")
+    else:
+        assert found == confirmed[name]
+
+
+@pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])
+@pytest.mark.parametrize("name", ["swarm of 300 genes", "spots, 70 particles, on target"])
+def test_compute_sanitizer_is_clean(name, tool, tmp_path):
+    require("--device=gpu")
+    if not shutil.which("compute-sanitizer"):
+        pytest.skip("compute-sanitizer is not on PATH")
+    job = harness.write_job(tmp_path / "job.yaml", job_of(name, tmp_path))
+    out = tmp_path / "out"
+    harness.run(harness.BIN / "ga-prep", job, "--run", out)
+    command = [harness.BIN / "ga-evolve", out / "problem.bin", "--job", job, "-o", tmp_path]
+    if name in SPOTS:
+        command = [harness.BIN / "ga-batch", out]
+    sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", 9]
+    assert "SUMMARY: 0 " in harness.run(*sanitizer, *command, "--device=gpu").stdout

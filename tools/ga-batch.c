@@ -1,5 +1,4 @@
-#include <time.h>
-
+#include "lib/base/clock.h"
 #include "lib/files/output.h"
 #include "lib/report/report.h"
 #include "lib/stage/results.h"
@@ -26,21 +25,15 @@ static const char help[] =
 
 static double next_save;
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static bool should_pause(void) {
-    return stop_requested() || now() >= next_save;
+    return stop_requested() || ga_seconds() >= next_save;
 }
 
 static bool finish_batch(const struct ga_run *run, struct ga_batch *batch, double save_every,
                          struct ga_error *error) {
     bool ok = ga_batch_load(run, batch, error);
     while (ok && !batch->finished && !stop_requested()) {
-        next_save = now() + save_every;
+        next_save = ga_seconds() + save_every;
         ok = run->problem.kind->stage->advance(&run->problem, &run->settings, batch, error) &&
              ga_batch_save(run, batch, error);
     }
@@ -51,7 +44,7 @@ static int work(const struct ga_run *run, struct ga_batch batch, double save_eve
     struct ga_error error;
     bool ok = batch.shard < run->settings.shards ||
               GA_FAIL_IN(&error, run->directory, "the run has no shard %d", batch.shard);
-    double start = now();
+    double start = ga_seconds();
     int count = ok ? ga_batches_left(run, batch.shard) : 0;
     batch.left = count;
     for (batch.number = batch.shard;
@@ -67,7 +60,7 @@ static int work(const struct ga_run *run, struct ga_batch batch, double save_eve
         return cli_finish(false, &error);
     if (batch.hardware.message[0])
         cli_say("finished %d of %d %s in %.3g s on %s", count - batch.left, count,
-                count == 1 ? "batch" : "batches", now() - start, batch.hardware.message);
+                count == 1 ? "batch" : "batches", ga_seconds() - start, batch.hardware.message);
     return batch.left > 0 && stop_requested() ? cli_announce(CLI_STOPPED) : CLI_DONE;
 }
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "kernels/backend.h"
+#include "kernels/matcher.h"
 #include "kernels/spots.h"
 
 const struct ga_backend *ga_find_cuda_backend(int shard, char fault[GA_FAULT_SIZE]) {
@@ -13,4 +14,9 @@ const struct ga_backend *ga_find_cuda_backend(int shard, char fault[GA_FAULT_SIZ
 bool ga_cuda_fit_spots(const struct ga_spot_work *work, char fault[GA_FAULT_SIZE]) {
     (void)work;
     return ga_find_cuda_backend(0, fault) != NULL;
+}
+
+const struct ga_gpu_matcher *ga_find_cuda_matcher(char fault[GA_FAULT_SIZE]) {
+    ga_find_cuda_backend(0, fault);
+    return NULL;
 }

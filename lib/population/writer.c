@@ -5,6 +5,7 @@
 
 #include "kernels/cpu/pool.h"
 #include "lib/base/numbers.h"
+#include "lib/files/gzip.h"
 #include "lib/files/output.h"
 
 enum { CELLS_PER_MEMBER = 1 << 15, MEMBERS_AT_ONCE = 64 };
@@ -60,22 +61,8 @@ void ga_print_row(const struct ga_population *population, int row, char separato
     ga_buffer_add(out, "\n", 1);
 }
 
-/* Higher levels take several times as long and gain a tenth on digits that are nearly random. */
 static void pack(struct member *member) {
-    enum { GZIP_WINDOW = 15 + 16, MEMORY_LEVEL = 8 };
-    z_stream stream = {.next_in = (Bytef *)member->text.data, .avail_in = (uInt)member->text.size};
-    bool ok = !member->text.failed && deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW,
-                                                   MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
-    member->packed.size = 0;
-    if (ok) {
-        stream.avail_out = (uInt)deflateBound(&stream, member->text.size);
-        stream.next_out = (Bytef *)ga_buffer_reserve(&member->packed, stream.avail_out);
-        ok = stream.next_out && deflate(&stream, Z_FINISH) == Z_STREAM_END;
-        member->packed.size = stream.total_out;
-        member->checksum = (uint32_t)stream.adler; /* in gzip mode, the text's CRC-32 */
-        deflateEnd(&stream);
-    }
-    member->packed.failed = !ok;
+    member->checksum = ga_gzip(&member->text, &member->packed);
 }
 
 static bool write_member(struct writer *writer, struct member *member, struct ga_error *error) {

@@ -1,4 +1,5 @@
 /* The problems that gapipe knows. */
+#include "lib/cluster/kind.h"
 #include "lib/problems/problem.h"
 #include "lib/problems/spots/spots.h"
 #include "lib/problems/torsion/torsion.h"
@@ -6,11 +7,13 @@
 const char *const ga_problem_names[] = {
     "torsion",
     "spots",
+    "cluster",
     NULL,
 };
 
 const struct ga_problem_kind *const ga_problem_kinds[] = {
     &ga_torsion_kind,
     &ga_spots_kind,
+    &ga_cluster_kind,
     NULL,
 };

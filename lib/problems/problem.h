@@ -77,7 +77,7 @@ struct ga_problem_kind {
     const char *const *keys;
     /* The first is the default. NULL ends the list, which is empty if nothing is searched. */
     const struct ga_algorithm *const *algorithms;
-    /* Set if it is run in batches. It then needs only result_files, compile, open and close. */
+    /* Set if it is run in batches. Of the rest it then needs result_files, compile, open, close. */
     const struct ga_stage *stage;
     const char *const *result_files; /* the names that `report` uses; NULL ends the list */
     const char *result_name;         /* what messages call the first of them */

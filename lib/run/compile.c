@@ -1,25 +1,9 @@
 #include "lib/run/compile.h"
 
-#include "lib/base/words.h"
 #include "lib/files/paths.h"
 #include "lib/problems/steering.h"
 #include "lib/run/solution.h"
 #include "lib/solve/linear_solver.h"
-#include "lib/stage/stage.h"
-
-static bool check_stage_keys(const struct ga_job *job, struct ga_error *error) {
-    const struct ga_stage *stage = ga_problem_kind_of(&job->settings)->stage;
-    for (int i = 0; stage && i < job->root.count; i++) {
-        const struct ga_yaml *item = &job->root.items[i];
-        if (ga_find_word(stage->keys, item->key) >= 0)
-            continue;
-        ga_error_set(error, item->place, "'%s' means nothing to problem %s, which takes ",
-                     item->key, ga_problem_names[job->settings.problem]);
-        ga_error_add_choices(error, stage->keys);
-        return false;
-    }
-    return true;
-}
 
 /* Names can be matched only against the data just compiled. */
 static bool add_steering(const struct ga_job *job, struct ga_problem_parts *parts,
@@ -92,8 +76,7 @@ bool ga_problem_compile(const struct ga_job *job, const char *earlier, struct ga
                         struct ga_error *error) {
     struct ga_problem_parts parts = {
         .name = ga_problem_names[job->settings.problem], .goal = job->goal, .bound = NAN};
-    bool ok = check_stage_keys(job, error) &&
-              ga_problem_kind_of(&job->settings)->compile(job, &parts.compiled, notes, error) &&
+    bool ok = ga_problem_kind_of(&job->settings)->compile(job, &parts.compiled, notes, error) &&
               add_steering(job, &parts, notes, error) &&
               add_solved_parts(job, earlier, &parts, image, notes, error) &&
               ga_problem_pack(&parts, image, error);

@@ -1,7 +1,8 @@
 #include "lib/run/epoch.h"
 
 #include <stdlib.h>
-#include <time.h>
+
+#include "lib/base/clock.h"
 
 struct epoch {
     struct ga_engine *engine;
@@ -16,12 +17,6 @@ struct epoch {
     int queued, most_queued; /* generations */
     double *best;            /* per island */
 };
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 int ga_epoch_end(const struct ga_settings *settings, int generation) {
     int last =
@@ -54,7 +49,7 @@ static bool tell(struct epoch *epoch, enum ga_epoch_state state, struct ga_error
     progress->state = state;
     progress->generation = epoch->header->generation;
     progress->evaluations = epoch->header->evaluations - epoch->first_evaluations;
-    progress->seconds = now() - epoch->start_time;
+    progress->seconds = ga_seconds() - epoch->start_time;
     progress->seconds_per_generation =
         progress->seconds / ga_max(1, progress->generation - epoch->first_generation);
     double best = epoch->best[0];
@@ -84,7 +79,7 @@ static bool limit_queue(struct epoch *epoch, struct ga_error *error) {
         return true;
     if (!ga_engine_best(epoch->engine, epoch->best, error))
         return false;
-    double seconds = now() - epoch->start_time;
+    double seconds = ga_seconds() - epoch->start_time;
     if (seconds - epoch->last_wait < 0.05 && epoch->most_queued < 1024)
         epoch->most_queued *= 2;
     epoch->last_wait = seconds;
@@ -97,7 +92,7 @@ static bool run_generations(struct epoch *epoch, struct ga_error *error) {
     epoch->first_generation = header->generation;
     epoch->first_evaluations = header->evaluations;
     epoch->progress.end = ga_epoch_end(&header->settings, header->generation);
-    epoch->start_time = now();
+    epoch->start_time = ga_seconds();
 
     int next_record = ga_recorded_generation(header->history.records);
     enum ga_epoch_state state = state_of(epoch);
@@ -113,7 +108,7 @@ static bool run_generations(struct epoch *epoch, struct ga_error *error) {
         } else if (header->generation == epoch->progress.end) {
             state = GA_EPOCH_DONE;
         }
-        double seconds = now() - epoch->start_time;
+        double seconds = ga_seconds() - epoch->start_time;
         if (state != GA_EPOCH_RUNNING)
             break;
         if (epoch->pause->requested() || seconds >= epoch->pause->after_seconds)

@@ -33,8 +33,7 @@ struct ga_stage_totals {
 };
 
 struct ga_stage {
-    const char *const *keys; /* those that its jobs may have, at the top level; NULL ends them */
-    bool searches;           /* with an algorithm, a seed and a population */
+    bool searches; /* with an algorithm, a seed and a population */
     int (*count_batches)(const struct ga_problem *problem);
     /* Works until the batch is finished or told to pause, and replaces its state. The finished
      * state must not depend on the hardware or on the pauses. */

@@ -9,7 +9,17 @@ from workshop import tool
 
 TOOLS = [
     f"ga-{name}"
-    for name in ("batch", "prep", "evolve", "migrate", "solve", "report", "run", "status")
+    for name in (
+        "batch",
+        "cluster",
+        "prep",
+        "evolve",
+        "migrate",
+        "solve",
+        "report",
+        "run",
+        "status",
+    )
 ]
 
 

@@ -28,8 +28,14 @@ def flatten(tree, children):
     return flat
 
 
+def for_torsions(keys):
+    """Each other problem's tests cover its own keys."""
+    others = ("Clusters only",)
+    return {key: rule for key, rule in keys.items() if not rule["description"].startswith(others)}
+
+
 JOB, SUMMARY = load("job"), load("summary")
-KEYS = flatten(JOB.schema, lambda node: node.get("properties"))
+KEYS = for_torsions(flatten(JOB.schema, lambda node: node.get("properties")))
 SECTIONS = sorted({key.split(".")[0] for key in KEYS if "." in key})
 FILES = {"input": "small.train", "test": "small.train", "start": "start.csv", "base": "base.frcmod"}
 FIT_KEYS = ["restraint", "max_amplitude", "max_terms", "phases", "energy_cutoff", "boltzmann"]
@@ -189,7 +195,7 @@ def test_real_summaries_are_valid(shop):
     SUMMARY.validate(from_topology)
     spots = summary_of(shop.produce("ga-run", harness.ROOT / "pipelines/examples/spots/job.yaml"))
     SUMMARY.validate(spots)
-    assert {*whole, *from_topology, *spots} == set(SUMMARY.schema["properties"])
+    assert {*whole, *from_topology, *spots} == set(for_torsions(SUMMARY.schema["properties"]))
 
 
 def test_a_summary_with_a_missing_or_mistyped_key_is_invalid(shop):

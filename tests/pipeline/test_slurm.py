@@ -166,3 +166,11 @@ def test_the_single_script_can_be_submitted_directly(shop):
     run("sbatch", "-c", 2, script, *arguments, cwd=shop.folder)
     drain()
     assert_local_result(shop, out, SHORT)
+
+
+def test_a_problem_in_batches(shop):
+    shop.write("reads.txt", "AAAA 1\nCCCC 2\nAAAC 3\n")
+    out = shop.new()
+    submit(shop.write("cluster.yaml", "problem: cluster\ninput: reads.txt\n"), out)
+    drain()
+    assert (out / "clusters.tsv").read_text() == "line\tcount\n2\t2\n3\t4\n", logs(out)

@@ -239,3 +239,14 @@ def test_it_finds_its_files_in_a_checkout(shop):
     assert "not built" in run(*command, status=1).stderr
     (shop.folder / "build").symlink_to(BIN.parent)
     assert f" {scripts}/shard.sbatch " in run(*command).stdout
+
+
+def test_a_problem_in_batches_is_one_array_and_the_closing_job(shop, queue):
+    shop.write("reads.txt", "AAAA 1\nCCCC 2\nAAAC 3\n")
+    job, out = shop.write("cluster.yaml", "problem: cluster\ninput: reads.txt\n"), shop.new()
+    tool("ga-slurm", job, "-o", out)
+    assert [option(job["words"], "--array") for job in queue.waiting()] == ["0-0", None]
+    queue.run_next()
+    queue.run_next()
+    assert (out / "clusters.tsv").read_text() == "line\tcount\n2\t2\n3\t4\n"
+    assert queue.waiting() == []

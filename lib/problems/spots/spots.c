@@ -120,8 +120,6 @@ static const struct ga_algorithm swarm_for_each_patch = {
 };
 
 static const struct ga_stage stage = {
-    .keys = (const char *const[]){"problem", "input", "batch", "shards", "algorithm", "seed",
-                                  "population", "generations", "target", "swarm", NULL},
     .searches = true,
     .count_batches = count_batches,
     .advance = ga_fit_batch,

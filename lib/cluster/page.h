@@ -1,0 +1,15 @@
+/* Clusters in report.html. */
+#ifndef GA_CLUSTER_PAGE_H
+#define GA_CLUSTER_PAGE_H
+
+#include "lib/cluster/clusters.h"
+#include "lib/cluster/rule.h"
+#include "lib/page/html.h"
+
+void ga_add_cluster_page(const struct ga_clusters *clusters, struct ga_cluster_rule rule,
+                         struct ga_page *page);
+
+/* The clusters of a single read. */
+int ga_count_singletons(const struct ga_clusters *clusters);
+
+#endif

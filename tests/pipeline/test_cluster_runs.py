@@ -1,0 +1,177 @@
+"""problem: cluster, through ga.mk and the tools that drive it."""
+
+import html
+import json
+import shutil
+import signal
+import subprocess
+import time
+
+import jsonschema
+import pytest
+
+import cluster_oracle
+import harness
+import reads
+from workshop import flip_bit, snapshot, summary_of, table_of, tool
+
+EXAMPLE = harness.ROOT / "pipelines/examples/cluster"
+FIXTURE = harness.ROOT / "tests/fixtures/cluster"
+READS = reads.families(500, 60)
+RESULTS = ["clusters.tsv", "members.tsv", "centres.txt", "summary.json", "report.html"]
+DONE, SAVED = "batches/b000000000.done", "batches/b000000000.part"
+
+
+def schema(name):
+    text = (harness.ROOT / f"schemas/{name}.schema.json").read_text()
+    return jsonschema.Draft202012Validator(json.loads(text))
+
+
+def job_in(folder, given=READS, **settings):
+    (folder / "reads.txt").write_text(reads.as_lines(given))
+    job = {"problem": "cluster", "input": "reads.txt", **settings}
+    return harness.write_job(folder / "job.yaml", job)
+
+
+def make(job, out, status=0):
+    return harness.run("make", "-f", harness.MAKEFILE, f"JOB={job}", f"OUT={out}", status=status)
+
+
+def results_of(out):
+    return {name: (out / name).read_bytes() for name in [*RESULTS, DONE]}
+
+
+@pytest.mark.parametrize("settings", [{}, {"threshold": 4, "rule": "mothur"}])
+def test_the_results(tmp_path, settings):
+    out = tmp_path / "out"
+    job = job_in(tmp_path, **settings)
+    schema("job").validate(json.loads(job.read_text()))
+    make(job, out)
+    members = cluster_oracle.members(READS, **settings)
+    totals = cluster_oracle.totals(members)
+    assert table_of(out / "clusters.tsv") == [["line", "count"], *([*map(str, t)] for t in totals)]
+    assert table_of(out / "members.tsv")[1:] == [[*map(str, row)] for row in members]
+    centres = [(READS[line - 1][0], total) for line, total in totals]
+    assert (out / "centres.txt").read_text() == reads.as_lines(centres)
+
+    summary = summary_of(out)
+    schema("summary").validate(summary)
+    assert summary["score"] == summary["objective"] == summary["clusters"] == len(totals)
+    assert summary["reads"] == sum(count for _, count in READS)
+    assert summary["singletons"] == sum(total == 1 for _, total in totals)
+    assert f"{len(totals)} clusters from 500 sequences" in (out / "report.html").read_text()
+
+
+def test_the_example_recovers_its_true_sequences(tmp_path):
+    make(EXAMPLE / "job.yaml", tmp_path)
+    headers = [line for line in (tmp_path / "centres.fasta").read_text().split() if line[0] == ">"]
+    abundant = [header for header in headers if int(header.split("=")[1]) >= 10]
+    assert sorted(header.split(";")[0] for header in abundant) == [f">true{n}" for n in range(1, 9)]
+
+
+def test_names_are_escaped_in_the_page(tmp_path):
+    job = job_in(tmp_path)
+    (tmp_path / "reads.txt").write_text("><script>;size=2\nACGT\n")
+    make(job, tmp_path / "out")
+    page = (tmp_path / "out/report.html").read_text()
+    assert "<script>;size=2" in html.unescape(page)
+    assert "<script" not in page
+
+
+def test_a_finished_run_does_nothing(tmp_path):
+    job, out = job_in(tmp_path), tmp_path / "out"
+    tool("ga-run", job, "-o", out, "--stage", "prep")
+    assert tool("ga-status", "--brief", out).stdout == "unfinished 1 1\n"
+    tool("ga-run", "-o", out, "--stage", "report", status=75)
+    assert "unfinished" in tool("ga-batch", out, "--report", status=1).stderr
+    assert "finished 1 of 1 batch" in make(job, out).stderr
+    before = snapshot(out)
+    assert "batch" not in make(job, out).stderr
+    assert snapshot(out) == before
+    assert tool("ga-status", "--brief", out).stdout == "finished 1 0\n"
+    assert tool("ga-status", out).stdout.startswith("finished, with 1 batch")
+
+
+@pytest.fixture(scope="module")
+def slow(tmp_path_factory):
+    """A job of many blocks, whose threshold defeats the index, and its results."""
+    folder = tmp_path_factory.mktemp("slow")
+    job = job_in(folder, reads.unrelated(40_000, 32), threshold=11)
+    make(job, folder / "out")
+    return job, results_of(folder / "out")
+
+
+@pytest.mark.parametrize(("how", "status"), [(signal.SIGTERM, 75), (signal.SIGKILL, -9)])
+def test_it_resumes_from_its_save(tmp_path, slow, how, status):
+    job, expected = slow
+    tool("ga-prep", job, "--run", tmp_path)
+    flags = ["--device=cpu", "--threads=1", "--save-every=0.000001"]
+    with subprocess.Popen([harness.BIN / "ga-batch", tmp_path, *flags]) as batch:
+        while not (tmp_path / SAVED).exists() and batch.poll() is None:
+            time.sleep(0.001)
+        batch.send_signal(how)
+    assert batch.returncode == status
+    assert (tmp_path / SAVED).exists()
+    make(job, tmp_path)
+    assert results_of(tmp_path) == expected
+    assert list(tmp_path.glob("batches/*")) == [tmp_path / DONE]
+
+
+@pytest.mark.parametrize("change", [{"threshold": 3}, {"rule": "mothur"}, {"given": READS[1:]}])
+def test_a_changed_job_is_refused(tmp_path, change):
+    out = tmp_path / "out"
+    make(job_in(tmp_path), out)
+    before = snapshot(out)
+    assert "other data" in tool("ga-run", job_in(tmp_path, **change), "-o", out, status=1).stderr
+    assert snapshot(out) == before
+
+
+def test_a_directory_serves_one_kind_of_problem(shop):
+    job, out = job_in(shop.folder), shop.new()
+    make(job, out)
+    assert "other data" in tool("ga-run", shop.job(), "-o", out, status=1).stderr
+    torsions = shop.make()
+    assert "problem" in tool("ga-run", job, "-o", torsions, status=1).stderr
+    assert "run by epochs" in tool("ga-batch", torsions, status=1).stderr
+
+
+def test_a_damaged_batch_is_named_and_can_be_redone(tmp_path):
+    job, out = job_in(tmp_path), tmp_path / "out"
+    make(job, out)
+    expected = results_of(out)
+    (out / DONE).write_bytes(flip_bit(expected[DONE], 100))
+    assert "damaged; delete it" in tool("ga-run", job, "-o", out, status=1).stderr
+    (out / DONE).unlink()
+    make(job, out)
+    assert results_of(out) == expected
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"algorithm": "genetic"},
+        {"population": 10},
+        {"shards": 2},
+        {"max_terms": 2},
+        {"threshold": -1},
+        {"rule": "nearest"},
+        {"problem": "torsion", "threshold": 2},
+    ],
+)
+def test_keys_that_make_no_sense_are_refused(shop, settings):
+    job = job_in(shop.folder, **settings)
+    assert list(settings)[-1] in shop.refuse("ga-prep", job).removeprefix(f"ga-prep: {job}")
+    assert not schema("job").is_valid(json.loads(job.read_text()))
+
+
+@pytest.mark.parametrize("name", ["ga-evolve", "ga-solve"])
+def test_the_optimisers_refuse_its_problem_file(shop, name):
+    assert "run in batches" in shop.refuse(name, shop.prep(job_in(shop.folder)))
+
+
+def test_files_of_version_1_keep_opening(shop):
+    assert shop.prep(FIXTURE / "job.yaml").read_bytes() == (FIXTURE / "problem.bin").read_bytes()
+    out = shutil.copytree(FIXTURE, shop.new())
+    tool("ga-batch", out, "--report")
+    assert (out / "centres.fasta").read_text() == ">b\nCCCCCC\n>c\nAAAAAA\n"
+    assert table_of(out / "centres.count_table")[1:] == [["b", "1", "0", "1"], ["c", "7", "6", "1"]]

@@ -263,3 +263,14 @@ def test_the_search_stops_at_a_gap(shop, shards):
     assert 1 - tight["bound"] / tight["ga_objective"] <= 1.1e-4
     assert loose["problem_hash"] == summary_of(shop.make(restraint=0.01))["problem_hash"]
     assert "no bound" in shop.refuse("ga-evolve", shop.problem, "--job", shop.job(gap=0.1))
+
+
+@pytest.mark.parametrize("weight", [0, 1e-30])
+def test_a_wild_first_conformer_without_weight_costs_no_digits(shop, weight):
+    fit = random_fit(3)
+    dataset = fit.datasets[0]
+    dataset.row_weights = np.r_[0, np.ones(len(dataset.angles) - 1)]
+    optimum = fit.optimum()
+    dataset.energies[0] = 9e11
+    weights = {"set0": [weight, *dataset.row_weights[1:]]}
+    assert_proves(solve(shop, fit, weights=weights)[0], optimum)

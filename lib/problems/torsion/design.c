@@ -44,9 +44,9 @@ static bool fill_rows(const struct ga_torsion_model *model, const struct ga_data
     set->cells = calloc(ga_row(set->rows, set->columns), sizeof(double));
     if (!set->targets || !set->cells)
         return false;
+    ga_conformer_targets(dataset, set->targets);
     for (int row = 0; row < set->rows; row++) {
         const double *angles = ga_conformer(dataset, row);
-        set->targets[row] = ga_conformer_target(dataset, row);
         double *cells = set->cells + ga_row(row, set->columns);
         for (int i = 0; i < dataset->angle_count; i++) {
             const int *genes = model->types[dataset->angle_types[i]].genes;

@@ -31,10 +31,17 @@ const double *ga_conformer(const struct ga_dataset *dataset, int row) {
     return dataset->values + ga_row(row, dataset->angle_count + 2);
 }
 
-double ga_conformer_target(const struct ga_dataset *dataset, int row) {
-    const double *first = ga_conformer(dataset, 0) + dataset->angle_count;
-    const double *energies = ga_conformer(dataset, row) + dataset->angle_count;
-    return (energies[0] - first[0]) - (energies[1] - first[1]);
+/* A row that is weighed down may hold a wild energy, which would take the others' digits. */
+void ga_conformer_targets(const struct ga_dataset *dataset, double *targets) {
+    int heaviest = 0;
+    for (int row = 1; dataset->row_weights && row < dataset->rows; row++)
+        if (dataset->row_weights[row] > dataset->row_weights[heaviest])
+            heaviest = row;
+    const double *origin = ga_conformer(dataset, heaviest) + dataset->angle_count;
+    for (int row = 0; row < dataset->rows; row++) {
+        const double *energies = ga_conformer(dataset, row) + dataset->angle_count;
+        targets[row] = (energies[0] - origin[0]) - (energies[1] - origin[1]);
+    }
 }
 
 int ga_torsion_add_file(struct ga_torsion_model *model, const char *name) {

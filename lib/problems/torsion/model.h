@@ -86,8 +86,8 @@ int ga_fitted_datasets(const struct ga_torsion_model *model);
 /* A row's angles, which E_QM and E_MM follow. */
 const double *ga_conformer(const struct ga_dataset *dataset, int row);
 
-/* E_QM - E_MM, less the same for the first row. */
-double ga_conformer_target(const struct ga_dataset *dataset, int row);
+/* Each row's E_QM - E_MM, less the same for the first of the heaviest rows. */
+void ga_conformer_targets(const struct ga_dataset *dataset, double *targets);
 
 /* Adds a name to the model's files. Gives its index, or -1 if out of memory. */
 int ga_torsion_add_file(struct ga_torsion_model *model, const char *name);

@@ -60,8 +60,7 @@ struct ga_series ga_fitted_series(const struct ga_torsion_model *model, int type
 
 void ga_series_residuals(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
                          const struct ga_series *series, double *residuals) {
-    for (int row = 0; row < dataset->rows; row++)
-        residuals[row] = ga_conformer_target(dataset, row);
+    ga_conformer_targets(dataset, residuals);
     for (int i = 0; series && i < dataset->angle_count; i++) {
         int type = dataset->angle_types[i];
         struct ga_series added = ga_kept_series(model, type);

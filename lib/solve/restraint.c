@@ -1,15 +1,43 @@
 #include "lib/solve/restraint.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "lib/solve/folds.h"
 #include "lib/solve/newton.h"
 
+/* These, and `firm`, are for sets of weight 1. */
 static const double strengths[] = {10,    3,     1,    0.3,  0.1,  0.03, 0.01,
                                    0.003, 0.001, 3e-4, 1e-4, 3e-5, 1e-5};
 enum { STRENGTHS = sizeof strengths / sizeof *strengths };
 
 static const double firm = 0.01;
+
+/* A job's restraint is at most 1e6. */
+static const double smallest_unit = 1e-30;
+static const double largest_unit = 1e5;
+
+static double unit_of(const struct ga_linear_fit *fit) {
+    double total = 0;
+    int count = 0;
+    for (int i = 0; i < fit->set_count; i++) {
+        total += fit->sets[i].weight;
+        count += fit->sets[i].weight > 0;
+    }
+    double mean = count > 0 ? fmin(fmax(total / count, smallest_unit), largest_unit) : 1;
+    double unit = 1;
+    while (mean > sqrt(10) * unit)
+        unit *= 10;
+    while (mean * sqrt(10) < unit)
+        unit /= 10;
+    return unit;
+}
+
+double ga_scaled_restraint(const struct ga_linear_fit *fit, double strength) {
+    char text[16]; /* by way of its one digit, to be exactly what a job would say */
+    snprintf(text, sizeof text, "%.0e", strength * unit_of(fit));
+    return strtod(text, NULL);
+}
 
 struct trial {
     struct ga_folds folds;
@@ -30,7 +58,7 @@ static void try_fold(void *context, int fold, int thread) {
     if (ok)
         memcpy(genes, fit->centre, (size_t)fit->genes * sizeof *genes);
     for (int s = 0; ok && s < STRENGTHS; s++) {
-        newton.land.restraint = strengths[s];
+        newton.land.restraint = ga_scaled_restraint(fit, strengths[s]);
         ga_minimise(&newton, (struct ga_accuracy){.gap = 1e-3, .cutoff = INFINITY, .warm = s > 0},
                     genes);
         ok = ga_folds_predict(&trial->folds, fold, genes,
@@ -106,7 +134,7 @@ static double pick(const struct trial *trial) {
             best_shares = own;
         }
     }
-    return strengths[best];
+    return ga_scaled_restraint(fit, strengths[best]);
 }
 
 static double choose(const struct ga_linear_fit *fit, struct ga_pool *pool) {

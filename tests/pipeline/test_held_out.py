@@ -148,3 +148,16 @@ def test_auto_predicts_better_from_fourteen_serine_frames(shop):
             out = shop.solve("\n".join(head + rows[:14]), restraint=restraint, held_out=False)
             found.append(oracle.frcmod_score("\n".join(head + rows[14:]), out / "fit.frcmod"))
     assert statistics.median(errors["auto"]) < 0.6 * statistics.median(errors["none"])
+
+
+@pytest.mark.parametrize("factor", [1e-6, 1e4])
+def test_auto_gives_the_same_fit_whatever_the_scale_of_the_weights(shop, factor):
+    fit = noisy_fit([6, 7], seed=4)
+    usual = summary_of(shop.solve(fit.training(), restraint="auto"))
+    for dataset in fit.datasets:
+        dataset.weight *= factor
+    scaled = summary_of(shop.solve(fit.training(), restraint="auto"))
+    assert scaled["restraint"] == float(f"{factor * usual['restraint']:g}")
+    assert scaled["amplitudes"] == pytest.approx(usual["amplitudes"], abs=1e-5)
+    assert scaled["uncertainties"] == pytest.approx(usual["uncertainties"], rel=1e-3)
+    assert scaled["held_out"] == pytest.approx(factor * usual["held_out"], rel=1e-3)

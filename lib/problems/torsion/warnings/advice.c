@@ -1,8 +1,12 @@
 #include "lib/problems/torsion/warnings/advice.h"
 
 #include "lib/files/json.h"
+#include "lib/solve/restraint.h"
 
+/* For datasets of weight 1. */
 static const double least_firm_restraint = 0.1;
+static const double rigid_restraint = 1000;
+
 static const double strongest_restraint = 1e6;
 
 void ga_choose_gene(struct ga_gene_choice *choice, int slot) {
@@ -15,8 +19,13 @@ bool ga_is_restrained(const struct ga_problem *problem) {
     return problem->goal.auto_restraint || problem->fit.restraint > 0;
 }
 
+double ga_rigid_restraint(const struct ga_problem *problem) {
+    return fmin(ga_scaled_restraint(&problem->fit, rigid_restraint), strongest_restraint);
+}
+
 void ga_advise_restraint(const struct ga_problem *problem, struct ga_buffer *out) {
-    double firmer = fmax(least_firm_restraint, 10 * problem->fit.restraint);
+    double firmer =
+        fmax(ga_scaled_restraint(&problem->fit, least_firm_restraint), 10 * problem->fit.restraint);
     if (problem->goal.auto_restraint)
         ga_buffer_print(out, "restrain the fit more firmly with `restraint: %g`\n",
                         fmin(firmer, strongest_restraint));

@@ -16,6 +16,9 @@ void ga_choose_gene(struct ga_gene_choice *choice, int slot);
 
 bool ga_is_restrained(const struct ga_problem *problem);
 
+/* A strength that leaves the base all but unchanged. */
+double ga_rigid_restraint(const struct ga_problem *problem);
+
 /* `restraint: auto` or, if the job has that, a stronger one than it chose. */
 void ga_advise_restraint(const struct ga_problem *problem, struct ga_buffer *out);
 

@@ -8,9 +8,6 @@
 static const double restrained_ratio = 5;
 static const double least_excess_of_one_dataset = 1;
 
-/* Leaves the base all but unchanged. */
-static const double rigid_restraint = 1000;
-
 static double total_weight(const struct ga_torsion_model *model, bool of_tests) {
     double weight = 0;
     for (int i = 0; i < model->dataset_count; i++)
@@ -33,7 +30,8 @@ static void print_worse(const struct ga_review *review, const char *conformers, 
 static void advise_on_worse(const struct ga_problem *problem, struct ga_buffer *out) {
     ga_buffer_print(out, "add conformers, or ");
     if (problem->goal.auto_restraint)
-        ga_buffer_print(out, "give up the fitted changes with `restraint: %g`\n", rigid_restraint);
+        ga_buffer_print(out, "give up the fitted changes with `restraint: %g`\n",
+                        ga_rigid_restraint(problem));
     else
         ga_advise_restraint(problem, out);
 }
@@ -81,7 +79,8 @@ static bool check_error(const struct ga_review *review, const char *conformers, 
                         double base, bool mendable, struct ga_buffer *out) {
     const struct ga_problem *problem = review->problem;
     double training = review->total.fitted / total_weight(review->model, false);
-    if (mendable && ga_is_worse_error(error, base) && problem->fit.restraint < rigid_restraint) {
+    if (mendable && ga_is_worse_error(error, base) &&
+        problem->fit.restraint < ga_rigid_restraint(problem)) {
         print_worse(review, conformers, error, base, out);
         ga_buffer_print(out, ", though it is %.2f on the fitted conformers; ", training);
         advise_on_worse(problem, out);

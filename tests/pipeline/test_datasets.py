@@ -248,6 +248,10 @@ BAD_JOBS = [
     ({"datasets": [SER, VAL]}, "val.prmtop has none of the fitted types"),
     ({"datasets": [SER | {"test": True}, VAL]}, "in dataset 'ser_alpha', which is a test"),
     ({"datasets": [SER | {"weight": 0}]}, "nothing to fit"),
+    (
+        {"datasets": [SER | {"name": "unseen", "test": True}, SER], "exclude": {"#1": 1}},
+        "no dataset is named '#1'",
+    ),
 ]
 
 

@@ -44,8 +44,11 @@ static struct ga_dataset *find_dataset(const struct ga_torsion_model *model,
     int count = count_named(model, item->key, &last);
     if (count == 1)
         return &model->datasets[last];
-    if (item->key[0] == '#' && ga_parse_integer(item->key + 1, &number) && number >= 1 &&
-        number <= model->dataset_count)
+    /* A job's own datasets have unique names, and tests move to the end, so numbers would mislead.
+     */
+    bool numbered = model->datasets[0].protocol == GA_FROM_TRAINING_FILE;
+    if (numbered && item->key[0] == '#' && ga_parse_integer(item->key + 1, &number) &&
+        number >= 1 && number <= model->dataset_count)
         return &model->datasets[number - 1];
     if (count > 1) {
         ga_error_set(error, item->place,

@@ -1,5 +1,6 @@
 """Each warning is given when it is due, and the job line at its end mends it."""
 
+import math
 import re
 
 import pytest
@@ -254,6 +255,47 @@ def test_a_test_set_that_prefers_the_base(shop, restraint):
     assert re.match("on test conformers .* with the base force field", warning)
     if restraint == "auto":
         mended(shop, SOUND, WORSE, **settings)
+
+
+def test_advised_strengths_follow_the_weights(shop):
+    test = shop.write("other.in", declare(a="1 2 3") + scan(FULL_TURN, "unseen a", [-0.1]))
+    training = declare(a="1 2 3") + scan(FULL_TURN, "s <1000 a")
+    warning = mended(shop, training, WORSE, test=str(test), restraint="auto")
+    assert mend_of(warning) == "restraint: 1e+06"
+
+
+TRUE_BASE = "base\nDIHE\n" + "".join(
+    f"Xa-CT-CT-OH 1 {term}\n" for term in ("0.8 0.0 -1.0", "0.5 180.0 -2.0", "0.3 0.0 3.0")
+)
+
+
+@pytest.mark.parametrize("held_out", [True, False])
+@pytest.mark.parametrize(
+    ("obstacle", "line"),
+    [
+        ({"max_terms": 1}, "max_terms: 3"),
+        ({"max_terms": 2, "fixed": {"Xa-CT-CT-OH:3": 0.3}}, "max_terms: 3"),
+        ({"max_amplitude": 0.1}, "max_amplitude: 1"),
+        ({"fixed": {"Xa-CT-CT-OH:1": -0.8}}, "fixed: {}"),
+    ],
+    ids=str,
+)
+def test_a_job_that_rules_out_a_better_base(shop, obstacle, line, held_out):
+    base = str(shop.write("base.frcmod", TRUE_BASE))
+    warning = mended(shop, SOUND, WORSE, base=base, restraint="auto", held_out=held_out, **obstacle)
+    assert mend_of(warning) == line
+
+
+def test_a_base_that_the_fitted_terms_cannot_match(shop):
+    base = str(shop.write("base.frcmod", TRUE_BASE))
+    (warning,) = warnings_of(shop, declare(a="3") + scan(FULL_TURN), base=base)
+    assert WORSE in warning
+    assert "fit all of its periodicities" in warning
+
+    base = str(shop.write("base.frcmod", "base\nDIHE\nXa-CT-CT-OH 1 2.0 90.0 1.0\n"))
+    rows = "".join(f"{x} {2 * math.sin(math.radians(x))} 0\n" for x in FULL_TURN)
+    warning = mended(shop, declare(a="1") + "s a\n" + rows, WORSE, base=base)
+    assert mend_of(warning) == "phases: free"
 
 
 def test_the_list_stays_short_however_much_is_wrong(shop):

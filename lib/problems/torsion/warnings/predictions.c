@@ -2,6 +2,7 @@
  * dataset weight, so that each is a mean error in kcal/mol. */
 #include "lib/problems/torsion/warnings/advice.h"
 #include "lib/problems/torsion/warnings/checks.h"
+#include "lib/problems/torsion/warnings/obstacles.h"
 
 /* A restraint is meant for fits with too few conformers, and those always do better on their own
  * data. */
@@ -74,40 +75,56 @@ static void check_each_dataset(const struct ga_review *review, struct ga_buffer 
         warn_of_overfit(review->problem, "held-out", worst->name, most, its_training, out);
 }
 
+/* Errors on the fitted conformers. */
+struct yardsticks {
+    double fitted, base;
+    double centre; /* of the restraint, with the fixed genes */
+    double rigid;  /* the same, within the job's limits */
+};
+
 /* Gives false if there is nothing to say. */
-static bool check_error(const struct ga_review *review, const char *conformers, double error,
-                        double base, bool mendable, struct ga_buffer *out) {
+static bool check_error(const struct ga_review *review, const struct yardsticks *training,
+                        const char *conformers, double error, double base, bool mendable,
+                        struct ga_buffer *out) {
     const struct ga_problem *problem = review->problem;
-    double training = review->total.fitted / total_weight(review->model, false);
-    if (mendable && ga_is_worse_error(error, base) &&
-        problem->fit.restraint < ga_rigid_restraint(problem)) {
+    bool worse = ga_is_worse_error(error, base);
+    if (worse && mendable && problem->fit.restraint < ga_rigid_restraint(problem)) {
         print_worse(review, conformers, error, base, out);
-        ga_buffer_print(out, ", though it is %.2f on the fitted conformers; ", training);
+        ga_buffer_print(out, ", though it is %.2f on the fitted conformers; ", training->fitted);
         advise_on_worse(problem, out);
         return true;
     }
-    bool overfitted = is_overfitted(problem, error, training);
+    if (worse && ga_is_worse_error(training->rigid, training->base)) {
+        print_worse(review, conformers, error, base, out);
+        ga_buffer_print(out, "; ");
+        ga_advise_on_obstacle(review, !ga_is_worse_error(training->centre, training->base), out);
+        return true;
+    }
+    bool overfitted = is_overfitted(problem, error, training->fitted);
     if (overfitted)
-        warn_of_overfit(problem, conformers, NULL, error, training, out);
+        warn_of_overfit(problem, conformers, NULL, error, training->fitted, out);
     return overfitted;
 }
 
 bool ga_warn_of_predictions(const struct ga_review *review, struct ga_buffer *out) {
     const struct ga_linear_fit *fit = &review->problem->fit;
     double weight = total_weight(review->model, false);
+    const struct yardsticks training = {.fitted = review->total.fitted / weight,
+                                        .base = unfitted(&review->total) / weight,
+                                        .centre = ga_linear_fit_score(fit, fit->centre) / weight,
+                                        .rigid = ga_rigid_score(review->problem) / weight};
+    if (isnan(training.centre + training.rigid))
+        return false;
     double held_out = review->total.held_out / weight;
-    if (!isnan(held_out)) {
-        /* Fixed genes can do harm that no restraint undoes. */
-        double rigid = ga_linear_fit_score(fit, fit->centre) / weight;
-        if (isnan(rigid))
-            return false;
-        if (!check_error(review, "held-out", held_out, unfitted(&review->total) / weight,
-                         ga_is_worse_error(held_out, rigid), out))
-            check_each_dataset(review, out);
-    }
+    if (isnan(held_out))
+        check_error(review, &training, "the fitted", training.fitted, training.base, false, out);
+    else if (!check_error(review, &training, "held-out", held_out, training.base,
+                          ga_is_worse_error(held_out, training.rigid), out))
+        check_each_dataset(review, out);
     weight = total_weight(review->model, true);
-    check_error(review, "test", review->test.fitted / weight, unfitted(&review->test) / weight,
-                true, out);
+    check_error(review, &training, "test", review->test.fitted / weight,
+                unfitted(&review->test) / weight, !ga_is_worse_error(training.rigid, training.base),
+                out);
     return true;
 }
 

@@ -85,7 +85,7 @@ GA_OP double ga_spot_cost(const double *pixels, size_t stride, double x, double 
 
 /* The cost at which this patch's swarm stops. */
 GA_OP double ga_spot_goal(const struct ga_spot_search *search, const double *pixels) {
-    double goal = GA_PATCH_PIXELS * search->target * search->target;
+    double goal = (double)GA_PATCH_PIXELS * search->target * search->target;
     for (int i = 0; i < GA_PATCH_PIXELS; i++)
         goal -= pixels[i] * pixels[i];
     return search->target < 0 ? -INFINITY : goal;

@@ -250,3 +250,16 @@ def test_a_problem_in_batches_is_one_array_and_the_closing_job(shop, queue):
     queue.run_next()
     assert (out / "clusters.tsv").read_text() == "line\tcount\n2\t2\n3\t4\n"
     assert queue.waiting() == []
+
+
+@pytest.mark.parametrize(("example", "result"), [("spots", "centres.tsv"), ("swarm", "fit.frcmod")])
+def test_swarms_give_the_local_result(shop, queue, example, result):
+    settings = {"algorithm": "swarm", "solve": False, **CHAIN}
+    if example == "spots":
+        path = ROOT / "pipelines/examples/spots/patches.txt"
+        settings = {"problem": "spots", "input": path, "shards": 2, "batch": 30}
+    out = shop.new()
+    tool("ga-slurm", shop.job(**settings), "-o", out)
+    while queue.waiting():
+        queue.run_next()
+    assert (out / result).read_text() == (shop.make(**settings) / result).read_text()

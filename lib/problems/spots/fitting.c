@@ -135,7 +135,7 @@ bool ga_fit_batch(const struct ga_problem *problem, const struct ga_settings *se
     size_t before = batch->state.size;
     double start = ga_seconds();
     bool ok = fit_pieces(&fitter, problem->data, batch, error);
-    double fitted = (double)(batch->state.size - before) / CENTRE_BYTES;
+    double fitted = (double)(batch->state.size - before) / (double)CENTRE_BYTES;
     describe(&fitter, fitted / (ga_seconds() - start), reason.message, &batch->hardware);
     ga_pool_close(fitter.pool);
     return ok;

@@ -64,7 +64,7 @@ static void draw_spread(const struct ga_row_value *sorted, int count, struct ga_
     double share[CURVE_POINTS + 1];
     double rms[CURVE_POINTS + 1];
     for (int i = 0; i <= CURVE_POINTS; i++) {
-        share[i] = 100.0 * i / CURVE_POINTS;
+        share[i] = 100.0 * i / (double)CURVE_POINTS;
         rms[i] = fmax(sorted[(int64_t)(count - 1) * i / CURVE_POINTS].value, smallest_rms);
     }
     struct ga_plot plot = {.out = out,

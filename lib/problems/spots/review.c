@@ -23,7 +23,7 @@ static double rms_at(const double *pixels, struct ga_centre centre) {
         double difference = pixels[i] - across[i % 3] * down[i / 3];
         squares += difference * difference;
     }
-    return sqrt(squares / GA_PATCH_PIXELS);
+    return sqrt(squares / (double)GA_PATCH_PIXELS);
 }
 
 /* A step that a wall would cut short is taken only if it is still longer than the tolerance. */

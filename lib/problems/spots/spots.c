@@ -15,8 +15,6 @@ enum { DEFAULT_BATCH = 1 << 18, DEFAULT_PARTICLES = 32, DEFAULT_GENERATIONS = 10
 
 static bool spots_compile(const struct ga_job *job, struct ga_compiled *compiled,
                           struct ga_buffer *notes, struct ga_error *error) {
-    if (!job->input[0])
-        return GA_FAIL_AT(error, job->root.place, "the job names no patches; add 'input: FILE'");
     int batch_size = DEFAULT_BATCH;
     int count = 0;
     bool ok = ga_check_spot_settings(&job->settings, &job->root, error) &&
@@ -92,7 +90,7 @@ static bool spots_report(const struct ga_problem *problem, const struct ga_setti
         add_figures(&review, findings);
         warn(&review, review.unsettled,
              "the swarm stopped short of the best centre; raise `generations` or `population`, "
-             "or use the default `swarm` settings",
+             "or use the default `swarm` settings, in a new directory",
              &findings->warnings);
         warn(&review, review.misfits,
              "the residual is as large as the model's spot; subtract the background, and scale "

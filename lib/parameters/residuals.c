@@ -4,7 +4,7 @@
 #include "lib/prep/stream.h"
 
 /* MM energies that were supplied cannot be computed again, so they move as the topology's do. */
-static bool find_residual(const struct ga_stream *stream, const struct ga_prmtop *rebuilt,
+static bool find_residual(const struct ga_frame_stream *stream, const struct ga_prmtop *rebuilt,
                           double before, double *residual, struct ga_error *error) {
     const struct ga_frame *frame = stream->frame;
     struct ga_mm_energy now;
@@ -20,13 +20,13 @@ static bool find_residual(const struct ga_stream *stream, const struct ga_prmtop
 bool ga_rebuilt_residuals(const struct ga_dataset_entry *entry, const struct ga_prmtop *rebuilt,
                           int rows, const double *before, double *residuals,
                           struct ga_error *error) {
-    struct ga_stream stream;
-    bool ok = ga_stream_open(&stream, entry, error);
+    struct ga_frame_stream stream;
+    bool ok = ga_frame_stream_open(&stream, entry, error);
     for (int row = 0; ok && row < rows; row++)
-        ok = ga_stream_next(&stream, error) &&
+        ok = ga_frame_stream_next(&stream, error) &&
              (stream.frame || GA_FAIL_AT(error, entry->place,
                                          "this dataset's files changed while they were read")) &&
              find_residual(&stream, rebuilt, before[row], &residuals[row], error);
-    ga_stream_close(&stream);
+    ga_frame_stream_close(&stream);
     return ok;
 }

@@ -33,6 +33,7 @@ void ga_header_print(const struct ga_header *header, struct ga_buffer *out) {
                     header->problem_hash);
     if (header->solved) {
         print_proof(header, out);
+        ga_buffer_print(out, "%s", header->edited ? "# edited: true\n" : "");
         return;
     }
     ga_buffer_print(out, "# settings:\n");
@@ -149,7 +150,6 @@ static bool read_search(struct ga_header *header, const struct ga_yaml *root,
     return header->evaluations >= 0 &&
            read_int(root, "shard", header->settings.shards - 1, &header->shard, error) &&
            read_int(root, "generation", GA_MOST_GENERATIONS, &header->generation, error) &&
-           read_edited(root, &header->edited, error) &&
            (!ga_yaml_find(root, "judged_from") ||
             read_int(root, "judged_from", header->generation + 1, &header->history.judged_from,
                      error)) &&
@@ -198,7 +198,8 @@ static bool read_fields(struct ga_header *header, const struct ga_yaml *root,
                           version, SEARCH_VERSION, SOLVER_VERSION);
     return (version == SOLVER_VERSION ? read_proof : read_search)(header, root, error) &&
            read_int(root, "numerics", INT32_MAX, &header->numerics, error) &&
-           read_hash(root, &header->problem_hash, error);
+           read_hash(root, &header->problem_hash, error) &&
+           read_edited(root, &header->edited, error);
 }
 
 void ga_header_mark_solved(struct ga_header *header, int problem) {

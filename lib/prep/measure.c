@@ -32,7 +32,7 @@ struct work {
     struct ga_torsion_model *model;
     struct ga_dataset *dataset;
     struct ga_row_recipe recipe;
-    struct ga_stream stream;
+    struct ga_frame_stream stream;
     int capacity; /* of a batch */
     struct batch *reading, *measuring;
     int first_row; /* of the batch being measured */
@@ -57,10 +57,10 @@ static bool check_energy(const struct work *work, const struct ga_energy *energy
 }
 
 static bool read_batch(struct work *work, struct batch *batch) {
-    struct ga_stream *stream = &work->stream;
+    struct ga_frame_stream *stream = &work->stream;
     int width = 3 * stream->entry->molecule->prmtop.atom_count;
     for (batch->count = 0; batch->count < work->capacity; batch->count++) {
-        if (!ga_stream_next(stream, &batch->error))
+        if (!ga_frame_stream_next(stream, &batch->error))
             return false;
         if (!stream->frame)
             return true;
@@ -213,9 +213,9 @@ bool ga_measure_dataset(struct ga_torsion_model *model, const struct ga_dataset_
     if (!work.dataset)
         return GA_NO_MEMORY(error);
     model->test_count += entry->test;
-    bool ok = describe_dataset(&work, error) && ga_stream_open(&work.stream, entry, error) &&
+    bool ok = describe_dataset(&work, error) && ga_frame_stream_open(&work.stream, entry, error) &&
               measure_stream(&work, pool, error) && ga_check_supplied(entry, &work.offsets, error);
-    ga_stream_close(&work.stream);
+    ga_frame_stream_close(&work.stream);
     free(work.recipe.instances.items);
     return ok && (work.dataset->rows >= 2 ||
                   GA_FAIL_AT(error, entry->place,

@@ -13,11 +13,12 @@ enum { HYDROGEN = 1, LEAST_SCAN_DEGREES = 90 };
 
 static bool survey_entry(struct ga_survey *survey, const struct ga_dataset_entry *entry,
                          struct ga_error *error) {
-    struct ga_stream stream;
-    bool ok = ga_stream_open(&stream, entry, error) && ga_stream_next(&stream, error);
+    struct ga_frame_stream stream;
+    bool ok = ga_frame_stream_open(&stream, entry, error) && ga_frame_stream_next(&stream, error);
     while (ok && stream.frame)
-        ok = ga_survey_add_frame(survey, stream.frame, error) && ga_stream_next(&stream, error);
-    ga_stream_close(&stream);
+        ok = ga_survey_add_frame(survey, stream.frame, error) &&
+             ga_frame_stream_next(&stream, error);
+    ga_frame_stream_close(&stream);
     if (!ok && strchr(error->message, '`'))
         ga_error_add(error, " (--init takes --energies, --unit and --column)");
     return ok && (survey->frames >= 2 ||

@@ -6,10 +6,10 @@ static bool fail_in_mm_energies(struct ga_error *error) {
     return false;
 }
 
-bool ga_stream_open(struct ga_stream *stream, const struct ga_dataset_entry *entry,
-                    struct ga_error *error) {
+bool ga_frame_stream_open(struct ga_frame_stream *stream, const struct ga_dataset_entry *entry,
+                          struct ga_error *error) {
     struct ga_atoms atoms = ga_atoms_of(entry->molecule);
-    *stream = (struct ga_stream){.entry = entry};
+    *stream = (struct ga_frame_stream){.entry = entry};
     stream->conformers = ga_conformers_open(entry->coordinates, entry->energies, atoms, error);
     if (!stream->conformers || entry->mm_energies.files.count == 0)
         return stream->conformers != NULL;
@@ -17,13 +17,13 @@ bool ga_stream_open(struct ga_stream *stream, const struct ga_dataset_entry *ent
     return stream->mm_energies || fail_in_mm_energies(error);
 }
 
-void ga_stream_close(struct ga_stream *stream) {
+void ga_frame_stream_close(struct ga_frame_stream *stream) {
     ga_conformers_close(stream->conformers);
     ga_energies_close(stream->mm_energies);
-    *stream = (struct ga_stream){0};
+    *stream = (struct ga_frame_stream){0};
 }
 
-static bool next_mm_energy(struct ga_stream *stream, struct ga_error *error) {
+static bool next_mm_energy(struct ga_frame_stream *stream, struct ga_error *error) {
     const struct ga_dataset_entry *entry = stream->entry;
     if (!ga_energies_next(stream->mm_energies, &stream->mm_energy, error))
         return fail_in_mm_energies(error);
@@ -39,7 +39,7 @@ static bool next_mm_energy(struct ga_stream *stream, struct ga_error *error) {
     return true;
 }
 
-bool ga_stream_next(struct ga_stream *stream, struct ga_error *error) {
+bool ga_frame_stream_next(struct ga_frame_stream *stream, struct ga_error *error) {
     struct ga_conformer conformer;
     if (!ga_conformers_next(stream->conformers, &conformer, error))
         return false;

@@ -5,7 +5,7 @@
 #include "lib/conformers/conformers.h"
 #include "lib/prep/datasets.h"
 
-struct ga_stream {
+struct ga_frame_stream {
     /* The conformer last read. These last until the next. */
     const struct ga_frame *frame; /* NULL after the last */
     const struct ga_energy *energy;
@@ -18,11 +18,11 @@ struct ga_stream {
 };
 
 /* Borrows the entry. Close the stream even if this fails. */
-GA_CHECKED bool ga_stream_open(struct ga_stream *stream, const struct ga_dataset_entry *entry,
-                               struct ga_error *error);
-void ga_stream_close(struct ga_stream *stream);
+GA_CHECKED bool ga_frame_stream_open(struct ga_frame_stream *stream,
+                                     const struct ga_dataset_entry *entry, struct ga_error *error);
+void ga_frame_stream_close(struct ga_frame_stream *stream);
 
 /* Fails if the files do not all end together. */
-GA_CHECKED bool ga_stream_next(struct ga_stream *stream, struct ga_error *error);
+GA_CHECKED bool ga_frame_stream_next(struct ga_frame_stream *stream, struct ga_error *error);
 
 #endif

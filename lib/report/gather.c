@@ -86,7 +86,7 @@ static bool add_solution(struct tally *tally, struct ga_population *population, 
     if (!tally->outcome->histories)
         tally->outcome->settings = header->settings;
     enter(&tally->solved, population, 0);
-    if (population->altered) {
+    if (ga_population_was_edited(population)) {
         ga_buffer_print(notes,
                         "%s was edited, so its bound and held-out error are ignored; run ga-solve "
                         "again, or delete it, to have them back\n",

@@ -8,6 +8,12 @@ struct ga_numeral ga_objective_numeral(const struct ga_outcome *outcome, double 
     return outcome->whole ? ga_grouped(llround(value)) : ga_fixed(value, 6);
 }
 
+/* A bound that is not whole has eight digits. */
+static bool meets_bound(const struct ga_outcome *outcome) {
+    return ga_outcome_excess(outcome, outcome->objective, outcome->bound) < GA_NEGLIGIBLE_GAP ||
+           (!outcome->whole && ga_outcome_gap(outcome) < 2e-7);
+}
+
 static void print_answer(const struct ga_outcome *outcome, struct ga_buffer *out) {
     const char *question = "How optimal?";
     const char *side = outcome->maximised ? "upper" : "lower";
@@ -15,7 +21,7 @@ static void print_answer(const struct ga_outcome *outcome, struct ga_buffer *out
     if (isnan(outcome->bound)) {
         ga_html_verdict(out, question, GA_UNKNOWN, "Best found, not proven");
         ga_buffer_print(out, "<p>No %s bound is known, so a better result may exist.</p>\n", side);
-    } else if (ga_outcome_excess(outcome, outcome->objective, outcome->bound) < GA_NEGLIGIBLE_GAP) {
+    } else if (meets_bound(outcome)) {
         ga_html_verdict(out, question, GA_GOOD, "Proven optimal");
         ga_buffer_print(out,
                         "<p>The result meets a proven %s bound, so no search, however "
@@ -51,7 +57,7 @@ void ga_print_optimality(const struct ga_outcome *outcome, const char *unit,
     print_row(outcome, outcome->maximised ? "Proven upper bound" : "Proven lower bound",
               outcome->bound, false, out);
     double excess = ga_outcome_excess(outcome, outcome->objective, outcome->bound);
-    if (excess < GA_NEGLIGIBLE_GAP)
+    if (meets_bound(outcome))
         ga_buffer_print(out, "<tr><th>Gap</th><td>none</td></tr>\n");
     else
         print_row(outcome, "Gap", excess, false, out);

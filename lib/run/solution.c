@@ -27,9 +27,10 @@ bool ga_solution_is_current(const char *path, const struct ga_problem *problem,
     struct ga_error ignored; /* a file that cannot be read is made again */
     const struct ga_header *header = &found.header;
     bool current = ga_population_read(&found, path, problem, &ignored) && header->solved &&
-                   (found.altered || (header->effort == settings->effort &&
-                                      (header->validation.set_count > 0) ==
-                                          (settings->held_out && problem->fit.set_count > 0)));
+                   (ga_population_was_edited(&found) ||
+                    (header->effort == settings->effort &&
+                     (header->validation.set_count > 0) ==
+                         (settings->held_out && problem->fit.set_count > 0)));
     ga_population_free(&found);
     return current;
 }

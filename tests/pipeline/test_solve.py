@@ -254,6 +254,19 @@ def test_an_edited_solution_proves_nothing(shop):
     assert (summary["result_from"], summary["bound"]) == ("population", None)
 
 
+def test_nor_does_one_that_ga_pop_changed(shop):
+    solution = shop.make() / "solution.pop.gz"
+    changed = shop.produce("ga-pop", "set", solution, "Aa-CT-CT-OH:1=9")
+    summary = summary_of(shop.report(changed))
+    assert summary["amplitudes"]["Aa-CT-CT-OH:1"] == 9
+    assert summary["held_out"] is summary["bound"] is None
+
+
+def test_a_large_objective_is_still_proven_optimal(shop):
+    out = shop.solve(TRAINING.replace("<1", "<10000"))
+    assert "Proven optimal" in (out / "report.html").read_text()
+
+
 @pytest.mark.parametrize("shards", [1, 2])
 def test_the_search_stops_at_a_gap(shop, shards):
     job = {"population": 100, "generations": 2000, "shards": shards, "epoch": 10, "restraint": 0.01}

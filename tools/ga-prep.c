@@ -4,7 +4,6 @@
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
 #include "lib/prep/listing.h"
-#include "lib/prep/prep.h"
 #include "lib/problems/sources.h"
 #include "lib/run/compile.h"
 #include "lib/run/directory.h"
@@ -42,9 +41,7 @@ static bool read_job(struct ga_job *job, const char *path, bool is_input, struct
         return GA_FAIL_IN(error, path, "this is a topology, not a job; ga-prep --init writes one");
     if (!ga_job_read(job, path, error))
         return false;
-    return job->input[0] || ga_job_has_datasets(job) ||
-           GA_FAIL_IN(error, ga_input_name(path),
-                      "the job names no data; add 'input: FILE', or fit and datasets");
+    return ga_job_check_data(job, error);
 }
 
 struct products {

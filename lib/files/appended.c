@@ -39,7 +39,7 @@ bool ga_next_line_or_appended(struct ga_input *input, struct ga_error *error) {
     if (!ga_input_next(input, error))
         return false;
     struct ga_place place = input->place;
-    if (input->line || gzdirect(input->stream) || !ga_is_regular_file(place.file))
+    if (input->line || !input->stream || gzdirect(input->stream) || !ga_is_regular_file(place.file))
         return true;
     int file = open(place.file, O_RDONLY | O_CLOEXEC);
     if (file < 0)

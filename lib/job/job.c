@@ -6,6 +6,7 @@
 #include "lib/base/words.h"
 #include "lib/files/input.h"
 #include "lib/files/paths.h"
+#include "lib/job/pairing.h"
 #include "lib/job/values.h"
 
 enum { LARGEST_JOB = 1 << 20 };
@@ -106,6 +107,23 @@ bool ga_job_spares(const struct ga_job *job, const char *output, struct ga_error
     return (!own || ga_check_not_overwriting(output, own, error)) &&
            ga_check_not_overwriting(output, job->input, error) &&
            check_texts_spare(&job->root, output, error);
+}
+
+bool ga_job_has_datasets(const struct ga_job *job) {
+    return ga_yaml_find(&job->root, "fit") || ga_yaml_find(&job->root, "datasets");
+}
+
+bool ga_job_check_data(const struct ga_job *job, struct ga_error *error) {
+    const struct ga_yaml *root = &job->root;
+    if (job->input[0] || ga_job_has_datasets(job) || ga_yaml_find(root, "generate"))
+        return true;
+    ga_error_set(error, (struct ga_place){root->place.file, 0},
+                 "the job names no data; add 'input: FILE'");
+    if (ga_job_takes(&job->settings, "", "fit"))
+        ga_error_add(error, ", or fit and datasets");
+    if (ga_job_takes(&job->settings, "", "generate"))
+        ga_error_add(error, ", or generate");
+    return false;
 }
 
 bool ga_job_for_input(struct ga_job *job, const char *input, struct ga_error *error) {

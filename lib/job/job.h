@@ -40,6 +40,12 @@ GA_CHECKED bool ga_job_settings_for(struct ga_settings *settings, const char *pa
 /* Fails if writing `output` would replace a file that the job names. */
 GA_CHECKED bool ga_job_spares(const struct ga_job *job, const char *output, struct ga_error *error);
 
+/* Whether the job has `fit` or `datasets`. */
+bool ga_job_has_datasets(const struct ga_job *job);
+
+/* Fails unless the job says where its data come from. */
+GA_CHECKED bool ga_job_check_data(const struct ga_job *job, struct ga_error *error);
+
 /* The default job on a data file. */
 GA_CHECKED bool ga_job_for_input(struct ga_job *job, const char *input, struct ga_error *error);
 

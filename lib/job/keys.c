@@ -2,12 +2,13 @@
 
 #include <inttypes.h>
 
+#include "kernels/ops/walk.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
 #include "lib/job/pairing.h"
 #include "lib/job/values.h"
 
-const char *const ga_algorithm_names[] = {"genetic", "swarm", NULL};
+const char *const ga_algorithm_names[] = {"genetic", "swarm", "walk", NULL};
 
 /* Each in the order of its enum. */
 static const char *const booleans[] = {"false", "true", NULL};
@@ -67,6 +68,7 @@ const struct ga_key ga_keys[] = {
     {IN(swarm, inertia), REAL(0, 1), GA_SEARCH_SETTINGS},
     {IN(swarm, cognitive), REAL(0, 4), GA_SEARCH_SETTINGS},
     {IN(swarm, social), REAL(0, 4), GA_SEARCH_SETTINGS},
+    {IN(walk, steps), INTEGER(1, GA_MOST_WALK_STEPS), GA_SEARCH_SETTINGS},
     {0},
 };
 

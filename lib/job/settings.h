@@ -39,6 +39,10 @@ struct ga_genetic_settings {
     double elite;
 };
 
+struct ga_walk_settings {
+    int steps; /* in each repetition */
+};
+
 struct ga_stall_rule {
     int generations;
     double tolerance;
@@ -64,6 +68,7 @@ struct ga_settings {
     struct ga_stall_rule stall;
     struct ga_genetic_settings genetic;
     struct ga_swarm_settings swarm;
+    struct ga_walk_settings walk;
 };
 
 /* Population files hold only the settings that shape the search, and not how long it runs. */

@@ -9,10 +9,6 @@
 #include "lib/problems/name_list.h"
 #include "lib/problems/torsion/options.h"
 
-bool ga_job_has_datasets(const struct ga_job *job) {
-    return ga_yaml_find(&job->root, "fit") || ga_yaml_find(&job->root, "datasets");
-}
-
 static bool check_keys(const struct ga_yaml *job, struct ga_error *error) {
     static const char *const clashes[][2] = {
         {"input", "a job takes either a training file or fit and datasets"},

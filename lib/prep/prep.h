@@ -5,9 +5,6 @@
 #include "lib/job/job.h"
 #include "lib/problems/torsion/model.h"
 
-/* Whether the job has either key. */
-bool ga_job_has_datasets(const struct ga_job *job);
-
 /* Applies the job's other options too. `notes` gets lines that say what was read. Free the model
  * even if this fails. */
 GA_CHECKED bool ga_prepare_model(struct ga_torsion_model *model, const struct ga_job *job,

@@ -1,5 +1,6 @@
 /* The problems that gapipe knows. */
 #include "lib/cluster/kind.h"
+#include "lib/problems/knapsack/knapsack.h"
 #include "lib/problems/problem.h"
 #include "lib/problems/spots/spots.h"
 #include "lib/problems/torsion/torsion.h"
@@ -8,6 +9,7 @@ const char *const ga_problem_names[] = {
     "torsion",
     "spots",
     "cluster",
+    "knapsack",
     NULL,
 };
 
@@ -15,5 +17,6 @@ const struct ga_problem_kind *const ga_problem_kinds[] = {
     &ga_torsion_kind,
     &ga_spots_kind,
     &ga_cluster_kind,
+    &ga_knapsack_kind,
     NULL,
 };

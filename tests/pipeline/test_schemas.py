@@ -40,6 +40,7 @@ SECTIONS = sorted({key.split(".")[0] for key in KEYS if "." in key})
 FILES = {"input": "small.train", "test": "small.train", "start": "start.csv", "base": "base.frcmod"}
 FIT_KEYS = ["restraint", "max_amplitude", "max_terms", "phases", "energy_cutoff", "boltzmann"]
 DATA_KEYS = [*FILES, *FIT_KEYS, "fixed", "weights", "exclude", "fit", "datasets"]
+KNAPSACK_KEYS = ["generate", "walk"]  # test_knapsack.py tries these
 GENE = "Aa-CT-CT-OH:1"
 WRONG_TYPES = [None, "", "text", "3", "true", [], [1], {"a": 1}]
 # What a job needs before it takes a key or section that the default job does not.
@@ -87,10 +88,19 @@ def test_keys_and_defaults_are_those_of_ga_prep(shop):
     assert prepare(shop, {"input": "small.train"}) == usual
     for key in set(defaults) - set(usual) - {"batch"}:
         assert prepare(shop, context_of(shop, key))[key] == defaults[key]
-    assert set(KEYS) - set(defaults) == {*DATA_KEYS, "generations", "target", "keep", "gap"}
+    assert set(KEYS) - set(defaults) == {
+        *DATA_KEYS,
+        *KNAPSACK_KEYS,
+        "generations",
+        "target",
+        "keep",
+        "gap",
+    }
 
 
-@pytest.mark.parametrize("key", [key for key in KEYS if key not in ("fit", "datasets")])
+@pytest.mark.parametrize(
+    "key", [key for key in KEYS if key not in ("fit", "datasets", *KNAPSACK_KEYS)]
+)
 def test_values_get_the_same_verdict(shop, key):
     # Leaves room for the limits that tie two keys together, which the schema cannot express.
     base = {"population": 2 if key == "islands" else 100_000} | context_of(shop, key)
@@ -98,6 +108,8 @@ def test_values_get_the_same_verdict(shop, key):
     if key in FILES:  # any text is a name, but only one file exists
         name = FILES[key]
         values = [name, "", None, 1, True, [name], {"a": name}]
+    if key == "problem":  # the others cannot read this input
+        values = [value for value in values if value not in KEYS[key]["enum"][1:]]
     shop.write("start.csv", f"{GENE}\n1\n")
     if key in ("weights", "exclude"):  # likewise, only some datasets exist
         values = [None, 1, [], {}, *({"set1": v} for v in [[1] * 9, [-1] * 9, 1.5, None, {}])]
@@ -195,7 +207,10 @@ def test_real_summaries_are_valid(shop):
     SUMMARY.validate(from_topology)
     spots = summary_of(shop.produce("ga-run", harness.ROOT / "pipelines/examples/spots/job.yaml"))
     SUMMARY.validate(spots)
-    assert {*whole, *from_topology, *spots} == set(for_torsions(SUMMARY.schema["properties"]))
+    walk = summary_of(
+        shop.produce("ga-run", harness.ROOT / "pipelines/examples/knapsack/walk.yaml")
+    )
+    assert {*whole, *from_topology, *spots, *walk} == set(for_torsions(SUMMARY.schema["properties"]))
 
 
 def test_a_summary_with_a_missing_or_mistyped_key_is_invalid(shop):

@@ -1,5 +1,4 @@
 #include "lib/files/paths.h"
-#include "lib/prep/prep.h"
 #include "lib/problems/sources.h"
 #include "lib/problems/torsion/torsion.h"
 #include "lib/report/report.h"
@@ -23,9 +22,8 @@ static bool compile(struct inputs *inputs, const char *path, struct ga_error *er
     if (!(ga_is_training_file(path) ? ga_job_for_input(job, path, error)
                                     : ga_job_read(job, path, error)))
         return false;
-    if (!job->input[0] && !ga_job_has_datasets(job))
-        return GA_FAIL_IN(error, path,
-                          "the job names no data; add 'input: FILE', or fit and datasets");
+    if (!ga_job_check_data(job, error))
+        return false;
     struct ga_compiled compiled = {0};
     struct ga_buffer notes = {0}; /* on the fit, which is for ga-prep to give */
     inputs->problem.kind = ga_problem_kind_of(&job->settings);

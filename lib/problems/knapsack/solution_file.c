@@ -1,0 +1,109 @@
+#include "lib/problems/knapsack/solution_file.h"
+
+#include <inttypes.h>
+
+#include "lib/base/numbers.h"
+#include "lib/base/words.h"
+
+static void print_walk(const struct ga_packing_review *review, struct ga_buffer *out) {
+    const struct ga_knapsack_instance *instance = &review->model->instance;
+    const struct ga_walkers *walkers = &review->walkers;
+    ga_buffer_print(out, "# Walk: %zu walkers, %d repetitions x %d steps\n", walkers->count,
+                    review->outcome->generation, review->outcome->settings.walk.steps);
+    ga_buffer_print(out, "# Best rank: %" PRId64 "\n# Best repetition: %" PRId64 "\n",
+                    walkers->best.walker, walkers->best.repetition);
+    ga_buffer_print(out, "# Best weight/value: %s %s\n# Best step: ",
+                    ga_weight_text(instance, walkers->best.load.weight).text,
+                    ga_value_text(instance, walkers->best.load.value).text);
+    for (int i = 0; i < GA_PERCENTILES; i++)
+        ga_buffer_print(out, "%d%% = %" PRId64 ", ", ga_step_percents[i],
+                        ga_step_percentile(walkers, ga_step_percents[i]));
+    ga_buffer_print(out, "best = %" PRId64 "\n", walkers->best.step);
+}
+
+static void print_provenance(const struct ga_packing_review *review, struct ga_buffer *out) {
+    const struct ga_outcome *outcome = review->outcome;
+    const struct ga_settings *settings = &outcome->settings;
+    ga_buffer_print(out, "# gapipe %s, problem hash %08x\n", GA_VERSION, review->problem->hash);
+    if (outcome->histories)
+        ga_buffer_print(
+            out, "# Search: algorithm %s, seed %" PRId64 ", shards %d, islands %d, population %d\n",
+            ga_algorithm_names[settings->algorithm], settings->seed, settings->shards,
+            settings->islands, settings->population);
+    if (review->walkers.count > 0)
+        print_walk(review, out);
+    ga_buffer_print(out, "# Result from: the %s\n", outcome->from_solver ? "solver" : "search");
+    if (!isnan(outcome->bound)) {
+        ga_buffer_print(out, "# Upper bound: ");
+        ga_print_real(out, outcome->bound);
+        ga_buffer_print(out, "\n");
+    }
+}
+
+void ga_print_packing_file(const struct ga_packing_review *review, struct ga_buffer *out) {
+    const struct ga_knapsack_instance *instance = &review->model->instance;
+    print_provenance(review, out);
+    ga_buffer_print(out, "p zeroOne %s %d\n", ga_weight_text(instance, instance->capacity).text,
+                    instance->count);
+    for (int i = 0; i < instance->count; i++)
+        ga_buffer_print(out, "i %d %s %s\n", i,
+                        ga_weight_text(instance, instance->items[i].weight).text,
+                        ga_value_text(instance, instance->items[i].value).text);
+    ga_buffer_print(out, "s %s %s\nk", ga_weight_text(instance, review->load.weight).text,
+                    ga_value_text(instance, review->load.value).text);
+    for (int i = 0; i < instance->count; i++)
+        if (review->outcome->genes[review->model->gene_of[i]] != 0)
+            ga_buffer_print(out, " %d", i);
+    ga_buffer_print(out, "\n");
+}
+
+bool ga_is_packing_file(const char *text) {
+    for (; *text; text += strspn(text, "\r\n")) {
+        if (text[0] == 'k' && strchr(GA_BLANKS "\r\n", text[1]))
+            return true;
+        text += strcspn(text, "\r\n");
+    }
+    return false;
+}
+
+static bool read_choices(const struct ga_knapsack_model *model, char *cursor, struct ga_place place,
+                         double *values, struct ga_error *error) {
+    for (int gene = 0; gene < model->sack.count; gene++)
+        values[gene] = 0;
+    for (const char *word = ga_next_word(&cursor); word; word = ga_next_word(&cursor)) {
+        int64_t item = 0;
+        if (!ga_parse_integer(word, &item) || item < 0 || item >= model->sack.count)
+            return GA_FAIL_AT(error, place, "there is no item '%.40s'; they are numbered 0 to %d",
+                              word, model->sack.count - 1);
+        if (values[model->gene_of[item]] != 0)
+            return GA_FAIL_AT(error, place, "item %s is listed twice", word);
+        values[model->gene_of[item]] = 1;
+    }
+    return true;
+}
+
+bool ga_read_packing_file(const struct ga_problem *problem, struct ga_input *input, double *values,
+                          struct ga_buffer *notes, struct ga_error *error) {
+    const struct ga_knapsack_model *model = ga_knapsack_model_of(problem);
+    bool found = false;
+    while (ga_input_next_content(input, error)) {
+        if (!input->line) {
+            int64_t weight = 0;
+            for (int gene = 0; found && gene < model->sack.count; gene++)
+                weight += values[gene] != 0 ? model->sack.items[gene].weight : 0;
+            if (weight > model->sack.capacity)
+                ga_buffer_print(notes, "%s: its items do not fit, so the worst will be dropped\n",
+                                input->place.file);
+            return found || GA_FAIL_IN(error, input->place.file, "no 'k' line lists the items");
+        }
+        char *cursor = input->line;
+        if (strcmp(ga_next_word(&cursor), "k") != 0)
+            continue;
+        if (found)
+            return GA_FAIL_AT(error, input->place, "a second 'k' line; keep one");
+        found = true;
+        if (!read_choices(model, cursor, input->place, values, error))
+            return false;
+    }
+    return false;
+}

@@ -1,0 +1,214 @@
+/* Dynamic programming over a core that grows outwards from the break item, as in Pisinger's minknap
+ * (Operations Research 45, 1997). The table's row is kept as a list of the states that no lighter
+ * state is worth as much as, so its size follows the instance and not the capacity's units. An item
+ * or a state that cannot beat the best packing, even by fractions of items, is left out.
+ *
+ * A list that outgrows its limit is thinned, as in the approximation schemes. What that may have
+ * cost is known, and gives the bound. */
+#include "lib/problems/knapsack/solver.h"
+
+#include <stdlib.h>
+
+#include "lib/problems/knapsack/trails.h"
+
+enum { MOST_STATES = 1 << 22, MOST_EFFORT = 32 };
+
+/* States summed over stages. Once this is spent, lists are held to a size that spends it at most
+ * once more; with MOST_EFFORT, that also keeps the trails within what a link can number. */
+static const int64_t usual_work = INT64_C(1) << 29;
+
+struct state {
+    struct ga_load load;
+    struct ga_trail trail;
+};
+
+struct solver {
+    const struct ga_knapsack *sack;
+    int left, right; /* the next genes to enter the core: one inside, and one outside */
+    struct state *states, *spare; /* by rising weight, and so rising value */
+    int count, room;
+    struct ga_trails trails;
+    int64_t work, most_work;
+
+    int64_t best;
+    struct ga_trail best_trail;
+    int best_stage; /* -1 while the best is the greedy packing */
+
+    /* Two limits on what thinning has lost. */
+    int64_t lost_value;
+    int64_t lost_ceiling;
+};
+
+/* Room is filled, or an excess shed, at best at the rate of the next gene on that side. A weight of
+ * zero means that there is nothing left to shed. */
+static struct ga_load rate_for(const struct solver *solver, bool fits) {
+    const struct ga_knapsack *sack = solver->sack;
+    if (fits)
+        return solver->right < sack->useful ? sack->items[solver->right] : (struct ga_load){1, 0};
+    bool any = solver->left >= 0 && sack->items[solver->left].weight > 0;
+    return any ? sack->items[solver->left] : (struct ga_load){0, 1};
+}
+
+/* How far a load's fractional completion passes `value`, times the rate's weight. */
+static ga_product lead_over(int64_t value, struct ga_load load, int64_t capacity,
+                            struct ga_load rate) {
+    return (ga_product)(load.value - value) * rate.weight +
+           (ga_product)(capacity - load.weight) * rate.value;
+}
+
+static bool may_matter(const struct solver *solver, int gene) {
+    const struct ga_knapsack *sack = solver->sack;
+    return lead_over(solver->best + 1, sack->break_load, sack->capacity,
+                     sack->items[sack->break_item]) >= ga_reduced_cost(sack, gene);
+}
+
+static bool make_room(struct solver *solver) {
+    if (2 * solver->count <= solver->room)
+        return true;
+    solver->room = ga_min(4 * solver->count, 2 * MOST_STATES);
+    size_t bytes = (size_t)solver->room * sizeof *solver->states;
+    struct state *grown = realloc(solver->states, bytes);
+    if (!grown)
+        return false;
+    solver->states = grown;
+    free(solver->spare);
+    solver->spare = malloc(bytes);
+    return solver->spare;
+}
+
+/* Merges the list with a copy in which one gene is flipped. */
+static void branch_on(struct solver *solver, int gene) {
+    const struct ga_knapsack *sack = solver->sack;
+    const struct ga_load change =
+        ga_load_with((struct ga_load){0}, sack->items[gene], gene >= sack->break_item);
+    const struct ga_load rates[] = {rate_for(solver, false), rate_for(solver, true)};
+    const uint32_t flip = ga_trails_flip(&solver->trails);
+    const struct state *end = solver->states + solver->count;
+    struct state *out = solver->spare;
+    int64_t richest = -1;
+    for (const struct state *kept = solver->states, *flipped = kept; kept < end || flipped < end;) {
+        struct state next;
+        if (flipped == end ||
+            (kept < end && kept->load.weight <= flipped->load.weight + change.weight)) {
+            next = *kept++;
+        } else {
+            next = *flipped++;
+            next.load = ga_load_with(next.load, change, true);
+            next.trail.flips |= flip;
+        }
+        if (next.load.value <= richest)
+            continue;
+        richest = next.load.value;
+        bool fits = next.load.weight <= sack->capacity;
+        if (fits && next.load.value > solver->best) {
+            solver->best = next.load.value;
+            solver->best_trail = next.trail;
+            solver->best_stage = solver->trails.stages - 1;
+        }
+        if (lead_over(solver->best + 1, next.load, sack->capacity, rates[fits]) < 0)
+            continue;
+        out -= out > solver->spare && out[-1].load.weight == next.load.weight;
+        *out++ = next;
+    }
+    struct state *merged = solver->spare;
+    solver->spare = solver->states;
+    solver->states = merged;
+    solver->count = (int)(out - merged);
+}
+
+static int count_apart(const struct solver *solver, int64_t spacing) {
+    int count = 0;
+    int64_t next = 0;
+    for (int i = 0; i < solver->count; i++) {
+        if (solver->states[i].load.value >= next) {
+            next = solver->states[i].load.value + spacing;
+            count++;
+        }
+    }
+    return count;
+}
+
+static void give_up_on(struct solver *solver, struct ga_load load) {
+    int64_t capacity = solver->sack->capacity;
+    struct ga_load rate = rate_for(solver, load.weight <= capacity);
+    ga_product lead = lead_over(solver->lost_ceiling, load, capacity, rate);
+    if (rate.weight > 0 && lead >= rate.weight)
+        solver->lost_ceiling += (int64_t)(lead / rate.weight);
+}
+
+/* A state gives way to a lighter one that is worth nearly as much. */
+static void thin(struct solver *solver, int most) {
+    int64_t spacing = 2;
+    while (count_apart(solver, spacing) > most)
+        spacing *= 2;
+    solver->lost_value += solver->lost_value < GA_LARGEST_AMOUNT / 2 ? spacing - 1 : 0;
+    int count = 0;
+    for (int i = 0; i < solver->count; i++) {
+        struct state state = solver->states[i];
+        if (count == 0 || state.load.value >= solver->states[count - 1].load.value + spacing)
+            solver->states[count++] = state;
+        else
+            give_up_on(solver, state.load);
+    }
+    solver->count = count;
+}
+
+static bool run_stage(struct solver *solver, int gene) {
+    for (int i = 0; ga_trails_are_full(&solver->trails) && i < solver->count; i++)
+        if (!ga_trails_archive(&solver->trails, &solver->states[i].trail))
+            return false;
+    if (!make_room(solver))
+        return false;
+    ga_trails_begin_stage(&solver->trails, gene);
+    branch_on(solver, gene);
+    solver->work += solver->count;
+    int64_t share = solver->most_work / solver->sack->useful;
+    int most = solver->work > solver->most_work && share < MOST_STATES ? (int)share : MOST_STATES;
+    if (solver->count > most)
+        thin(solver, most / 2);
+    return true;
+}
+
+static bool grow_core(struct solver *solver) {
+    const struct ga_knapsack *sack = solver->sack;
+    for (bool outwards = true; solver->count > 0; outwards = !outwards) {
+        bool can_add = solver->right < sack->useful;
+        if (!can_add && solver->left < 0)
+            break;
+        int gene = can_add && (outwards || solver->left < 0) ? solver->right++ : solver->left--;
+        if (sack->items[gene].weight > 0 && may_matter(solver, gene) && !run_stage(solver, gene))
+            return false;
+    }
+    return true;
+}
+
+bool ga_knapsack_solve(const struct ga_knapsack *sack, int effort, uint32_t *row, int64_t *bound) {
+    struct ga_load load = {0};
+    ga_top_up(sack, NULL, row, &load);
+    *bound = load.value;
+    if (sack->break_item == sack->useful)
+        return true;
+    struct solver solver = {.sack = sack,
+                            .left = sack->break_item - 1,
+                            .right = sack->break_item,
+                            .states = malloc(sizeof *solver.states),
+                            .count = 1,
+                            .most_work = usual_work * ga_min(effort, MOST_EFFORT),
+                            .best = load.value,
+                            .best_stage = -1};
+    bool ok = ga_trails_open(&solver.trails, sack->useful) && solver.states;
+    if (ok)
+        solver.states[0] = (struct state){.load = sack->break_load};
+    ok = ok && grow_core(&solver);
+    if (ok && solver.best_stage >= 0) {
+        for (int word = 0; word < ga_words_for_bits(sack->count); word++)
+            row[word] = ga_prefix_word(sack->break_item, word);
+        ga_trails_replay(&solver.trails, solver.best_trail, solver.best_stage, row);
+    }
+    int64_t doubt = solver.lost_ceiling > solver.best ? solver.lost_ceiling - solver.best : 0;
+    *bound = solver.best + (doubt < solver.lost_value ? doubt : solver.lost_value);
+    ga_trails_close(&solver.trails);
+    free(solver.states);
+    free(solver.spare);
+    return ok;
+}

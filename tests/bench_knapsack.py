@@ -1,0 +1,112 @@
+"""Measures the figures of docs/knapsack.md. Standard library only.
+
+    GAPIPE_SHARED=... tests/bench_knapsack.py [search] [solve] [walk] [--device gpu] [--seeds N]
+
+`search` and `solve` need the public instances, and fail if a result is wrong or falls short.
+"""
+
+import argparse
+import json
+import re
+import resource
+import statistics
+import sys
+import tempfile
+import time
+from fractions import Fraction
+from pathlib import Path
+
+import harness
+import knapsacks
+
+
+def timed_run(out, options, **job):
+    """The summary, then wall and CPU seconds of the whole pipeline."""
+    flags = [
+        f"DEVICE={options.device}",
+        *([f"THREADS={options.threads}"] if options.threads else []),
+    ]
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    harness.make(out, *flags, problem="knapsack", **job)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return json.loads((out / "summary.json").read_text()), time.perf_counter() - start, cpu
+
+
+def search(scratch, options):
+    print("instance | greedy's shortfall | seeds at the optimum | worst shortfall | wall s | CPU s")
+    passed = True
+    for path, row in knapsacks.public_instances(harness.SHARED).items():
+        sack, best = knapsacks.read(path), Fraction(row["optimum"])
+        greedy = best - Fraction(row["ratio_greedy"])
+        shortfalls, walls, cpus = [], [], []
+        for seed in range(1, options.seeds + 1):
+            out = scratch / f"{path.name}.{seed}"
+            _, wall, cpu = timed_run(out, options, input=path, solve=False, seed=seed)
+            shortfalls.append(best - knapsacks.checked_value(out, sack))
+            walls.append(wall)
+            cpus.append(cpu)
+        passed &= max(shortfalls) < greedy if row["format"] == "jooken" else not any(shortfalls)
+        print(
+            f"{path.name} | {greedy} | {shortfalls.count(0)} of {options.seeds} | "
+            f"{max(shortfalls)} | {statistics.median(walls):.2f} | {statistics.median(cpus):.2f}",
+            flush=True,
+        )
+    return passed
+
+
+def solve(scratch, options):
+    print("instance | shortfall | bound's excess | CPU s | most memory so far, MB")
+    passed = True
+    for path, row in knapsacks.public_instances(harness.SHARED).items():
+        out, best = scratch / path.name, Fraction(row["optimum"])
+        summary, _, cpu = timed_run(out, options, input=path, generations=0, population=2)
+        shortfall = best - knapsacks.checked_value(out, knapsacks.read(path))
+        excess = Fraction(str(summary["bound"])) - best
+        passed &= shortfall >= 0 and excess >= 0
+        memory = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
+        print(f"{path.name} | {shortfall} | {excess} | {cpu:.2f} | {memory}", flush=True)
+    return passed
+
+
+def walk(scratch, options):
+    """The rate that ga-evolve logs, which leaves out start-up and files."""
+    print("items | walkers | steps | as logged | wall s")
+    sizes = [(100, 4096), (100, 131072), (10000, 4096)]
+    for items, walkers in sizes if options.device == "gpu" else sizes[::2]:
+        steps = 100000 if options.device == "gpu" else 10000
+        recipe = {"capacity": 250 * items, "items": items, "max_weight": 1000, "delta": 100}
+        settings = {"problem": "knapsack", "generate": recipe, "algorithm": "walk"}
+        job = harness.write_job(
+            scratch / "walk.yaml", settings | {"population": walkers, "walk": {"steps": steps}}
+        )
+        problem = scratch / "problem.bin"
+        harness.run(harness.BIN / "ga-prep", job, "-o", problem)
+        flags = [f"--device={options.device}", "-o", scratch / "walk.pop.gz"]
+        flags += [f"--threads={options.threads}"] if options.threads else []
+        start = time.perf_counter()
+        log = harness.run(harness.BIN / "ga-evolve", problem, "--job", job, *flags).stderr
+        rate = re.findall(r"[^,;]*/s\b", log)[-1].strip()
+        print(f"{items} | {walkers} | {steps} | {rate} | {time.perf_counter() - start:.2f}")
+    return True
+
+
+def main():
+    parts = {"search": search, "solve": solve, "walk": walk}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", metavar="|".join(parts), default=list(parts))
+    parser.add_argument("--device", choices=["cpu", "gpu"], default="cpu")
+    parser.add_argument("--threads", type=int)
+    parser.add_argument("--seeds", type=int, default=1)
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"no part is named {unknown.pop()}")
+    if harness.SHARED is None and options.parts != ["walk"]:
+        parser.error("set GAPIPE_SHARED, or ask for walk alone")
+    with tempfile.TemporaryDirectory() as scratch:
+        passed = [parts[name](Path(scratch), options) for name in options.parts]
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,79 @@
+"""Every back end must give the knapsack populations in confirmed_knapsacks.json.
+
+Record them as test_parity.py describes.
+"""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import harness
+import knapsacks
+from test_parity import SMALL, TINY, digest, require
+
+CONFIRMED = Path(__file__).with_name("confirmed_knapsacks.json")
+WALK = TINY | {"algorithm": "walk", "walk": {"steps": 1001}}
+OPERATORS = {"genetic": {"mutation_rate": 0.3, "crossover_rate": 1, "tournament": 5}}
+CROWD = {"population": 70001, "generations": 1, "walk": {"steps": 3}}
+
+# Name: (the arguments of knapsacks.drawn; the job).
+CASES = {
+    "ga": ([100, 1000, 100], SMALL),
+    "ga, 64-bit sums": ([333, 10**12, 10**6], SMALL | OPERATORS),
+    "ga, 3000 items": ([3000, 1000, 1000, 1, 0.01], TINY),
+    "ga, zeros and shards": ([64, 5, 5], SMALL | {"shards": 2, "seed": 2**53 - 1}),
+    "ga, none fits": ([5, 1000, 10, 1, 0], TINY),
+    "ga, all fit": ([33, 1000, 10, 1, 1], TINY),
+    "ga until stalled": ([200, 10**6, 1000], {"stall": {"generations": 30}}),
+    "walk": ([100, 1000, 100], WALK),
+    "walk, 64-bit sums": ([333, 10**12, 10**6], WALK),
+    "walk, most items in shared memory": ([768, 1000, 100], WALK),
+    "walk, lists in global memory": ([769, 1000, 100], WALK),
+    "walk, zeros and shards": ([64, 5, 5], WALK | {"shards": 2, "seed": 2**53 - 1}),
+    "walk, none fits": ([5, 1000, 10, 1, 0], WALK),
+    "walk, all fit": ([33, 1000, 10, 1, 1.5], WALK),
+    "walk, many walkers": ([9, 100, 10], WALK | CROWD),
+}
+
+
+def job_of(name, folder):
+    path = folder / "items.txt"
+    path.write_text(knapsacks.pisinger_text(knapsacks.drawn(*CASES[name][0])))
+    return CASES[name][1] | {"problem": "knapsack", "input": path}
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("name", CASES)
+def test_cpu_gives_the_confirmed_files(name, threads, tmp_path):
+    found = digest(tmp_path / "cpu", job_of(name, tmp_path), "DEVICE=cpu", f"THREADS={threads}")
+    assert found == json.loads(CONFIRMED.read_text())[name]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_gpu_and_cpu_agree(name, tmp_path):
+    require("--device=gpu")
+    job = job_of(name, tmp_path)
+    found = digest(tmp_path / "gpu", job, "DEVICE=gpu")
+    assert found == digest(tmp_path / "cpu", job, "DEVICE=cpu")
+    confirmed = json.loads(CONFIRMED.read_text())
+    if os.environ.get("GAPIPE_CONFIRM"):
+        CONFIRMED.write_text(json.dumps(confirmed | {name: found}, indent=2) + "\n")
+    else:
+        assert found == confirmed[name]
+
+
+@pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])
+@pytest.mark.parametrize("name", ["ga", "walk", "walk, lists in global memory"])
+def test_compute_sanitizer_is_clean(name, tool, tmp_path):
+    require("--device=gpu")
+    if not shutil.which("compute-sanitizer"):
+        pytest.skip("compute-sanitizer is not on PATH")
+    job = harness.write_job(tmp_path / "job.yaml", job_of(name, tmp_path) | {"epoch": 1})
+    problem = tmp_path / "problem.bin"
+    harness.run(harness.BIN / "ga-prep", job, "-o", problem)
+    command = [harness.BIN / "ga-evolve", problem, "--job", job, "--device=gpu", "-o", tmp_path]
+    done = harness.run("compute-sanitizer", "--tool", tool, "--error-exitcode", 9, *command)
+    assert "SUMMARY: 0 " in done.stdout

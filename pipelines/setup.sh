@@ -25,6 +25,9 @@ have_package() {
     slurm-client) have_command sbatch ;;
     iproute2) have_command ss ;;
     ca-certificates) [[ -s /etc/ssl/certs/ca-certificates.crt ]] ;;
+    python3-pytest-xdist) /usr/bin/python3 -Bc 'import xdist' 2>/dev/null ;;
+    python3-simtk) /usr/bin/python3 -Bc 'import openmm' 2>/dev/null ;;
+    gromacs) have_command gmx ;;
     python3-venv) /usr/bin/python3 -Bc 'import ensurepip' 2>/dev/null ;;
     python3-*) /usr/bin/python3 -Bc "import ${1#python3-}" 2>/dev/null ;;
     *) have_command "$1" ;;

@@ -152,14 +152,14 @@ def print_cpu_rates(bench: Bench, with_peers: bool) -> None:
 
 def print_option_rates(bench: Bench) -> None:
     print(f"\nObjectives, M genomes/s\n{'set, device':40}", *(f"{key:>9}" for key in OPTIONS))
-    runs = [("1 core", (name, 1, 30, "--device=cpu", "--threads=1")) for name, _, _ in OPTION_ROWS]
+    runs = [("cpu", name, 1, 30) for name, _, _ in OPTION_ROWS]
     if not harness.why_not("--device=gpu"):
-        runs += [("GPU", (*row, "--device=gpu")) for row in OPTION_ROWS]
-    for device, run in runs:
-        rates = (bench.rate(*run, **options) for options in OPTIONS.values())
-        print(
-            f"{bench.label(run[0]) + ', ' + device:40}", *(f"{r:9.3g}" for r in rates), flush=True
-        )
+        runs += [("gpu", *row) for row in OPTION_ROWS]
+    for device, name, islands, generations in runs:
+        flags = (f"--device={device}", "--threads=1")
+        rates = (bench.rate(name, islands, generations, *flags, **o) for o in OPTIONS.values())
+        row = f"{bench.label(name)}, {'GPU' if device == 'gpu' else '1 core'}"
+        print(f"{row:40}", *(f"{rate:9.3g}" for rate in rates), flush=True)
 
 
 def timed(*command: object) -> float:

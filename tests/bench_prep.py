@@ -23,6 +23,7 @@ def measure(*command: object) -> tuple[float, float, float]:
     start = time.perf_counter()
     words = [str(word) for word in command]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        assert process.stdout is not None
         messages = process.stdout.read().decode()
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:

@@ -10,8 +10,8 @@ export GAPIPE_BUILD=$root/build PYTHONDONTWRITEBYTECODE=1
 # The python3 on PATH may be pyenv's or conda's, which does not see Debian's packages.
 packages=("${build_packages[@]}" libcmocka-dev)
 python=python3
-if ! python3 -c 'import jsonschema, pytest, scipy, yaml' 2>/dev/null; then
-    packages+=(python3-jsonschema python3-pytest python3-scipy python3-yaml)
+if ! python3 -c 'import jsonschema, pytest, scipy, xdist, yaml' 2>/dev/null; then
+    packages+=(python3-jsonschema python3-pytest python3-pytest-xdist python3-scipy python3-yaml)
     python=/usr/bin/python3
 fi
 install_missing "${packages[@]}"
@@ -19,5 +19,6 @@ build "$GAPIPE_BUILD" -DGAPIPE_TESTS=ON
 
 status=0
 ctest --test-dir "$GAPIPE_BUILD" --output-on-failure --no-tests=error || status=1
-"$python" -m pytest "$root/tests" "$@" || status=1
+# A file's tests stay together, since some share a server.
+"$python" -m pytest "$root/tests" -n auto --maxprocesses 8 --dist loadfile "$@" || status=1
 exit "$status"

@@ -16,11 +16,11 @@
 
 #include "lib/conformers/netcdf_size.h"
 
-#define FUNCTIONS(X)                                                                               \
-    X(nc_open)                                                                                     \
-    X(nc_close)                                                                                    \
-    X(nc_strerror) X(nc_inq_varid) X(nc_inq_var) X(nc_inq_dimlen) X(nc_inq_att) X(nc_get_att_text) \
-        X(nc_get_att_double) X(nc_get_vara_double)
+// clang-format off
+#define FUNCTIONS(X) \
+    X(nc_open) X(nc_close) X(nc_strerror) X(nc_inq_varid) X(nc_inq_var) X(nc_inq_dimlen) \
+    X(nc_inq_att) X(nc_get_att_text) X(nc_get_att_double) X(nc_get_vara_double)
+// clang-format on
 
 struct netcdf {
 #define DECLARE(name) __typeof__(name) *(name);

@@ -4,8 +4,6 @@ GAPIPE_AMBER names the prefix of an AmberTools installation, with its own Python
 """
 
 import json
-import os
-from pathlib import Path
 
 import pytest
 
@@ -32,16 +30,6 @@ import json, parmed
 types = parmed.amber.AmberParameterSet("fit.frcmod").dihedral_types
 print(json.dumps([[key, [[t.phi_k, t.phase, t.per] for t in types[key]]] for key in types]))
 """
-
-
-@pytest.fixture(scope="module")
-def amber():
-    if not os.environ.get("GAPIPE_AMBER"):
-        pytest.skip("GAPIPE_AMBER is not set")
-    programs = Path(os.environ["GAPIPE_AMBER"]).resolve() / "bin"
-    for name in ("tleap", "sander", "python"):
-        assert (programs / name).is_file(), f"GAPIPE_AMBER is wrong: it has no bin/{name}"
-    return programs
 
 
 @pytest.fixture(scope="module")

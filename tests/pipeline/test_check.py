@@ -6,12 +6,9 @@ import pytest
 
 import harness
 import molecules
-import test_amber
 from molecules import FF14SB, SER, SERINE, VAL
 from test_base import frcmod
 from workshop import summary_of, tool
-
-amber = test_amber.amber
 
 PHASES = molecules.FIXTURES / "phases.frcmod"
 LOAD = "loadamberparams fit.frcmod\n"

@@ -8,11 +8,8 @@ import example
 import harness
 import molecules
 import oracle
-import test_amber
 from example import JOB, KCAL_PER_HARTREE
 from workshop import summary_of
-
-amber = test_amber.amber
 
 
 @pytest.fixture

@@ -12,11 +12,8 @@ import pytest
 
 import harness
 import molecules
-import test_amber
 from test_base import frcmod
 from workshop import tool
-
-amber = test_amber.amber
 
 KILOJOULES = 4.184
 FILES = {"gromacs": "fit.itp", "openmm": "fit.xml", "charmm": "fit.prm"}

@@ -7,10 +7,7 @@ import struct
 import pytest
 
 import molecules
-import test_amber
 from molecules import SER, probe, refusal
-
-amber = test_amber.amber
 
 TOLERANCE = 1e-6  # kcal/mol, in each component
 

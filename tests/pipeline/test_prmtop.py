@@ -8,10 +8,7 @@ import pytest
 
 import harness
 import molecules
-import test_amber
 from molecules import FF14SB, SER, SERINE, VAL, probe, refusal
-
-amber = test_amber.amber
 
 SER_TEXT = SER.read_text()
 FF19SB_TEXT = gzip.decompress(molecules.stored("ff19sb").read_bytes()).decode()

@@ -47,7 +47,10 @@ bool steps_set_up(const struct steps *steps, struct ga_error *error) {
     pass(CLI_STATUS_PIPE, "%d", status_pipe[1]);
     pass("GA_EVOLVE_OPTIONS", "--device %s --simd %s --save-every %g", cli_devices[steps->device],
          cli_instruction_sets[steps->simd], steps->save_every);
-    pass("GA_THREAD_OPTION", steps->threads > 0 ? "--threads %d" : "", steps->threads);
+    if (steps->threads > 0)
+        pass("GA_THREAD_OPTION", "--threads %d", steps->threads);
+    else
+        pass("GA_THREAD_OPTION", "%s", "");
     return true;
 }
 

@@ -21,6 +21,7 @@ int step_prepare(const struct steps *steps, const char *source, bool is_input);
 int step_epoch(const struct steps *steps, const struct ga_run *run, const struct ga_status *status,
                int shard);
 /* Solves first, if the job asks for that and it is not yet done. */
-int step_report(const struct steps *steps, const struct ga_run *run, const struct ga_status *status);
+int step_report(const struct steps *steps, const struct ga_run *run,
+                const struct ga_status *status);
 
 #endif

@@ -11,6 +11,7 @@ static const char help[] =
     "       ga-report DATA --frcmod FILE [-o DIR]\n"
     "       ga-report --frcmod FILE --export FORMAT [-o FILE]\n"
     "       ga-report [DATA] --frcmod FILE --check PRMTOP [-o FILE]\n"
+    "       ga-report DATA --tour FILE [-o DIR]\n"
     "Writes up the best individual of any checkpoint, given as one file per shard, or\n"
     "scores any frcmod on DATA: a problem file, a job or a training file.\n"
     "\n"
@@ -22,6 +23,8 @@ static const char help[] =
     "      --check PRMTOP   list the torsions that the frcmod sets in a topology from\n"
     "                       tleap, and fail unless they have its parameters; with a job,\n"
     "                       also compare a fitted molecule's energies with the prediction\n"
+    "      --tour FILE      print the length of a TSPLIB tour of DATA, which may also be\n"
+    "                       a .tsp file; with -o, draw it in tour.html\n"
     "  -h, --help, --version\n"
     "\n"
     "Prints a table of each dataset's scores. - is standard input.\n"
@@ -38,12 +41,15 @@ static struct request read_request(int argc, char **argv) {
         {"frcmod", .text = &request.frcmod},
         {"export", .number = &request.format, .choices = ga_export_formats},
         {"check", .text = &request.prmtop},
+        {"tour", .text = &request.tour},
         {0},
     };
     request.files =
         cli_parse(&(struct cli_tool){"ga-report", help, options, 0, INT_MAX}, argc, argv);
     int files = request.files.count;
-    if (!request.frcmod && files < 2)
+    if (request.tour && (files != 1 || request.frcmod))
+        cli_bad_usage("--tour takes one problem file, job or .tsp file, and no frcmod");
+    if (!request.frcmod && !request.tour && files < 2)
         cli_bad_usage("too few files; give a problem and its populations, or --frcmod FILE");
     if (request.frcmod && files > 1)
         cli_bad_usage("give populations or --frcmod, not both");

@@ -29,6 +29,7 @@ static void print_time_left(struct ga_buffer *out, const struct ga_settings *set
 static const char *const outcomes[] = {[GA_EPOCH_PAUSED] = "saving",
                                        [GA_EPOCH_DONE] = "done",
                                        [GA_EPOCH_STALLED] = "stalled",
+                                       [GA_EPOCH_AGREED] = "islands agreed",
                                        [GA_EPOCH_ON_TARGET] = "on target"};
 
 static void show(void *context, const struct ga_progress *progress) {

@@ -44,6 +44,18 @@ static bool read_fixed_key(struct ga_job *job, const struct ga_yaml *fixed,
     return true;
 }
 
+static bool is_named_as_tsplib(const char *path) {
+    const char *name = strrchr(path, '/');
+    const char *suffix = strstr(name ? name : path, ".tsp");
+    return suffix && (strcmp(suffix, ".tsp") == 0 || strcmp(suffix, ".tsp.gz") == 0);
+}
+
+static bool check_problem_is_named(const struct ga_job *job, struct ga_error *error) {
+    return !is_named_as_tsplib(job->input) || ga_yaml_find(&job->root, "problem") ||
+           GA_FAIL_AT(error, ga_yaml_find(&job->root, "input")->place,
+                      "the input is a TSPLIB file; add 'problem: tsp'");
+}
+
 static bool read_job(struct ga_job *job, const char *path, const struct ga_problem *problem,
                      struct ga_error *error) {
     job->input[0] = job->start[0] = '\0';
@@ -51,13 +63,15 @@ static bool read_job(struct ga_job *job, const char *path, const struct ga_probl
     struct ga_yaml *root = &job->root;
     *root = (struct ga_yaml){0};
     if (ga_is_training_file(path))
-        return GA_FAIL_IN(error, path, "this is a training file, not a job; give it as the input");
+        return GA_FAIL_IN(error, path, "this is a %s file, not a job; give it as the input",
+                          is_named_as_tsplib(path) ? "TSPLIB" : "training");
     struct ga_buffer text = {0};
     bool ok = ga_read_file(path, LARGEST_JOB, &text, error) &&
               ga_yaml_parse(&text, ga_input_name(path), root, error) &&
               ga_settings_read(&job->settings, root, problem, error) &&
               ga_goal_read(&job->goal, root, error) &&
               ga_read_path_value(ga_yaml_find(root, "input"), job->input, error) &&
+              check_problem_is_named(job, error) &&
               ga_read_path_value(ga_yaml_find(root, "start"), job->start, error) &&
               read_fixed_key(job, ga_yaml_find(root, "fixed"), error);
     ga_buffer_free(&text);
@@ -127,7 +141,9 @@ bool ga_job_check_data(const struct ga_job *job, struct ga_error *error) {
 }
 
 bool ga_job_for_input(struct ga_job *job, const char *input, struct ga_error *error) {
-    *job = (struct ga_job){.settings = ga_default_settings()};
+    *job = (struct ga_job){.settings = ga_default_settings(), .root = {.kind = GA_YAML_MAP}};
+    if (is_named_as_tsplib(input))
+        job->settings.problem = ga_find_word(ga_problem_names, "tsp");
     return ga_path_copy(job->input, input, error);
 }
 
@@ -143,6 +159,8 @@ bool ga_is_training_file(const char *path) {
     const char *suffix = strrchr(path, '.');
     if (!ga_is_regular_file(path) || (suffix && ga_find_word(job_suffixes, suffix) >= 0))
         return false;
+    if (is_named_as_tsplib(path))
+        return true;
     struct ga_input input;
     struct ga_error ignored; /* whoever reads the file next reports it */
     bool training = ga_input_open(&input, path, &ignored) &&

@@ -45,6 +45,7 @@ const struct ga_key ga_keys[] = {
     {TOP(held_out), CHOICE(booleans), GA_ALL_SETTINGS},
     {TOP(effort), INTEGER(1, 1000000), GA_ALL_SETTINGS},
     {TOP(gap), REAL(1e-6, 0.5), GA_ALL_SETTINGS},
+    {TOP(stop_on_agreement), CHOICE(booleans), GA_ALL_SETTINGS},
     {IN(stall, generations), INTEGER(1, GA_MOST_GENERATIONS), GA_ALL_SETTINGS},
     {IN(stall, tolerance), REAL(0, 1), GA_ALL_SETTINGS},
     {IN(migration, every), INTEGER(1, GA_MOST_GENERATIONS), GA_SEARCH_SETTINGS},

@@ -154,6 +154,9 @@ bool ga_settings_read(struct ga_settings *settings, const struct ga_yaml *map,
         return GA_FAIL_AT(error, place_of(map, "migration"),
                           "migration.migrants (%d) must be less than population (%d)",
                           settings->migration.migrants, settings->population);
+    if (settings->stop_on_agreement && settings->islands * settings->shards == 1)
+        return GA_FAIL_AT(error, place_of(map, "stop_on_agreement"),
+                          "stop_on_agreement needs several islands; set islands, or remove it");
     if (ga_row(settings->islands, settings->population) > GA_MOST_INDIVIDUALS)
         return GA_FAIL_AT(error, place_of(map, "islands"),
                           "islands x population must be at most %d; use more shards instead",

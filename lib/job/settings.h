@@ -61,9 +61,10 @@ struct ga_settings {
     int keep;      /* or GA_KEEP_ALL */
     int search;
     int solve;
-    int held_out; /* whether the solver also cross-validates */
-    int effort;   /* of its search among subsets of terms */
-    double gap;   /* or GA_NO_TARGET */
+    int held_out;          /* whether the solver also cross-validates */
+    int effort;            /* of its search among subsets of terms */
+    double gap;            /* or GA_NO_TARGET */
+    int stop_on_agreement; /* whether a run ends once all islands have the same best score */
     struct ga_migration migration;
     struct ga_stall_rule stall;
     struct ga_genetic_settings genetic;

@@ -47,7 +47,19 @@ static double best_at(const struct ga_history *history, int record) {
     return best;
 }
 
+bool ga_history_agreed(const struct ga_history *history) {
+    const double *scores = history->best + ga_row(history->records - 1, history->islands);
+    for (int i = 1; i < history->islands; i++)
+        if (scores[i] != scores[0])
+            return false;
+    return !history->divided;
+}
+
 bool ga_history_fold(struct ga_history *overall, const struct ga_history *history) {
+    int last = history->records - 1;
+    if (last >= 0 && (!ga_history_agreed(history) ||
+                      (last < overall->records && overall->best[last] != best_at(history, last))))
+        overall->divided = true;
     overall->judged_from = ga_max(overall->judged_from, history->judged_from);
     for (int record = 0; record < history->records; record++) {
         if (record == overall->records) {
@@ -75,6 +87,8 @@ bool ga_history_ends_run(const struct ga_history *history, const struct ga_setti
         return false;
     if (settings->target != GA_NO_TARGET &&
         best_at(history, history->records - 1) <= ga_orient(settings, settings->target))
+        return true;
+    if (settings->stop_on_agreement && ga_history_agreed(history))
         return true;
     return settings->generations == GA_UNTIL_STALLED &&
            ga_history_stalled(history, settings->stall);

@@ -10,6 +10,7 @@ struct ga_history {
     int islands;
     int records;
     int judged_from; /* records of earlier generations precede an edit, and cannot end a run */
+    bool divided;    /* the islands that were folded into it differ at the last record */
     double *best;    /* records x islands; lower is better, as in a population */
 };
 
@@ -31,7 +32,11 @@ GA_CHECKED bool ga_history_fold(struct ga_history *overall, const struct ga_hist
  * patience that they need. */
 bool ga_history_stalled(const struct ga_history *history, struct ga_stall_rule rule);
 
-/* Whether the last record has reached the job's target or, with no set generations, stalled. */
+/* Whether all islands have the same best score at the last record. */
+bool ga_history_agreed(const struct ga_history *history);
+
+/* Whether the last record has reached the job's target, or the agreement that the job waits for,
+ * or, with no set generations, has stalled. */
 bool ga_history_ends_run(const struct ga_history *history, const struct ga_settings *settings);
 
 #endif

@@ -4,9 +4,11 @@
 #include "lib/problems/problem.h"
 #include "lib/problems/spots/spots.h"
 #include "lib/problems/torsion/torsion.h"
+#include "lib/problems/tsp/tsp.h"
 
 const char *const ga_problem_names[] = {
     "torsion",
+    "tsp",
     "spots",
     "cluster",
     "knapsack",
@@ -15,6 +17,7 @@ const char *const ga_problem_names[] = {
 
 const struct ga_problem_kind *const ga_problem_kinds[] = {
     &ga_torsion_kind,
+    &ga_tsp_kind,
     &ga_spots_kind,
     &ga_cluster_kind,
     &ga_knapsack_kind,

@@ -25,15 +25,20 @@ int ga_epoch_end(const struct ga_settings *settings, int generation) {
     return ga_max(generation, ga_min(boundary, last));
 }
 
+static enum ga_epoch_state reason_for_end(const struct ga_history *history,
+                                          const struct ga_settings *settings) {
+    if (settings->generations == GA_UNTIL_STALLED && ga_history_stalled(history, settings->stall))
+        return GA_EPOCH_STALLED;
+    return settings->stop_on_agreement && ga_history_agreed(history) ? GA_EPOCH_AGREED
+                                                                     : GA_EPOCH_ON_TARGET;
+}
+
 /* Several shards are judged together, between epochs. */
 static enum ga_epoch_state state_of(const struct epoch *epoch) {
     const struct ga_header *header = epoch->header;
     const struct ga_settings *settings = &header->settings;
     if (settings->shards == 1 && ga_history_ends_run(&header->history, settings))
-        return ga_history_stalled(&header->history, settings->stall) &&
-                       settings->generations == GA_UNTIL_STALLED
-                   ? GA_EPOCH_STALLED
-                   : GA_EPOCH_ON_TARGET;
+        return reason_for_end(&header->history, settings);
     return header->generation < epoch->progress.end ? GA_EPOCH_RUNNING : GA_EPOCH_DONE;
 }
 

@@ -9,6 +9,7 @@ enum ga_epoch_state {
     GA_EPOCH_PAUSED,
     GA_EPOCH_DONE,
     GA_EPOCH_STALLED,
+    GA_EPOCH_AGREED,
     GA_EPOCH_ON_TARGET
 };
 

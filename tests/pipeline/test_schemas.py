@@ -30,7 +30,7 @@ def flatten(tree, children):
 
 def for_torsions(keys):
     """Each other problem's tests cover its own keys."""
-    others = ("Clusters only",)
+    others = ("Clusters only", "Tours only",)
     return {key: rule for key, rule in keys.items() if not rule["description"].startswith(others)}
 
 
@@ -119,6 +119,8 @@ def test_values_get_the_same_verdict(shop, key):
     verdicts = set()
     for value in values:
         job = base | nest(key, value)
+        if job.get("problem") == "tsp":
+            job["input"] = str(harness.ROOT / "tests/fixtures/tsp/nine.tsp")
         settings = prepare(shop, job)
         assert (settings is not None) == JOB.is_valid(job), job
         assert settings is None or key in [*DATA_KEYS, "batch"] or settings[key] == value

@@ -1,6 +1,7 @@
 #include "lib/files/paths.h"
 #include "lib/problems/sources.h"
 #include "lib/problems/torsion/torsion.h"
+#include "lib/problems/tsp/tsp.h"
 #include "lib/report/report.h"
 #include "tools/ga-report/request.h"
 
@@ -37,7 +38,7 @@ static bool compile(struct inputs *inputs, const char *path, struct ga_error *er
 static bool read_data(struct inputs *inputs, const struct request *request,
                       struct ga_error *error) {
     const char *path = request->files.values[0];
-    if (request->frcmod && is_text_file(path))
+    if ((request->frcmod || request->tour) && is_text_file(path))
         return compile(inputs, path, error);
     return ga_problem_read(&inputs->problem, path, error) &&
            ga_sources_read(&inputs->problem, path, error);
@@ -66,6 +67,10 @@ bool inputs_read(struct inputs *inputs, const struct request *request, struct ga
     if (needs_frcmod && inputs->problem.kind != &ga_torsion_kind)
         return GA_FAIL_IN(error, files.values[0],
                           "--frcmod, --export and --check are for torsion problems only");
+    if (request->tour)
+        return inputs->problem.kind == &ga_tsp_kind
+                   ? ga_score_tour(&inputs->result, &inputs->problem, request->tour, error)
+                   : GA_FAIL_IN(error, files.values[0], "--tour is for tsp problems only");
     return request->frcmod || (ga_report_make(&inputs->problem, files.values + 1, files.count - 1,
                                               &inputs->result, notes, error) &&
                                (!needs_frcmod || parse_result(inputs, error)));

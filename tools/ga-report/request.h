@@ -11,7 +11,7 @@ enum { NO_EXPORT = -1 };
 
 struct request {
     struct cli_operands files; /* the data, if any, and then the populations */
-    const char *output, *frcmod, *prmtop;
+    const char *output, *frcmod, *prmtop, *tour;
     int format;
 };
 

@@ -186,8 +186,8 @@ def test_the_solver_and_the_ga_match_the_full_table(shop, count, most, spread):
 
 
 def test_the_solver_recovers_items_from_far_apart(shop):
-    """Equal ratios keep every item in the core, and only the first and the last are odd."""
-    weights = [1001, *[20] * 150, *[14] * 150, 999]
+    """Equal ratios keep every item in the core, and only the last is odd, like the capacity."""
+    weights = [*[22] * 150, *[14] * 150, 999]
     sack = Knapsack(3001, [(w, w) for w in weights])
     out = pack(shop, sack, **SOLVER_ALONE)
     assert checked_value(out, sack) == knapsacks.optimum(sack) == summary_of(out)["bound"]

@@ -263,3 +263,15 @@ def test_swarms_give_the_local_result(shop, queue, example, result):
     while queue.waiting():
         queue.run_next()
     assert (out / result).read_text() == (shop.make(**settings) / result).read_text()
+
+
+@pytest.mark.parametrize("search", [{}, {"algorithm": "walk", "walk": {"steps": 50}}], ids=str)
+def test_knapsacks_give_the_local_result(shop, queue, search):
+    path = ROOT / "pipelines/examples/knapsack/cargo.txt"
+    settings = {"problem": "knapsack", "input": path, "solve": False, **CHAIN, **search}
+    out = shop.new()
+    tool("ga-slurm", shop.job(**settings), "-o", out)
+    while queue.waiting():
+        queue.run_next()
+    local = shop.make(**settings)
+    assert (out / "solution.txt").read_text() == (local / "solution.txt").read_text()

@@ -53,8 +53,10 @@ static void draw_items(const struct ga_packing_review *review, double *x, double
     }
     struct ga_plot plot = {
         .out = out,
-        .x = {"Weight", ga_range_padded(weights, in_user_units(2, instance->weight_decimals))},
-        .y = {"Value", ga_range_padded(values, in_user_units(2, instance->value_decimals))}};
+        .x = {"Weight",
+              .range = ga_range_padded(weights, in_user_units(2, instance->weight_decimals))},
+        .y = {"Value",
+              .range = ga_range_padded(values, in_user_units(2, instance->value_decimals))}};
     ga_buffer_print(out, "<figure><figcaption>All items</figcaption>\n");
     ga_plot_begin(&plot, "Each item's value against its weight");
     ga_plot_scatter(&plot, "muted", x + review->chosen, y + review->chosen,
@@ -116,8 +118,8 @@ static void add_walk(const struct ga_packing_review *review, struct ga_page *pag
     }
     const char *caption = "When walkers found their best";
     struct ga_plot plot = {.out = out,
-                           .x = {"Step", {0, steps}, .step = steps < 5 ? 1 : 0},
-                           .y = {"Walkers (%)", {0, 100}}};
+                           .x = {"Step", .range = {0, steps}, .step = steps < 5 ? 1 : 0},
+                           .y = {"Walkers (%)", .range = {0, 100}}};
     ga_buffer_print(out, "\n</dl>\n<figure><figcaption>%s</figcaption>\n", caption);
     ga_plot_begin(&plot, caption);
     ga_plot_line(&plot, "after", x, y, 101);

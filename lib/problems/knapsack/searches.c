@@ -31,13 +31,13 @@ static void packing_configure(const struct ga_problem *problem, const struct ga_
                               .mutation_rate = (float)settings->genetic.mutation_rate};
 }
 
-/* The figures of both estimates are from tests/bench_knapsack.py. A GPU takes about as long over
- * one row as over its first few thousand. */
+/* Both estimates are fitted to a Xeon and an H100. The GPU takes about as long over one row as over
+ * its first few thousand. */
 static struct ga_effort packing_estimate(const struct ga_problem *problem,
                                          const struct ga_settings *settings) {
     double row = 1e-9 * (300 + 0.3 * problem->genes);
     double rows = (double)rows_of(settings);
-    return (struct ga_effort){rows * row, 20e-6 + row * (100 + rows / 100),
+    return (struct ga_effort){rows * row, 15e-6 + row * (55 + rows / 200),
                               settings->stall.generations};
 }
 
@@ -79,9 +79,10 @@ static void walk_configure(const struct ga_problem *problem, const struct ga_set
 
 static struct ga_effort walk_estimate(const struct ga_problem *problem,
                                       const struct ga_settings *settings) {
-    double row = 1e-9 * (7.0 * settings->walk.steps + problem->genes);
+    double row = 1e-9 * (15.0 * settings->walk.steps + problem->genes);
+    double slowdown = problem->genes < 1000 ? 1 : 20; /* once the lists leave shared memory */
     double rows = (double)rows_of(settings);
-    return (struct ga_effort){rows * row, 20e-6 + row * (20 + rows / 1000), 0};
+    return (struct ga_effort){rows * row, 20e-6 + slowdown * row * (12 + rows / 4000), 0};
 }
 
 /* Every walker starts empty, so nothing counts as scored. */

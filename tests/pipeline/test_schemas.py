@@ -30,7 +30,10 @@ def flatten(tree, children):
 
 def for_torsions(keys):
     """Each other problem's tests cover its own keys."""
-    others = ("Clusters only", "Tours only",)
+    others = (
+        "Clusters only",
+        "Tours only",
+    )
     return {key: rule for key, rule in keys.items() if not rule["description"].startswith(others)}
 
 
@@ -212,7 +215,9 @@ def test_real_summaries_are_valid(shop):
     walk = summary_of(
         shop.produce("ga-run", harness.ROOT / "pipelines/examples/knapsack/walk.yaml")
     )
-    assert {*whole, *from_topology, *spots, *walk} == set(for_torsions(SUMMARY.schema["properties"]))
+    assert {*whole, *from_topology, *spots, *walk} == set(
+        for_torsions(SUMMARY.schema["properties"])
+    )
 
 
 def test_a_summary_with_a_missing_or_mistyped_key_is_invalid(shop):

@@ -7,19 +7,9 @@
 #include "lib/problems/tsp/tsp.h"
 
 const char *const ga_problem_names[] = {
-    "torsion",
-    "tsp",
-    "spots",
-    "cluster",
-    "knapsack",
-    NULL,
+    "torsion", "tsp", "spots", "cluster", "knapsack", NULL,
 };
 
 const struct ga_problem_kind *const ga_problem_kinds[] = {
-    &ga_torsion_kind,
-    &ga_tsp_kind,
-    &ga_spots_kind,
-    &ga_cluster_kind,
-    &ga_knapsack_kind,
-    NULL,
+    &ga_torsion_kind, &ga_tsp_kind, &ga_spots_kind, &ga_cluster_kind, &ga_knapsack_kind, NULL,
 };

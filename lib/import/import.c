@@ -30,8 +30,6 @@ static bool is_binary(const struct ga_buffer *contents) {
 }
 
 static bool opens_with_numbers(const char *text) {
-    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
-        text += 3;
     while (*(text += strspn(text, GA_BLANKS "\r\n")) == '#')
         text += strcspn(text, "\r\n");
     size_t length = strcspn(text, "\r\n");
@@ -42,13 +40,16 @@ static enum ga_import_format guess_format(const struct ga_problem *problem,
                                           const struct ga_buffer *contents) {
     if (is_utf16(contents)) /* which the reader of lines explains */
         return GA_IMPORT_TABLE;
-    if (problem->kind->is_result && problem->kind->is_result(contents->data))
+    const char *text = contents->data;
+    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
+        text += 3;
+    if (problem->kind->is_result && problem->kind->is_result(text))
         return GA_IMPORT_RESULT;
     if (problem->kind->genome != GA_REALS)
         return GA_IMPORT_TABLE;
     if (is_binary(contents))
         return GA_IMPORT_GENA;
-    return opens_with_numbers(contents->data) ? GA_IMPORT_RAGTAG : GA_IMPORT_TABLE;
+    return opens_with_numbers(text) ? GA_IMPORT_RAGTAG : GA_IMPORT_TABLE;
 }
 
 static bool import_result(struct ga_importer *importer, struct ga_error *error) {

@@ -5,6 +5,7 @@
 #include "lib/base/numbers.h"
 #include "lib/population/refresh.h"
 #include "lib/population/workbench.h"
+#include "lib/problems/name_list.h"
 
 static bool find_row(const struct ga_population *population, const char *file,
                      struct ga_gene_change change, int *row, struct ga_error *error) {
@@ -64,6 +65,19 @@ static bool assign(const struct ga_layout *layout, uint32_t *row, const struct g
     return true;
 }
 
+/* In a permutation, the later of two such assignments would undo the earlier. */
+static bool check_values_differ(struct ga_gene_change change, const char *file,
+                                struct ga_error *error) {
+    const struct ga_assignment *all = change.assignments;
+    for (int i = 0; i < change.count; i++)
+        for (int j = 0; j < i; j++)
+            if (all[j].value == all[i].value && strcmp(all[j].gene, all[i].gene) != 0)
+                return GA_FAIL_IN(error, file,
+                                  "%s and %s cannot both be %g: a permutation has each value once",
+                                  all[j].gene, all[i].gene, all[i].value);
+    return true;
+}
+
 /* Scoring may repair a row. Doing that first lets the row be found again. */
 static bool repair(struct ga_population *population, const struct ga_problem *problem, int row,
                    struct ga_error *error) {
@@ -74,6 +88,16 @@ static bool repair(struct ga_population *population, const struct ga_problem *pr
         ga_workbench_score(&bench, (struct ga_rows){ga_population_row(population, row), &cost}, 1);
     ga_workbench_close(&bench);
     return ok;
+}
+
+static void tell_repairs(const struct ga_layout *layout, const struct ga_problem *problem,
+                         const uint32_t *asked, const uint32_t *repaired, const char *file,
+                         struct ga_buffer *notes) {
+    struct ga_name_list changed = {0};
+    for (int g = 0; g < layout->genes; g++)
+        if (ga_cell(layout, asked, g) != ga_cell(layout, repaired, g))
+            ga_name_list_add(&changed, problem->gene_names[g].text);
+    ga_name_list_note(&changed, file, "the problem's limits then changed", notes);
 }
 
 /* Ranking moves the row, so it is found again by its words. */
@@ -101,15 +125,18 @@ bool ga_population_set(struct ga_population *population, const char *file,
     for (int i = 0; i < change.count; i++)
         if (!assign(&population->layout, words, problem, file, change.assignments[i], error))
             return false;
-    if (!repair(population, problem, row, error))
+    if (population->layout.genome == GA_PERMUTATION && !check_values_differ(change, file, error))
         return false;
     uint32_t *copy = malloc(ga_row_bytes(population));
     if (!copy)
         return GA_NO_MEMORY(error);
     memcpy(copy, words, ga_row_bytes(population));
+    bool ok = repair(population, problem, row, error);
+    tell_repairs(&population->layout, problem, copy, words, file, notes);
+    memcpy(copy, words, ga_row_bytes(population));
     double score = ga_shown_score(population, row);
     population->header.edited = true;
-    bool ok = ga_population_rescore(population, file, problem, NULL, error);
+    ok = ok && ga_population_rescore(population, file, problem, NULL, error);
     if (ok)
         tell_outcome(population, row, score, copy, notes);
     free(copy);

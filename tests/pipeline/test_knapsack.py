@@ -244,6 +244,29 @@ def test_a_solution_can_start_another_search(shop):
         assert message in refusal(shop, input=out / "solution.txt", start=shop.write("k.txt", text))
 
 
+@pytest.mark.parametrize("text", ["\ufeffk 0 2\n", "# mine\n  s 8.5 18\n\tk 0 2\n"])
+def test_a_k_line_is_found_however_it_opens(shop, text):
+    out = shop.new()
+    job = {"algorithm": "walk", "population": 2, "generations": 0, "solve": False}
+    start = shop.write("k.txt", text)
+    harness.make(out, problem="knapsack", input=FIXTURES / "pisinger.txt", start=start, **job)
+    assert (out / "solution.txt").read_text().endswith("s 8.5 18\nk 0 2\n")
+
+
+def test_a_solution_for_other_items_is_refused(shop):
+    start = shop.write("other.txt", "p zeroOne 9 3\nk 0 2\n")
+    message = refusal(shop, input=FIXTURES / "pisinger.txt", start=start)
+    assert "other.txt:1: this is a solution for 3 items, but the instance has 5" in message
+
+
+def test_set_names_the_items_that_no_longer_fit(shop):
+    out = shop.new()
+    harness.make(out, problem="knapsack", input=shop.write("two.txt", "2 5\n9 4\n3 3\n"))
+    command = ("ga-pop", "set", out / "solution.pop.gz")
+    assert "limits then changed: item1\n" in tool(*command, "item1=1", "-o", shop.new()).stderr
+    assert "limits" not in tool(*command, "item0=0", "item1=1", "-o", shop.new()).stderr
+
+
 @pytest.mark.parametrize("job", [{}, {"algorithm": "walk", "walk": {"steps": 99}}], ids=str)
 def test_resuming_changes_nothing(shop, job):
     sack = knapsacks.drawn(70, 10**6, 1000)

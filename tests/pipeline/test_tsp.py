@@ -183,3 +183,9 @@ def test_a_tsp_file_alone_is_the_default_job(shop):
     validate(summary_of(out), "summary")
     assert checkpoints(out) == checkpoints(search(shop, tsplib.read_instance(path)))
     assert 'id="route"' in (out / "report.html").read_text()
+
+
+def test_set_refuses_one_city_for_two_stops(shop):
+    out = shop.make(problem="tsp", input=EXAMPLES / "sunflower55.tsp")
+    message = shop.refuse("ga-pop", "set", next(out.glob("pop/*")), "stop1=3", "stop2=3")
+    assert "stop1 and stop2 cannot both be 3" in message

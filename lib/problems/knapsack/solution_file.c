@@ -58,10 +58,10 @@ void ga_print_packing_file(const struct ga_packing_review *review, struct ga_buf
 }
 
 bool ga_is_packing_file(const char *text) {
-    for (; *text; text += strspn(text, "\r\n")) {
+    for (; *text; text += strcspn(text, "\r\n")) {
+        text += strspn(text, GA_BLANKS "\r\n");
         if (text[0] == 'k' && strchr(GA_BLANKS "\r\n", text[1]))
             return true;
-        text += strcspn(text, "\r\n");
     }
     return false;
 }
@@ -82,6 +82,22 @@ static bool read_choices(const struct ga_knapsack_model *model, char *cursor, st
     return true;
 }
 
+/* `cursor` is past the p of 'p zeroOne CAPACITY ITEMS'. Another capacity or other values still
+ * leave the numbers their meaning. */
+static bool check_same_items(const struct ga_knapsack_model *model, char *cursor,
+                             struct ga_place place, struct ga_error *error) {
+    if (ga_count_words(cursor) != 3)
+        return true;
+    ga_next_word(&cursor);
+    ga_next_word(&cursor);
+    int64_t count = 0;
+    return !ga_parse_integer(ga_next_word(&cursor), &count) || count == model->sack.count ||
+           GA_FAIL_AT(error, place,
+                      "this is a solution for %s, but the instance has %d; if they are numbered "
+                      "alike, remove this line",
+                      ga_counted(count, "item").text, model->sack.count);
+}
+
 bool ga_read_packing_file(const struct ga_problem *problem, struct ga_input *input, double *values,
                           struct ga_buffer *notes, struct ga_error *error) {
     const struct ga_knapsack_model *model = ga_knapsack_model_of(problem);
@@ -97,7 +113,10 @@ bool ga_read_packing_file(const struct ga_problem *problem, struct ga_input *inp
             return found || GA_FAIL_IN(error, input->place.file, "no 'k' line lists the items");
         }
         char *cursor = input->line;
-        if (strcmp(ga_next_word(&cursor), "k") != 0)
+        const char *tag = ga_next_word(&cursor);
+        if (strcmp(tag, "p") == 0 && !check_same_items(model, cursor, input->place, error))
+            return false;
+        if (strcmp(tag, "k") != 0)
             continue;
         if (found)
             return GA_FAIL_AT(error, input->place, "a second 'k' line; keep one");

@@ -147,8 +147,10 @@ bool ga_job_for_input(struct ga_job *job, const char *input, struct ga_error *er
     return ga_path_copy(job->input, input, error);
 }
 
-/* A parmfile counts too, so that it is told that it is no job. */
+/* A parmfile counts too, so that it is told that it is no job. A FASTA header does not. */
 static bool opens_settings(const char *line) {
+    if (line[0] == '>')
+        return false;
     if (line[0] == '-' || line[0] == '+')
         return strncmp(line, "---", 3) == 0;
     return strchr("{[%", line[0]) || strpbrk(line, ":=");

@@ -146,6 +146,10 @@ bool ga_settings_read(struct ga_settings *settings, const struct ga_yaml *map,
         !ga_yaml_find(map, "search"))
         settings->search = false;
 
+    if (!settings->search && !ga_problem_kind_of(settings)->solve)
+        return GA_FAIL_AT(error, place_of(map, "search"),
+                          "problem %s has no solver, so it needs the search; remove 'search'",
+                          ga_problem_names[settings->problem]);
     if (!settings->search && !settings->solve)
         return GA_FAIL_AT(
             error, place_of(map, "search"),

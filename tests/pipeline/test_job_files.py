@@ -104,3 +104,14 @@ def test_booleans_may_be_capitals(shop):
 def test_a_training_file_with_a_title_is_not_taken_for_a_job(shop):
     titled = shop.write("titled.in", "My scan\n" + shop.training.read_text())
     assert "titled.in:1: a training file starts" in shop.refuse("ga-prep", titled)
+
+
+@pytest.mark.parametrize("text", ["2 5\n9 4\n3 3\n", "0 1 0 1 2 1 0 1 0\n", ">a;size=2\nACGT\n"])
+def test_data_of_another_problem_is_told_to_name_it(shop, text):
+    data = shop.write("data.txt", text)
+    for source in (data, shop.job(input=data)):
+        assert "a job that names its 'problem'" in shop.refuse("ga-prep", source)
+
+
+def test_a_problem_without_a_solver_needs_the_search(shop):
+    assert "tsp has no solver" in shop.refuse("ga-prep", shop.job(problem="tsp", search=False))

@@ -33,7 +33,9 @@ static bool read_declarations(struct reader *reader) {
         return FAIL(reader,
                     "a training file starts with declarations such as '-chi1 N -CX-2C-OH', but "
                     "this one %s",
-                    reader->input.line ? "does not; put # before a title" : "is empty");
+                    reader->input.line ? "does not; put # before a title. Other data needs a job "
+                                         "that names its 'problem'"
+                                       : "is empty");
     while (at_declaration(reader))
         if (!ga_labels_declare(&reader->labels, reader->input.line, reader->input.place,
                                reader->notes, reader->error) ||

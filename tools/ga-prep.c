@@ -15,7 +15,7 @@ static const char help[] =
     "       ga-prep --list JOB | --list TOPOLOGY [CONFORMERS...]\n"
     "       ga-prep --init TOPOLOGY CONFORMERS... [--energies FILE] [--unit UNIT] [-o JOB]\n"
     "       ga-prep --training JOB [-o FILE]\n"
-    "Checks a YAML job, or a genA or RAGTAG training file, and compiles its data.\n"
+    "Checks a YAML job, a genA or RAGTAG training file or a .tsp file, and compiles its data.\n"
     "\n"
     "  -i, --input FILE   read FILE as a training file, in place of JOB-or-INPUT\n"
     "  -o, --output FILE  the file to write (default: standard output)\n"

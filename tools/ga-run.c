@@ -7,7 +7,7 @@
 
 static const char help[] =
     "Usage: ga-run JOB-or-INPUT -o DIR [-j N] [--device D]\n"
-    "Runs a YAML job, or the default job on a training file, through ga.mk.\n"
+    "Runs a YAML job, or the default job on a training or .tsp file, through ga.mk.\n"
     "Run it again to resume.\n"
     "\n"
     "  -o, --output DIR    the directory for checkpoints and results\n"

@@ -7,8 +7,8 @@
 
 static const char help[] =
     "Usage: ga-solve PROBLEM [--job JOB] [-o POPULATION]\n"
-    "Finds the best possible fit directly, proves a lower bound, and measures the error on\n"
-    "held-out data. Writes them as a population of one row, for ga-report.\n"
+    "Solves a torsion fit or a knapsack directly, proves a bound, and measures a fit's error\n"
+    "on held-out data. Writes them as a population of one row, for ga-report.\n"
     "\n"
     "  -j, --job FILE     take 'held_out' and 'effort' from this job\n"
     "      --no-held-out  skip the cross-validation\n"

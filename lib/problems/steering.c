@@ -46,13 +46,14 @@ static bool check_goal(const struct ga_problem *problem, const struct ga_job *jo
         const struct ga_fixed_gene *fixed = &job->fixed[i];
         const struct ga_declared_gene *gene =
             &problem->declared[problem->kind->find_gene(problem, fixed->name)];
-        const struct ga_declared_gene *partner =
-            gene->partner == GA_NO_PARTNER ? NULL : &problem->declared[gene->partner];
-        if (partner && partner->slot != GA_FIXED && gene->value != 0)
+        struct ga_declared_gene partner = {.slot = GA_FIXED}; /* a lone gene's is fixed at zero */
+        if (gene->partner != GA_NO_PARTNER)
+            partner = problem->declared[gene->partner];
+        if (partner.slot != GA_FIXED && gene->value != 0)
             return GA_FAIL_AT(error, fixed->place,
                               "max_amplitude and max_terms judge whole terms; fix %s too",
-                              partner->name.text);
-        double size = hypot(gene->value, partner ? partner->value : 0);
+                              partner.name.text);
+        double size = hypot(gene->value, partner.value);
         if (goal->max_amplitude > 0 && size > goal->max_amplitude)
             return GA_FAIL_AT(error, fixed->place,
                               "%s is fixed at an amplitude of %g, above max_amplitude (%g); change "

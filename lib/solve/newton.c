@@ -119,8 +119,10 @@ static void settle(struct descent *descent, bool fully) {
         idle += gain <= 1e-6 * tolerance(descent);
         double step = search_line(descent, -gain);
         ga_add_multiple(newton->genes, step, newton->direction, descent->count);
-        descent->damping *= step > 0.7 ? 0.1 : step < 0.3 ? 4 : 1;
-        descent->damping = fmin(fmax(descent->damping, 1e-9), 1);
+        if (step > 0.7)
+            descent->damping = fmax(descent->damping * 0.1, 1e-9);
+        else if (step < 0.3)
+            descent->damping = fmin(descent->damping * 4, 1);
     }
 }
 

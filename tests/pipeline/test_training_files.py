@@ -77,7 +77,7 @@ MODELS = {
 
 @pytest.mark.parametrize(("text", "genes", "periodicities"), MODELS.values(), ids=MODELS)
 def test_the_model_is_the_one_declared(shop, text, genes, periodicities):
-    out = shop.fit(text)
+    out = shop.fit(text, solve=False)
     population = oracle.Population.read(next(out.glob("pop/*")))
     terms = oracle.frcmod_terms((out / "fit.frcmod").read_text())
     assert population.names[2:] == genes

@@ -80,7 +80,7 @@ static double restraint_cost(const struct ga_landscape *land, const double *gene
     return ga_restraint_cost(&fit, genes);
 }
 
-enum { WORK_PER_SORTED_ROW = 60 };
+static const double work_per_sorted_row = 60;
 
 double ga_landscape_objective(struct ga_landscape *land, const double *genes) {
     double objective = restraint_cost(land, genes);
@@ -89,7 +89,7 @@ double ga_landscape_objective(struct ga_landscape *land, const double *genes) {
         ga_smoothed_try(&land->sets[i], 0);
         objective += ga_smoothed_score(&land->sets[i]);
     }
-    land->work += land->cells + WORK_PER_SORTED_ROW * land->rows;
+    land->work += land->cells + work_per_sorted_row * land->rows;
     return objective;
 }
 
@@ -217,7 +217,7 @@ double ga_landscape_slope(struct ga_landscape *land, const double *genes, const 
             wall_factor(land, at) * product(at, way) +
             2 * land->restraint * product(along(at, -1, term_of(fit->centre, g, partner)), way);
     }
-    land->work += WORK_PER_SORTED_ROW * land->rows;
+    land->work += work_per_sorted_row * land->rows;
     return slope;
 }
 
@@ -257,6 +257,6 @@ double ga_landscape_bound(struct ga_landscape *land, const double *genes) {
         bound += least_addition(land, term_of(genes, g, partner), slope,
                                 term_of(fit->centre, g, partner), ga_is_zeroed(land, g));
     }
-    land->work += land->cells + WORK_PER_SORTED_ROW * land->rows;
+    land->work += land->cells + work_per_sorted_row * land->rows;
     return bound;
 }

@@ -41,7 +41,7 @@ static void assert_holds(const char *text, const char *part) {
 
 static struct toy open_toy(const char *text) {
     static struct ga_job job;
-    struct toy toy;
+    struct toy toy = {0};
     struct ga_buffer image = {0};
     struct ga_buffer sources = {0};
     assert_true(ga_job_read(&job, file_of(text), &error) &&

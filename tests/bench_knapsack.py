@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Measures the figures of docs/knapsack.md. Standard library only.
 
     GAPIPE_SHARED=... tests/bench_knapsack.py [search] [solve] [walk] [--device gpu] [--seeds N]
@@ -20,7 +21,14 @@ import harness
 import knapsacks
 
 
-def timed_run(out, options, **job):
+def public_instances() -> dict[Path, dict[str, str]]:
+    assert harness.SHARED is not None
+    return knapsacks.public_instances(harness.SHARED)
+
+
+def timed_run(
+    out: Path, options: argparse.Namespace, **job: object
+) -> tuple[dict[str, object], float, float]:
     """The summary, then wall and CPU seconds of the whole pipeline."""
     flags = [
         f"DEVICE={options.device}",
@@ -33,10 +41,10 @@ def timed_run(out, options, **job):
     return json.loads((out / "summary.json").read_text()), time.perf_counter() - start, cpu
 
 
-def search(scratch, options):
+def search(scratch: Path, options: argparse.Namespace) -> bool:
     print("instance | greedy's shortfall | seeds at the optimum | worst shortfall | wall s | CPU s")
     passed = True
-    for path, row in knapsacks.public_instances(harness.SHARED).items():
+    for path, row in public_instances().items():
         sack, best = knapsacks.read(path), Fraction(row["optimum"])
         greedy = best - Fraction(row["ratio_greedy"])
         shortfalls, walls, cpus = [], [], []
@@ -48,17 +56,17 @@ def search(scratch, options):
             cpus.append(cpu)
         passed &= max(shortfalls) < greedy if row["format"] == "jooken" else not any(shortfalls)
         print(
-            f"{path.name} | {greedy} | {shortfalls.count(0)} of {options.seeds} | "
+            f"{path.name} | {greedy} | {shortfalls.count(Fraction(0))} of {options.seeds} | "
             f"{max(shortfalls)} | {statistics.median(walls):.2f} | {statistics.median(cpus):.2f}",
             flush=True,
         )
     return passed
 
 
-def solve(scratch, options):
+def solve(scratch: Path, options: argparse.Namespace) -> bool:
     print("instance | shortfall | bound's excess | CPU s | most memory so far, MB")
     passed = True
-    for path, row in knapsacks.public_instances(harness.SHARED).items():
+    for path, row in public_instances().items():
         out, best = scratch / path.name, Fraction(row["optimum"])
         summary, _, cpu = timed_run(out, options, input=path, generations=0, population=2)
         shortfall = best - knapsacks.checked_value(out, knapsacks.read(path))
@@ -69,7 +77,7 @@ def solve(scratch, options):
     return passed
 
 
-def walk(scratch, options):
+def walk(scratch: Path, options: argparse.Namespace) -> bool:
     """The rate that ga-evolve logs, which leaves out start-up and files."""
     print("items | walkers | steps | as logged | wall s")
     sizes = [(100, 4096), (100, 131072), (10000, 4096)]
@@ -91,7 +99,7 @@ def walk(scratch, options):
     return True
 
 
-def main():
+def main() -> int:
     parts = {"search": search, "solve": solve, "walk": walk}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="|".join(parts), default=list(parts))

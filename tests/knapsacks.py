@@ -72,4 +72,6 @@ def drawn(count: int, most: int, spread: int, seed: int = 1, share: float = 0.5)
     draw = random.Random(seed).random
     weights = [int(draw() * (most + 1)) for _ in range(count)]
     items = [(w, max(0, w + int(draw() * (2 * spread + 1)) - spread)) for w in weights]
-    return Knapsack(int(share * sum(weights)), items)
+    return Knapsack(
+        Fraction(int(share * sum(weights))), [(Fraction(w), Fraction(v)) for w, v in items]
+    )

@@ -3,17 +3,16 @@
 To record them, on a machine with a GPU: GAPIPE_CONFIRM=1 pytest tests/parity -k gpu_and_cpu
 """
 
-import functools
 import hashlib
 import json
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 
 import harness
 import reads
+from checks import SANITIZERS, confirm, require, sanitize
 
 CONFIRMED = Path(__file__).with_name("confirmed_clusters.json")
 
@@ -30,13 +29,10 @@ CASES = {
     "one read": (lambda: [("A", 1)], 2, "greedy"),
 }
 
-why_not = functools.cache(harness.why_not)
-
 
 @pytest.fixture
 def gpu():
-    if reason := why_not("--device=gpu"):
-        pytest.skip(reason)
+    require("--device=gpu")
 
 
 @pytest.fixture(params=CASES)
@@ -63,11 +59,7 @@ def test_gpu_and_cpu_agree(gpu, case):
     name, command = case
     found = digest(*command, "--device=gpu")
     assert found == digest(*command, "--device=cpu")
-    confirmed = json.loads(CONFIRMED.read_text())
-    if os.environ.get("GAPIPE_CONFIRM"):
-        CONFIRMED.write_text(json.dumps(confirmed | {name: found}, indent=2) + "\n")
-    else:
-        assert found == confirmed[name]
+    confirm(CONFIRMED, name, found)
 
 
 def test_the_gpu_resumes_from_saves(gpu, tmp_path):
@@ -80,12 +72,7 @@ def test_the_gpu_resumes_from_saves(gpu, tmp_path):
     assert found[0] == found[1]
 
 
-@pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])
+@pytest.mark.parametrize("tool", SANITIZERS)
 @pytest.mark.parametrize("case", ["star", "no index"], indirect=True)
 def test_compute_sanitizer_is_clean(gpu, case, tool):
-    if not shutil.which("compute-sanitizer"):
-        pytest.skip("compute-sanitizer is not on PATH")
-    flags = ["--tool", tool, "--error-exitcode", 9]
-    assert (
-        "SUMMARY: 0 " in harness.run("compute-sanitizer", *flags, *case[1], "--device=gpu").stdout
-    )
+    sanitize(tool, *case[1])

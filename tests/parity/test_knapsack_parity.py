@@ -4,15 +4,13 @@ Record them as test_parity.py describes.
 """
 
 import json
-import os
-import shutil
 from pathlib import Path
 
 import pytest
 
-import harness
 import knapsacks
-from test_parity import SMALL, TINY, digest, require
+from checks import SANITIZERS, confirm, digest_checkpoints, require, sanitize_search
+from test_parity import SMALL, TINY
 
 CONFIRMED = Path(__file__).with_name("confirmed_knapsacks.json")
 WALK = TINY | {"algorithm": "walk", "walk": {"steps": 1001}}
@@ -48,7 +46,9 @@ def job_of(name, folder):
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize("name", CASES)
 def test_cpu_gives_the_confirmed_files(name, threads, tmp_path):
-    found = digest(tmp_path / "cpu", job_of(name, tmp_path), "DEVICE=cpu", f"THREADS={threads}")
+    found = digest_checkpoints(
+        tmp_path / "cpu", job_of(name, tmp_path), "DEVICE=cpu", f"THREADS={threads}"
+    )
     assert found == json.loads(CONFIRMED.read_text())[name]
 
 
@@ -56,24 +56,12 @@ def test_cpu_gives_the_confirmed_files(name, threads, tmp_path):
 def test_gpu_and_cpu_agree(name, tmp_path):
     require("--device=gpu")
     job = job_of(name, tmp_path)
-    found = digest(tmp_path / "gpu", job, "DEVICE=gpu")
-    assert found == digest(tmp_path / "cpu", job, "DEVICE=cpu")
-    confirmed = json.loads(CONFIRMED.read_text())
-    if os.environ.get("GAPIPE_CONFIRM"):
-        CONFIRMED.write_text(json.dumps(confirmed | {name: found}, indent=2) + "\n")
-    else:
-        assert found == confirmed[name]
+    found = digest_checkpoints(tmp_path / "gpu", job, "DEVICE=gpu")
+    assert found == digest_checkpoints(tmp_path / "cpu", job, "DEVICE=cpu")
+    confirm(CONFIRMED, name, found)
 
 
-@pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])
+@pytest.mark.parametrize("tool", SANITIZERS)
 @pytest.mark.parametrize("name", ["ga", "walk", "walk, lists in global memory"])
 def test_compute_sanitizer_is_clean(name, tool, tmp_path):
-    require("--device=gpu")
-    if not shutil.which("compute-sanitizer"):
-        pytest.skip("compute-sanitizer is not on PATH")
-    job = harness.write_job(tmp_path / "job.yaml", job_of(name, tmp_path) | {"epoch": 1})
-    problem = tmp_path / "problem.bin"
-    harness.run(harness.BIN / "ga-prep", job, "-o", problem)
-    command = [harness.BIN / "ga-evolve", problem, "--job", job, "--device=gpu", "-o", tmp_path]
-    done = harness.run("compute-sanitizer", "--tool", tool, "--error-exitcode", 9, *command)
-    assert "SUMMARY: 0 " in done.stdout
+    sanitize_search(tool, tmp_path, job_of(name, tmp_path) | {"epoch": 1})

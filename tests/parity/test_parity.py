@@ -5,16 +5,13 @@ checks the values that the GPU gives. After raising GA_NUMERICS, record them aga
 with a GPU and the public data: GAPIPE_CONFIRM=1 pytest tests/parity -k gpu_and_cpu
 """
 
-import functools
-import hashlib
 import json
-import os
-import shutil
 from pathlib import Path
 
 import pytest
 
 import harness
+from checks import SANITIZERS, confirm, digest_checkpoints, require, sanitize_search
 
 CONFIRMED = Path(__file__).with_name("confirmed.json")
 SMALL = {"population": 150, "islands": 3, "generations": 24, "epoch": 16, "migration": {"every": 7}}
@@ -71,13 +68,6 @@ CASES = {name: (name, SMALL) for name in [*harness.PUBLIC_FILES, "side1"]} | {
     "everything, mixed sizes": ([MIXED], TINY | EVERYTHING),
 }
 
-why_not = functools.cache(harness.why_not)
-
-
-def require(*flags):
-    if reason := why_not(*flags):
-        pytest.skip(reason)
-
 
 @pytest.fixture(params=CASES)
 def case(request, tmp_path):
@@ -91,32 +81,23 @@ def case(request, tmp_path):
     return request.param, settings | {"input": path}
 
 
-def digest(out, job, *variables):
-    harness.make(out, *variables, solve=False, **job)
-    files = harness.checkpoints(out)
-    assert files
-    return hashlib.sha256(b"".join(n.encode() + text for n, text in files.items())).hexdigest()
-
-
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize("simd", ["portable", "avx2", "avx512"])
 def test_cpu_gives_the_confirmed_files(case, simd, threads, tmp_path):
     require("--device=cpu", f"--simd={simd}")
     name, job = case
-    found = digest(tmp_path / "cpu", job, "DEVICE=cpu", f"SIMD={simd}", f"THREADS={threads}")
+    found = digest_checkpoints(
+        tmp_path / "cpu", job, "DEVICE=cpu", f"SIMD={simd}", f"THREADS={threads}"
+    )
     assert found == json.loads(CONFIRMED.read_text())[name]
 
 
 def test_gpu_and_cpu_agree(case, tmp_path):
     require("--device=gpu")
     name, job = case
-    found = digest(tmp_path / "gpu", job, "DEVICE=gpu")
-    assert found == digest(tmp_path / "cpu", job, "DEVICE=cpu")
-    confirmed = json.loads(CONFIRMED.read_text())
-    if os.environ.get("GAPIPE_CONFIRM"):
-        CONFIRMED.write_text(json.dumps(confirmed | {name: found}, indent=2) + "\n")
-    else:
-        assert found == confirmed[name]
+    found = digest_checkpoints(tmp_path / "gpu", job, "DEVICE=gpu")
+    assert found == digest_checkpoints(tmp_path / "cpu", job, "DEVICE=cpu")
+    confirm(CONFIRMED, name, found)
 
 
 def test_repaired_rows_resume_as_an_unbroken_run(tmp_path):
@@ -143,17 +124,9 @@ SANITIZED = [
 ]
 
 
-@pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])
+@pytest.mark.parametrize("tool", SANITIZERS)
 @pytest.mark.parametrize("case", SANITIZED, indirect=True)
 def test_compute_sanitizer_is_clean(case, tool, tmp_path):
-    require("--device=gpu")
-    if not shutil.which("compute-sanitizer"):
-        pytest.skip("compute-sanitizer is not on PATH")
     _, settings = case
     migration = settings["migration"] | {"every": 1}
-    job = harness.write_job(tmp_path / "job.yaml", settings | {"epoch": 1, "migration": migration})
-    problem = tmp_path / "problem.bin"
-    harness.run(harness.BIN / "ga-prep", job, "-o", problem)
-    command = [harness.BIN / "ga-evolve", problem, "--job", job, "--device=gpu", "-o", tmp_path]
-    done = harness.run("compute-sanitizer", "--tool", tool, "--error-exitcode", 9, *command)
-    assert "SUMMARY: 0 " in done.stdout
+    sanitize_search(tool, tmp_path, settings | {"epoch": 1, "migration": migration})

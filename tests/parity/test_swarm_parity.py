@@ -5,16 +5,14 @@ Record them as test_parity.py describes.
 
 import hashlib
 import json
-import os
-import shutil
 from pathlib import Path
 
 import pytest
 
 import harness
 import patches
-from test_parity import EVERYTHING, SMALL, TINY, require
-from test_parity import digest as digest_checkpoints
+from checks import SANITIZERS, confirm, digest_checkpoints, require, sanitize, sanitize_search
+from test_parity import EVERYTHING, SMALL, TINY
 
 CONFIRMED = Path(__file__).with_name("confirmed_swarms.json")
 ORIGINAL = {"swarm": {"update": "original"}}
@@ -72,24 +70,15 @@ def test_gpu_and_cpu_agree(name, tmp_path):
     require("--device=gpu")
     found = digest(name, tmp_path / "gpu", "DEVICE=gpu")
     assert found == digest(name, tmp_path / "cpu", "DEVICE=cpu")
-    confirmed = json.loads(CONFIRMED.read_text())
-    if os.environ.get("GAPIPE_CONFIRM"):
-        CONFIRMED.write_text(json.dumps(confirmed | {name: found}, indent=2) + "\n")
-    else:
-        assert found == confirmed[name]
+    confirm(CONFIRMED, name, found)
 
 
-@pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])
+@pytest.mark.parametrize("tool", SANITIZERS)
 @pytest.mark.parametrize("name", ["swarm of 300 genes", "spots, 70 particles, on target"])
 def test_compute_sanitizer_is_clean(name, tool, tmp_path):
-    require("--device=gpu")
-    if not shutil.which("compute-sanitizer"):
-        pytest.skip("compute-sanitizer is not on PATH")
-    job = harness.write_job(tmp_path / "job.yaml", job_of(name, tmp_path))
-    out = tmp_path / "out"
-    harness.run(harness.BIN / "ga-prep", job, "--run", out)
-    command = [harness.BIN / "ga-evolve", out / "problem.bin", "--job", job, "-o", tmp_path]
-    if name in SPOTS:
-        command = [harness.BIN / "ga-batch", out]
-    sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", 9]
-    assert "SUMMARY: 0 " in harness.run(*sanitizer, *command, "--device=gpu").stdout
+    if name in TORSIONS:
+        sanitize_search(tool, tmp_path, job_of(name, tmp_path))
+    else:
+        job = harness.write_job(tmp_path / "job.yaml", job_of(name, tmp_path))
+        harness.run(harness.BIN / "ga-prep", job, "--run", tmp_path / "out")
+        sanitize(tool, harness.BIN / "ga-batch", tmp_path / "out")

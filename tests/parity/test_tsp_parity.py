@@ -1,14 +1,11 @@
 """Tours on every back end, against the digests in confirmed_tsp.json. See test_parity.py."""
 
 import json
-import os
-import shutil
 from pathlib import Path
 
 import pytest
 
-import harness
-from test_parity import digest, require
+from checks import SANITIZERS, confirm, digest_checkpoints, require, sanitize_search
 from tsplib import COORDINATE_TYPES, clustered_instance, random_instance
 
 CONFIRMED = Path(__file__).with_name("confirmed_tsp.json")
@@ -43,32 +40,19 @@ def case(request, tmp_path):
 @pytest.mark.parametrize("threads", [1, 2])
 def test_cpu_gives_the_confirmed_files(case, threads, tmp_path):
     name, job = case
-    found = digest(tmp_path / "cpu", job, "DEVICE=cpu", f"THREADS={threads}")
+    found = digest_checkpoints(tmp_path / "cpu", job, "DEVICE=cpu", f"THREADS={threads}")
     assert found == json.loads(CONFIRMED.read_text())[name]
 
 
 def test_gpu_and_cpu_agree(case, tmp_path):
     require("--device=gpu")
     name, job = case
-    found = digest(tmp_path / "gpu", job, "DEVICE=gpu")
-    assert found == digest(tmp_path / "cpu", job, "DEVICE=cpu")
-    confirmed = json.loads(CONFIRMED.read_text())
-    if os.environ.get("GAPIPE_CONFIRM"):
-        CONFIRMED.write_text(json.dumps(confirmed | {name: found}, indent=2) + "\n")
-    else:
-        assert found == confirmed[name]
+    found = digest_checkpoints(tmp_path / "gpu", job, "DEVICE=gpu")
+    assert found == digest_checkpoints(tmp_path / "cpu", job, "DEVICE=cpu")
+    confirm(CONFIRMED, name, found)
 
 
-@pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])
+@pytest.mark.parametrize("tool", SANITIZERS)
 @pytest.mark.parametrize("case", ["GEO", "matrix"], indirect=True)
 def test_compute_sanitizer_is_clean(case, tool, tmp_path):
-    require("--device=gpu")
-    if not shutil.which("compute-sanitizer"):
-        pytest.skip("compute-sanitizer is not on PATH")
-    _, settings = case
-    job = harness.write_job(tmp_path / "job.yaml", settings | {"epoch": 2, "population": 5})
-    problem = tmp_path / "problem.bin"
-    harness.run(harness.BIN / "ga-prep", job, "-o", problem)
-    command = [harness.BIN / "ga-evolve", problem, "--job", job, "--device=gpu", "-o", tmp_path]
-    done = harness.run("compute-sanitizer", "--tool", tool, "--error-exitcode", 9, *command)
-    assert "SUMMARY: 0 " in done.stdout
+    sanitize_search(tool, tmp_path, case[1] | {"epoch": 2, "population": 5})

@@ -1,0 +1,52 @@
+"""What the parity tests of every problem share."""
+
+import functools
+import hashlib
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import harness
+
+SANITIZERS = ["memcheck", "racecheck", "initcheck", "synccheck"]
+
+why_not = functools.cache(harness.why_not)
+
+
+def require(*flags):
+    if reason := why_not(*flags):
+        pytest.skip(reason)
+
+
+def digest_checkpoints(out, job, *variables):
+    harness.make(out, *variables, solve=False, **job)
+    files = harness.checkpoints(out)
+    assert files
+    return hashlib.sha256(b"".join(n.encode() + text for n, text in files.items())).hexdigest()
+
+
+def confirm(record: Path, name: str, found: str):
+    """Checks a digest on which the GPU and the CPU agreed or, under GAPIPE_CONFIRM, records it."""
+    confirmed = json.loads(record.read_text())
+    if os.environ.get("GAPIPE_CONFIRM"):
+        record.write_text(json.dumps(confirmed | {name: found}, indent=2) + "\n")
+    else:
+        assert found == confirmed[name]
+
+
+def sanitize(tool, *command):
+    require("--device=gpu")
+    if not shutil.which("compute-sanitizer"):
+        pytest.skip("compute-sanitizer is not on PATH")
+    sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", 9]
+    assert "SUMMARY: 0 " in harness.run(*sanitizer, *command, "--device=gpu").stdout
+
+
+def sanitize_search(tool, folder, settings):
+    require("--device=gpu")
+    job, problem = harness.write_job(folder / "job.yaml", settings), folder / "problem.bin"
+    harness.run(harness.BIN / "ga-prep", job, "-o", problem)
+    sanitize(tool, harness.BIN / "ga-evolve", problem, "--job", job, "-o", folder)

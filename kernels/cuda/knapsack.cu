@@ -77,9 +77,11 @@ class KnapsackMethod : public Method {
         sack_.doubtful = doubtful_.get();
     }
 
+    // NOLINTBEGIN(misc-non-private-member-variables-in-classes): every launch passes them
     ga_shard shard_;
     ga_knapsack sack_;
     unsigned blocks_;
+    // NOLINTEND(misc-non-private-member-variables-in-classes)
 
   private:
     DeviceArray<ga_load> items_;
@@ -89,7 +91,8 @@ class KnapsackMethod : public Method {
 
 class Packing : public KnapsackMethod {
   public:
-    Packing(const ga_backend_config &config, const cudaDeviceProp &) : KnapsackMethod(config) {}
+    Packing(const ga_backend_config &config, const cudaDeviceProp & /*device*/)
+        : KnapsackMethod(config) {}
 
     void spawn(int first_starter, ga_rows children) override {
         spawn_packings<<<blocks_, block_size>>>(shard_, sack_, first_starter, children);
@@ -114,7 +117,7 @@ class Walk : public KnapsackMethod {
         lists_ = DeviceArray<uint16_t>(global_blocks_ * ga_row(block_size, sack_.count));
     }
 
-    void spawn(int, ga_rows children) override {
+    void spawn(int /*first_starter*/, ga_rows children) override {
         const size_t words = ga_row(shard_.islands * shard_.size, shard_.words);
         check(cudaMemset(children.words, 0, words * sizeof(uint32_t)), "clearing GPU memory");
     }

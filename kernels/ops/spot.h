@@ -88,7 +88,7 @@ GA_OP double ga_spot_goal(const struct ga_spot_search *search, const double *pix
     double goal = (double)GA_PATCH_PIXELS * search->target * search->target;
     for (int i = 0; i < GA_PATCH_PIXELS; i++)
         goal -= pixels[i] * pixels[i];
-    return search->target < 0 ? -INFINITY : goal;
+    return search->target < 0 ? -(double)INFINITY : goal;
 }
 
 /* A faint patch has several minima, nearly all on the walls, and a swarm seldom leaves the one that

@@ -36,7 +36,7 @@ static void set_phase(struct ga_mm_term *term, double radians) {
     bool half_turn = fabs(radians - GA_PI) <= 1e-3;
     double degrees = half_turn ? 180 : radians * GA_DEGREES_PER_RADIAN;
     term->cosine = term->height * drop_if_tiny(ga_cos_degrees(degrees));
-    term->sine = term->height * drop_if_tiny(ga_cos_degrees(degrees - 90));
+    term->sine = term->height * drop_if_tiny(ga_sin_degrees(degrees));
     /* The file's nine digits settle five decimals. */
     term->phase = half_turn ? 180 : round(radians / tleap_radians_per_degree * 1e5) / 1e5;
 }

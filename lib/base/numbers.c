@@ -107,10 +107,7 @@ static int decimals_for(double size, int significant) {
     return -1;
 }
 
-/* digits / 10^decimals, without trailing zeros. */
-static void print_decimal(struct ga_buffer *out, bool negative, uint64_t digits, int decimals) {
-    for (; decimals > 0 && digits % 10 == 0; decimals--)
-        digits /= 10;
+void ga_print_scaled(struct ga_buffer *out, bool negative, uint64_t digits, int decimals) {
     char text[32];
     char *first = text + sizeof text;
     for (int place = 0; place <= decimals || digits > 0; place++, digits /= 10) {
@@ -123,8 +120,15 @@ static void print_decimal(struct ga_buffer *out, bool negative, uint64_t digits,
     ga_buffer_add(out, first, (size_t)(text + sizeof text - first));
 }
 
+/* The same, without trailing zeros. */
+static void print_decimal(struct ga_buffer *out, bool negative, uint64_t digits, int decimals) {
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    ga_print_scaled(out, negative, digits, decimals);
+}
+
 void ga_print_whole(struct ga_buffer *out, uint64_t value) {
-    print_decimal(out, false, value, 0);
+    ga_print_scaled(out, false, value, 0);
 }
 
 /* A float times 10^12 or less is exact in a double, so this rounds as printf does. */

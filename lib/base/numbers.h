@@ -19,6 +19,8 @@ void ga_print_real(struct ga_buffer *out, double value);
 /* The precision for %g that shows a score to people: 9, or every digit of a whole number. */
 int ga_score_digits(double score);
 
+/* digits / 10^decimals, for at most 22 decimals, all of which are shown. */
+void ga_print_scaled(struct ga_buffer *out, bool negative, uint64_t digits, int decimals);
 void ga_print_whole(struct ga_buffer *out, uint64_t value);
 
 /* As %.9g does, which reads back exactly, but several times faster. */

@@ -15,6 +15,10 @@ double ga_cos_degrees(double degrees) {
     return x * series;
 }
 
+double ga_sin_degrees(double degrees) {
+    return ga_cos_degrees(degrees - 90);
+}
+
 /* For a tangent from 0 to 1: atan(t) = atan(c) + atan((t - c) / (1 + t c)), where c is the multiple
  * of 1/8 just below t, so that the series is short and the sum cancels nothing. */
 static double arctangent(double tangent) {

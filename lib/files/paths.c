@@ -31,6 +31,11 @@ static bool look_up(const char *path, struct stat *status) {
     return strcmp(path, "-") != 0 && stat(path, status) == 0;
 }
 
+const char *ga_base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 bool ga_is_regular_file(const char *path) {
     struct stat status;
     return look_up(path, &status) && S_ISREG(status.st_mode);

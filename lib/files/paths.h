@@ -14,6 +14,9 @@ GA_CHECKED bool ga_path_join(char path[PATH_MAX], const char *directory, const c
 GA_CHECKED bool ga_path_beside(char path[PATH_MAX], const char *file, const char *name,
                                struct ga_error *error);
 
+/* What follows the last slash, or all of a path that has none. */
+const char *ga_base_name(const char *path);
+
 /* Both are false for "-". */
 bool ga_is_regular_file(const char *path);
 bool ga_is_directory(const char *path);

@@ -45,8 +45,7 @@ static bool read_fixed_key(struct ga_job *job, const struct ga_yaml *fixed,
 }
 
 static bool is_named_as_tsplib(const char *path) {
-    const char *name = strrchr(path, '/');
-    const char *suffix = strstr(name ? name : path, ".tsp");
+    const char *suffix = strstr(ga_base_name(path), ".tsp");
     return suffix && (strcmp(suffix, ".tsp") == 0 || strcmp(suffix, ".tsp.gz") == 0);
 }
 

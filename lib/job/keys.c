@@ -86,8 +86,10 @@ const char *ga_key_dot(const struct ga_key *key) {
 
 static bool store(const struct ga_key *key, const struct ga_yaml *value, void *field) {
     if (key->choices == booleans) {
-        *(int *)field = strcasecmp(value->text, "true") == 0;
-        return !value->quoted && (*(int *)field || strcasecmp(value->text, "false") == 0);
+        bool flag = false;
+        bool valid = ga_parse_flag(value, &flag);
+        *(int *)field = flag;
+        return valid;
     }
     if (key->type == GA_KEY_CHOICE) {
         *(int *)field = ga_find_word(key->choices, value->text);

@@ -46,6 +46,12 @@ bool ga_read_count_value(const struct ga_yaml *item, int least, int most, int *v
     return ga_fail_on_value(item, error);
 }
 
+bool ga_parse_flag(const struct ga_yaml *item, bool *value) {
+    const char *text = is_bare(item) ? item->text : "";
+    *value = strcasecmp(text, "true") == 0;
+    return *value || strcasecmp(text, "false") == 0;
+}
+
 bool ga_read_choice_value(const struct ga_yaml *item, const char *const *choices, int *value,
                           struct ga_error *error) {
     if (!item)

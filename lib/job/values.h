@@ -11,6 +11,9 @@ GA_CHECKED bool ga_read_real_value(const struct ga_yaml *item, double least, dou
 GA_CHECKED bool ga_read_count_value(const struct ga_yaml *item, int least, int most, int *value,
                                     struct ga_error *error);
 
+/* Whether an item is a bare true or false, in any case. */
+GA_CHECKED bool ga_parse_flag(const struct ga_yaml *item, bool *value);
+
 /* The index in `choices`, a list that NULL ends. */
 GA_CHECKED bool ga_read_choice_value(const struct ga_yaml *item, const char *const *choices,
                                      int *value, struct ga_error *error);

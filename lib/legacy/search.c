@@ -1,6 +1,5 @@
 /* The generations of a legacy run, and the score file that lists them. */
-#include <time.h>
-
+#include "lib/base/clock.h"
 #include "lib/legacy/run.h"
 
 enum { STARTERS = -1 }; /* the generation under which RAGTAG lists them */
@@ -63,9 +62,7 @@ static bool list_start(struct ga_legacy_run *run, struct ga_engine *engine,
 
 bool ga_legacy_search(struct ga_legacy_run *run, struct ga_engine *engine, bool list_scores,
                       bool (*should_stop)(void), struct ga_error *error) {
-    struct timespec start;
-    struct timespec end;
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    double start = ga_seconds();
     ga_engine_start(engine);
     bool ok = ga_engine_seed(engine, error) && (!list_scores || list_start(run, engine, error));
 
@@ -78,8 +75,6 @@ bool ga_legacy_search(struct ga_legacy_run *run, struct ga_engine *engine, bool 
             ok = list_generation(run, engine, number, error);
     }
     ok = ok && rank_best(run, engine, settings->population, error);
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    run->seconds =
-        (double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec);
+    run->seconds = ga_seconds() - start;
     return ok;
 }

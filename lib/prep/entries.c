@@ -61,11 +61,7 @@ bool ga_check_entries(const struct ga_yaml *list, const struct ga_entry_form *fo
 }
 
 bool ga_read_flag_value(const struct ga_yaml *item, bool *value, struct ga_error *error) {
-    if (!item)
-        return true;
-    const char *text = item->kind == GA_YAML_SCALAR && !item->quoted ? item->text : "";
-    *value = strcasecmp(text, "true") == 0;
-    if (*value || strcasecmp(text, "false") == 0)
+    if (!item || ga_parse_flag(item, value))
         return true;
     ga_error_set(error, item->place, "%s must be true or false", item->key);
     return ga_fail_on_value(item, error);

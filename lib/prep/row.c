@@ -12,7 +12,7 @@ static double term_energy(const struct ga_mm_term *term, double degrees) {
     if (term->cosine != 0)
         energy += term->cosine * ga_cos_degrees(term->periodicity * degrees);
     if (term->sine != 0)
-        energy += term->sine * ga_cos_degrees(term->periodicity * degrees - 90);
+        energy += term->sine * ga_sin_degrees(term->periodicity * degrees);
     return energy;
 }
 

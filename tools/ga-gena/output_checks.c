@@ -18,10 +18,9 @@ static bool resolve(char resolved[PATH_MAX], const char *path, struct ga_error *
         return ga_path_copy(resolved, "", error);
     char beside[PATH_MAX];
     char directory[PATH_MAX];
-    const char *slash = strrchr(path, '/');
     return ga_path_beside(beside, path, ".", error) &&
            ga_path_join(resolved, realpath(beside, directory) ? directory : beside,
-                        slash ? slash + 1 : path, error);
+                        ga_base_name(path), error);
 }
 
 static bool check_output(const struct request *request, int index, struct ga_error *error) {

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/base/numbers.h"
+#include "lib/files/paths.h"
 #include "lib/files/tsv.h"
 
 /* kcal/mol. A mistyped E_QM must not shift every other conformer of its dataset. */
@@ -27,7 +29,7 @@ double ga_reference_energy(const struct ga_review *review, int dataset) {
 
 const char *ga_portable_file_name(const struct ga_torsion_model *model, int file) {
     const char *name = model->files[file];
-    return *name == '/' ? strrchr(name, '/') + 1 : name;
+    return *name == '/' ? ga_base_name(name) : name;
 }
 
 /* A tab and six decimals, several times quicker than printf. */
@@ -36,19 +38,9 @@ static void print_energy(double energy, struct ga_buffer *out) {
         ga_buffer_print(out, "\t%.6f", energy);
         return;
     }
-    char text[24];
-    char *first = text + sizeof text;
     long long millionths = llrint(energy * 1e6);
-    long long rest = llabs(millionths);
-    for (int place = 0; place <= 6 || rest > 0; place++, rest /= 10) {
-        if (place == 6)
-            *--first = '.';
-        *--first = (char)('0' + rest % 10);
-    }
-    if (millionths < 0)
-        *--first = '-';
-    *--first = '\t';
-    ga_buffer_add(out, first, (size_t)(text + sizeof text - first));
+    ga_buffer_add(out, "\t", 1);
+    ga_print_scaled(out, millionths < 0, (uint64_t)llabs(millionths), 6);
 }
 
 static void make_cell(const char *text, struct ga_buffer *cell) {

@@ -55,8 +55,7 @@ static bool fill_rows(const struct ga_torsion_model *model, const struct ga_data
                     continue;
                 cells[column_of[genes[n]]] += ga_cos_degrees(n * angles[i]);
                 if (model->free_phases)
-                    cells[set->columns / 2 + column_of[genes[n]]] +=
-                        ga_cos_degrees(n * angles[i] - 90);
+                    cells[set->columns / 2 + column_of[genes[n]]] += ga_sin_degrees(n * angles[i]);
             }
         }
     }

@@ -20,7 +20,7 @@ void ga_series_add(struct ga_series *series, int n, struct ga_term term) {
         return;
     }
     series->cosine[n] += term.height * ga_cos_degrees(term.phase);
-    series->sine[n] += term.height * ga_cos_degrees(term.phase - 90);
+    series->sine[n] += term.height * ga_sin_degrees(term.phase);
 }
 
 double ga_series_energy(const struct ga_series *series, double degrees) {
@@ -29,7 +29,7 @@ double ga_series_energy(const struct ga_series *series, double degrees) {
         if (series->cosine[n] != 0)
             energy += series->cosine[n] * ga_cos_degrees(n * degrees);
         if (series->sine[n] != 0)
-            energy += series->sine[n] * ga_cos_degrees(n * degrees - 90);
+            energy += series->sine[n] * ga_sin_degrees(n * degrees);
     }
     return energy;
 }

@@ -6,6 +6,7 @@
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
 #include "lib/files/input.h"
+#include "lib/files/paths.h"
 
 struct reader {
     struct ga_input input;
@@ -237,10 +238,10 @@ bool ga_training_read_labelled(struct ga_torsion_model *model, struct ga_labels 
                                const char *path, struct ga_buffer *notes, struct ga_error *error) {
     *model = (struct ga_torsion_model){0};
     struct reader reader = {.model = model, .notes = notes, .error = error};
-    const char *slash = strrchr(path, '/'); /* the folder would tie results to one machine */
+    /* The folder would tie results to one machine. */
+    const char *name = ga_base_name(ga_input_name(path));
     bool ok = ga_input_open(&reader.input, path, error) &&
-              (ga_torsion_add_file(model, slash ? slash + 1 : ga_input_name(path)) == 0 ||
-               GA_NO_MEMORY(error)) &&
+              (ga_torsion_add_file(model, name) == 0 || GA_NO_MEMORY(error)) &&
               read_declarations(&reader) && read_datasets(&reader) && check_genes_are_used(&reader);
     if (ok)
         describe(&reader);

@@ -16,9 +16,8 @@ static struct ga_point on_globe(struct ga_point city) {
     double latitude = shortfall * ga_geo_degrees(city.x);
     double longitude = shortfall * ga_geo_degrees(city.y);
     double radius = ga_cos_degrees(latitude);
-    return (struct ga_point){radius * ga_cos_degrees(longitude),
-                             radius * ga_cos_degrees(longitude - 90),
-                             ga_cos_degrees(latitude - 90)};
+    return (struct ga_point){radius * ga_cos_degrees(longitude), radius * ga_sin_degrees(longitude),
+                             ga_sin_degrees(latitude)};
 }
 
 static bool build_globe(struct ga_atlas *atlas) {

@@ -1,4 +1,4 @@
-/* What counts as a difference, and who may absorb whom. docs/sequences.md gives the rules. */
+/* What counts as a difference, and who may absorb whom. See docs/problems/sequences.md. */
 #ifndef GA_CLUSTER_RULE_H
 #define GA_CLUSTER_RULE_H
 

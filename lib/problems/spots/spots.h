@@ -1,4 +1,4 @@
-/* The centre of a Gaussian spot in each of many 3 x 3 patches. See docs/spots.md. */
+/* The centre of a Gaussian spot in each of many 3 x 3 patches. See docs/problems/spots.md. */
 #ifndef GA_PROBLEMS_SPOTS_SPOTS_H
 #define GA_PROBLEMS_SPOTS_SPOTS_H
 

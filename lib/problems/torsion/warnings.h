@@ -1,4 +1,4 @@
-/* Signs that a fit, however well it scores, should not be trusted. docs/warnings.md has the rules.
+/* Signs that a fit, however well it scores, should not be trusted. docs/report.md has the rules.
  */
 #ifndef GA_TORSION_WARNINGS_H
 #define GA_TORSION_WARNINGS_H

@@ -1,4 +1,4 @@
-/* Reads a TSPLIB instance. docs/tsp.md says what is accepted. */
+/* Reads a TSPLIB instance. docs/problems/tsp.md says what is accepted. */
 #ifndef GA_TSP_READER_H
 #define GA_TSP_READER_H
 

@@ -68,7 +68,7 @@ start = $(if $(GA_MIGRATE),migrated,pop)/$(GA_FROM)-$@.pop.gz
 .PHONY: prepare epoch solve report $(GA_SHARDS)
 
 prepare:
-	@exec "$$GA_BIN/ga-prep" --run "$$GA_OUT" $(GA_SOURCE_OPTION) "$$GA_SOURCE"
+	@exec "$$GA_BIN/ga-prep" --run "$$GA_OUT" $(GA_THREAD_OPTION) $(GA_SOURCE_OPTION) "$$GA_SOURCE"
 
 # The rest run inside OUT. GA_SHARDS are those that have yet to finish the epoch.
 epoch: $(GA_SHARDS)
@@ -87,7 +87,8 @@ else
 $(GA_SHARDS):
 	@mkdir -p pop $(if $(GA_MIGRATE),migrated)
 ifneq ($(GA_MIGRATE),)
-	@exec "$$GA_BIN/ga-migrate" problem.bin $(previous) --shard $(shard_number) -o $(start)
+	@exec "$$GA_BIN/ga-migrate" problem.bin $(previous) --shard $(shard_number) \
+	  $(GA_THREAD_OPTION) -o $(start)
 endif
 	@exec "$$GA_BIN/ga-evolve" problem.bin --job run-settings.yaml --shard $(shard_number) \
 	  $(if $(GA_FROM),--from $(start)) $(GA_EVOLVE_OPTIONS) $(GA_THREAD_OPTION) -o pop
@@ -97,7 +98,7 @@ solve:
 	  -o $(GA_SOLUTION)
 
 report: $(GA_SOLVE)
-	@exec "$$GA_BIN/ga-report" problem.bin $(previous) $(GA_SOLUTION) -o .
+	@exec "$$GA_BIN/ga-report" problem.bin $(previous) $(GA_SOLUTION) $(GA_THREAD_OPTION) -o .
 
 endif
 endif

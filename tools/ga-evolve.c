@@ -1,3 +1,4 @@
+#include "kernels/cpu/pool.h"
 #include "lib/files/paths.h"
 #include "lib/population/fresh.h"
 #include "lib/population/reader.h"
@@ -167,6 +168,7 @@ int main(int argc, char **argv) {
     request.problem =
         cli_parse(&(struct cli_tool){"ga-evolve", help, options, 1, 1}, argc, argv).values[0];
     cli_refuse_terminal(request.output);
+    ga_set_default_threads(request.threads);
     stop_after(request.max_time);
     struct ga_error error;
     struct ga_pause pause = {stop_requested, request.save_every, false};

@@ -1,3 +1,4 @@
+#include "kernels/cpu/pool.h"
 #include "lib/files/paths.h"
 #include "lib/population/writer.h"
 #include "lib/run/migrate.h"
@@ -11,6 +12,7 @@ static const char help[] =
     "\n"
     "      --shard N      the shard that receives, from 0; needed with several shards\n"
     "  -o, --output FILE  the population to write (default: standard output)\n"
+    "      --threads N    CPU threads (default: every available core)\n"
     "  -h, --help, --version\n"
     "\n"
     "- is standard input.\n"
@@ -20,9 +22,11 @@ static const char help[] =
 int main(int argc, char **argv) {
     const char *output = "-";
     int shard = -1;
+    int threads = 0;
     const struct cli_option options[] = {
         {"shard", .number = &shard, .most = GA_MOST_SHARDS - 1},
         {"output", 'o', .text = &output},
+        {"threads", .number = &threads, .least = 1, .most = CLI_MOST_THREADS},
         {0},
     };
     struct cli_operands files =
@@ -30,6 +34,7 @@ int main(int argc, char **argv) {
     if (shard < 0 && files.count > 2)
         cli_bad_usage("say with --shard which shard receives");
     cli_refuse_terminal(output);
+    ga_set_default_threads(threads);
 
     struct ga_error error;
     struct ga_problem problem = {0};

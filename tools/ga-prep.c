@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "kernels/cpu/pool.h"
 #include "lib/files/input.h"
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
@@ -28,6 +29,7 @@ static const char help[] =
     "      --energies FILE, --unit UNIT, --column NAME\n"
     "                     for --init, if the conformers' files do not state them\n"
     "      --training     write a job's fit and datasets as a RAGTAG training file\n"
+    "      --threads N    CPU threads (default: every available core)\n"
     "  -h, --help, --version\n"
     "\n"
     "- is standard input: a job, or with --input a training file.\n"
@@ -100,6 +102,7 @@ static int compile(struct request request, struct cli_operands operands) {
 int main(int argc, char **argv) {
     struct request request = {0};
     struct energy_options energies = {0};
+    int threads = 0;
     bool list = false;
     bool init = false;
     bool training = false;
@@ -114,10 +117,12 @@ int main(int argc, char **argv) {
         {"unit", .text = &energies.unit},
         {"column", .text = &energies.column},
         {"training", .flag = &training},
+        {"threads", .number = &threads, .least = 1, .most = CLI_MOST_THREADS},
         {0},
     };
     struct cli_operands operands =
         cli_parse(&(struct cli_tool){"ga-prep", help, options, 0, INT_MAX}, argc, argv);
+    ga_set_default_threads(threads);
     if (request.output && request.directory)
         cli_bad_usage("give -o or --run, not both");
     if (!request.output)

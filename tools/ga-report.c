@@ -1,3 +1,4 @@
+#include "kernels/cpu/pool.h"
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
 #include "lib/parameters/check.h"
@@ -25,6 +26,7 @@ static const char help[] =
     "                       also compare a fitted molecule's energies with the prediction\n"
     "      --tour FILE      print the length of a TSPLIB tour of DATA, which may also be\n"
     "                       a .tsp file; with -o, draw it in tour.html\n"
+    "      --threads N      CPU threads (default: every available core)\n"
     "  -h, --help, --version\n"
     "\n"
     "Prints a table of the scores. - is standard input.\n"
@@ -36,16 +38,19 @@ static const char help[] =
 
 static struct request read_request(int argc, char **argv) {
     struct request request = {.format = NO_EXPORT};
+    int threads = 0;
     const struct cli_option options[] = {
         {"output", 'o', .text = &request.output},
         {"frcmod", .text = &request.frcmod},
         {"export", .number = &request.format, .choices = ga_export_formats},
         {"check", .text = &request.prmtop},
         {"tour", .text = &request.tour},
+        {"threads", .number = &threads, .least = 1, .most = CLI_MOST_THREADS},
         {0},
     };
     request.files =
         cli_parse(&(struct cli_tool){"ga-report", help, options, 0, INT_MAX}, argc, argv);
+    ga_set_default_threads(threads);
     int files = request.files.count;
     if (request.tour && (files != 1 || request.frcmod))
         cli_bad_usage("--tour takes one problem file, job or .tsp file, and no frcmod");

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "kernels/cpu/pool.h"
 #include "lib/job/job.h"
 #include "tools/cli.h"
 #include "tools/ga-run/driver.h"
@@ -78,6 +79,7 @@ int main(int argc, char **argv) {
     if ((order.stage == STAGE_SHARD) != (order.shard != EVERY_SHARD))
         cli_bad_usage("--stage shard and --shard go together");
 
+    ga_set_default_threads(steps.threads);
     stop_after(max_time);
     if (getenv("GA_MAKE")) /* started by ga.mk, which cannot pass on a SIGKILL */
         stop_with_parent();

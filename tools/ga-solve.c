@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "kernels/cpu/pool.h"
 #include "lib/files/paths.h"
 #include "lib/population/writer.h"
 #include "lib/run/solution.h"
@@ -86,6 +87,7 @@ int main(int argc, char **argv) {
     request.problem =
         cli_parse(&(struct cli_tool){"ga-solve", help, options, 1, 1}, argc, argv).values[0];
     cli_refuse_terminal(request.output);
+    ga_set_default_threads(request.threads);
     struct ga_error error;
     return cli_finish(run(&request, &error), &error);
 }

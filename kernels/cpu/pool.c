@@ -33,6 +33,17 @@ int ga_available_cores(void) {
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
+static atomic_int default_threads;
+
+int ga_default_threads(void) {
+    int threads = atomic_load(&default_threads);
+    return threads > 0 ? threads : ga_available_cores();
+}
+
+void ga_set_default_threads(int threads) {
+    atomic_store(&default_threads, threads);
+}
+
 static void work(struct ga_pool *pool, int thread) {
     int left = atomic_load(&pool->unclaimed);
     while (left > 0) {
@@ -77,7 +88,7 @@ static void *serve(void *argument) {
 
 struct ga_pool *ga_pool_open(int threads) {
     if (threads == 0)
-        threads = ga_available_cores();
+        threads = ga_default_threads();
     struct ga_pool *pool = calloc(1, sizeof *pool + (size_t)threads * sizeof(struct worker));
     if (!pool)
         return NULL;

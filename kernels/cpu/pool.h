@@ -10,8 +10,11 @@ typedef void ga_task(void *context, int item, int thread);
 /* The cores that this process may run on. */
 int ga_available_cores(void);
 
-/* `threads` 0 means every available core. NULL if out of memory. If the system refuses a thread,
- * the pool makes do with fewer. */
+/* What `threads` 0 means in this process: every available core, unless a number above 0 is set. */
+int ga_default_threads(void);
+void ga_set_default_threads(int threads);
+
+/* NULL if out of memory. If the system refuses a thread, the pool makes do with fewer. */
 struct ga_pool *ga_pool_open(int threads);
 void ga_pool_close(struct ga_pool *pool);
 int ga_pool_threads(const struct ga_pool *pool);

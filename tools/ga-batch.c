@@ -1,7 +1,7 @@
 #include "lib/base/clock.h"
 #include "lib/files/output.h"
 #include "lib/report/report.h"
-#include "lib/stage/results.h"
+#include "lib/report/stage_results.h"
 #include "tools/cli.h"
 #include "tools/stop.h"
 

@@ -1,5 +1,6 @@
 #include "kernels/cpu/pool.h"
 #include "lib/files/paths.h"
+#include "lib/job/job.h"
 #include "lib/population/fresh.h"
 #include "lib/population/reader.h"
 #include "lib/population/refresh.h"

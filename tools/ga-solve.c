@@ -2,8 +2,10 @@
 
 #include "kernels/cpu/pool.h"
 #include "lib/files/paths.h"
+#include "lib/job/job.h"
 #include "lib/population/writer.h"
 #include "lib/run/solution.h"
+#include "lib/solve/validation.h"
 #include "tools/cli.h"
 
 static const char help[] =

@@ -2,7 +2,7 @@
 #ifndef GA_ALGORITHMS_GENETIC_H
 #define GA_ALGORITHMS_GENETIC_H
 
-#include "lib/algorithms/algorithm.h"
+#include "lib/problems/algorithm.h"
 
 /* For reals under the dispersion objective. */
 extern const struct ga_algorithm ga_genetic_algorithm;

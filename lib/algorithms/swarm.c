@@ -2,6 +2,7 @@
 
 #include "kernels/real_swarm.h"
 #include "lib/algorithms/effort.h"
+#include "lib/algorithms/phases.h"
 #include "lib/problems/problem.h"
 
 /* Constriction is Clerc and Kennedy's, for pulls that add up to 4.1. */

@@ -2,7 +2,7 @@
 #ifndef GA_ALGORITHMS_SWARM_H
 #define GA_ALGORITHMS_SWARM_H
 
-#include "lib/algorithms/algorithm.h"
+#include "lib/problems/algorithm.h"
 
 /* For reals under the dispersion objective. Each island is one swarm. */
 extern const struct ga_algorithm ga_swarm_algorithm;

@@ -9,7 +9,7 @@
 
 #include "lib/cluster/clusters.h"
 #include "lib/cluster/rule.h"
-#include "lib/stage/stage.h"
+#include "lib/run/stage.h"
 
 struct ga_cluster_means {
     enum ga_device_wish device;

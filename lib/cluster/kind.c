@@ -8,6 +8,7 @@
 #include "lib/cluster/page.h"
 #include "lib/cluster/reader.h"
 #include "lib/cluster/writers.h"
+#include "lib/job/job.h"
 #include "lib/job/values.h"
 
 #define CLUSTERS_FILE "clusters.tsv"

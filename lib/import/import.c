@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "lib/base/name_list.h"
 #include "lib/base/words.h"
 #include "lib/import/readers.h"
-#include "lib/problems/name_list.h"
 
 static const size_t largest_file = (size_t)16 << 30;
 

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "lib/base/name_list.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
 #include "lib/import/cells.h"
 #include "lib/import/readers.h"
-#include "lib/problems/name_list.h"
 
 enum { NO_COLUMN = -1 };
 

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "lib/base/name_list.h"
 #include "lib/base/numbers.h"
 #include "lib/population/refresh.h"
 #include "lib/population/workbench.h"
-#include "lib/problems/name_list.h"
 
 static bool find_row(const struct ga_population *population, const char *file,
                      struct ga_gene_change change, int *row, struct ga_error *error) {

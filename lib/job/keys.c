@@ -8,8 +8,6 @@
 #include "lib/job/pairing.h"
 #include "lib/job/values.h"
 
-const char *const ga_algorithm_names[] = {"genetic", "swarm", "walk", NULL};
-
 /* Each in the order of its enum. */
 static const char *const booleans[] = {"false", "true", NULL};
 static const char *const topologies[] = {"ring", "random", "all", "none", NULL};

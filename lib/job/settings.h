@@ -1,82 +1,20 @@
-/* A job's settings. docs/job.md describes them and schemas/job.schema.json mirrors them. */
+/* The defaults of a job's settings, and reading, printing and comparing them. */
 #ifndef GA_JOB_SETTINGS_H
 #define GA_JOB_SETTINGS_H
 
-#include "kernels/backend.h"
-#include "kernels/ops/swarm.h"
 #include "lib/files/yaml_tree.h"
+#include "lib/problems/settings.h"
 
 enum {
-    GA_UNTIL_STALLED = -1,
-    GA_KEEP_ALL = -1,
     GA_MOST_GENERATIONS = 999999999, /* these two fit a checkpoint's name */
     GA_MOST_SHARDS = 10000,
     GA_MOST_INDIVIDUALS = 1 << 26, /* in a shard */
 };
 
-#define GA_NO_TARGET (-1.0)
-#define GA_BOLTZMANN_CONSTANT 0.001987204 /* kcal/mol/K */
-
 struct ga_problem;
-
-enum ga_preset { GA_PRESET_DEFAULT, GA_PRESET_GENA, GA_PRESET_RAGTAG };
-enum ga_survival_rule { GA_SURVIVE_BEST, GA_SURVIVE_ELITIST };
-
-struct ga_genetic_settings {
-    int preset;    /* enum ga_preset: only a source of defaults */
-    int selection; /* enum ga_selection */
-    int tournament;
-    int mating_weight; /* enum ga_mating_weight */
-    double temperature;
-    int crossover; /* enum ga_crossover */
-    double crossover_rate;
-    int mutation; /* enum ga_mutation */
-    double mutation_rate;
-    double mutation_growth;
-    double mutation_step;
-    double difference_rate;
-    int survival; /* enum ga_survival_rule */
-    double elite;
-};
-
-struct ga_walk_settings {
-    int steps; /* in each repetition */
-};
-
-struct ga_stall_rule {
-    int generations;
-    double tolerance;
-};
-
-struct ga_settings {
-    int problem;   /* index into ga_problem_names */
-    int algorithm; /* index into ga_algorithm_names */
-    int64_t seed;
-    int population; /* per island */
-    int islands;    /* per shard */
-    int shards;
-    int generations; /* or GA_UNTIL_STALLED */
-    int epoch;
-    double target; /* or GA_NO_TARGET */
-    int keep;      /* or GA_KEEP_ALL */
-    int search;
-    int solve;
-    int held_out;          /* whether the solver also cross-validates */
-    int effort;            /* of its search among subsets of terms */
-    double gap;            /* or GA_NO_TARGET */
-    int stop_on_agreement; /* whether a run ends once all islands have the same best score */
-    struct ga_migration migration;
-    struct ga_stall_rule stall;
-    struct ga_genetic_settings genetic;
-    struct ga_swarm_settings swarm;
-    struct ga_walk_settings walk;
-};
 
 /* Population files hold only the settings that shape the search, and not how long it runs. */
 enum ga_settings_scope { GA_ALL_SETTINGS, GA_SEARCH_SETTINGS };
-
-extern const char *const ga_problem_names[];
-extern const char *const ga_algorithm_names[];
 
 struct ga_settings ga_preset_settings(enum ga_preset preset);
 struct ga_settings ga_default_settings(void);

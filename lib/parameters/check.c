@@ -2,6 +2,7 @@
 
 #include "lib/amber/compare.h"
 #include "lib/files/paths.h"
+#include "lib/job/job.h"
 #include "lib/parameters/listing.h"
 #include "lib/parameters/prediction.h"
 #include "lib/parameters/scoring.h"

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "lib/amber/prmtop.h"
+#include "lib/base/name_list.h"
 #include "lib/parameters/formats.h"
-#include "lib/problems/name_list.h"
 
 const char *const ga_export_formats[] = {"gromacs", "openmm", "charmm", NULL};
 

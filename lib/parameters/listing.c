@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/amber/torsions.h"
-#include "lib/problems/name_list.h"
+#include "lib/base/name_list.h"
 
 #define TORSION_ROW "%-7s  %-11s  %-35s  %s\n"
 

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "lib/base/name_list.h"
 #include "lib/files/json.h"
 #include "lib/files/paths.h"
-#include "lib/problems/name_list.h"
 #include "lib/problems/torsion/conformer_table.h"
 #include "lib/problems/torsion/frcmod_entries.h"
 #include "lib/problems/torsion/score_tables.h"

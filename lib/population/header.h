@@ -3,7 +3,7 @@
 #define GA_POPULATION_HEADER_H
 
 #include "lib/population/history.h"
-#include "lib/solve/validation.h"
+#include "lib/problems/solution.h"
 
 #define GA_POPULATION_FIRST_LINE "# format: gapipe-population"
 #define GA_CHECKSUM_LINE "# checksum: \"%08x\""

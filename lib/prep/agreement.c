@@ -4,7 +4,7 @@
 
 #include "lib/conformers/units.h"
 #include "lib/problems/linear.h"
-#include "lib/problems/torsion/series.h"
+#include "lib/torsion/series.h"
 
 enum { FEWEST_TO_COMPARE = 5, FEWEST_TO_CORRELATE = 10 };
 

@@ -6,7 +6,7 @@
 #include "lib/amber/prmtop.h"
 #include "lib/conformers/energies.h"
 #include "lib/files/yaml_tree.h"
-#include "lib/problems/torsion/model.h"
+#include "lib/torsion/model.h"
 
 struct ga_molecule {
     const char *name; /* of its topology, as the job first gives it */

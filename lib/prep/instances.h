@@ -3,7 +3,7 @@
 #define GA_PREP_INSTANCES_H
 
 #include "lib/amber/prmtop.h"
-#include "lib/problems/torsion/model.h"
+#include "lib/torsion/model.h"
 
 /* The proper's type, in the direction of its atoms. False if a frcmod could not name it. */
 GA_CHECKED bool ga_type_of_proper(const struct ga_prmtop *prmtop,

@@ -5,7 +5,7 @@
 
 #include "lib/amber/torsions.h"
 #include "lib/prep/instances.h"
-#include "lib/problems/torsion/series.h"
+#include "lib/torsion/series.h"
 
 /* Above the rounding of a prmtop's nine digits, and below any difference that was meant. */
 static const double same_within = 1e-6;

@@ -2,12 +2,11 @@
 
 #include <string.h>
 
+#include "lib/base/name_list.h"
 #include "lib/prep/agreement.h"
 #include "lib/prep/measure.h"
 #include "lib/prep/old_terms.h"
 #include "lib/prep/selection.h"
-#include "lib/problems/name_list.h"
-#include "lib/problems/torsion/options.h"
 
 static bool check_keys(const struct ga_yaml *job, struct ga_error *error) {
     static const char *const clashes[][2] = {
@@ -88,8 +87,11 @@ bool ga_prepare_model(struct ga_torsion_model *model, const struct ga_job *job,
     if (ok)
         describe(model, &list, notes);
     ga_dataset_list_free(&list);
-    if (!ok || !ga_torsion_apply_options(model, job, notes, error))
-        return false;
+    return ok;
+}
+
+bool ga_note_doubts(struct ga_torsion_model *model, struct ga_buffer *notes,
+                    struct ga_error *error) {
     ga_caution_about_phases(model);
     return (!model->cautions.failed && note_warnings(model, notes)) || GA_NO_MEMORY(error);
 }

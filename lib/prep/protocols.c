@@ -1,7 +1,7 @@
 #include "lib/prep/protocols.h"
 
+#include "lib/base/name_list.h"
 #include "lib/files/json.h"
-#include "lib/problems/name_list.h"
 
 static const struct {
     const char *name, *meaning;

@@ -3,7 +3,7 @@
 #define GA_PREP_PROTOCOLS_H
 
 #include "lib/problems/findings.h"
-#include "lib/problems/torsion/model.h"
+#include "lib/torsion/model.h"
 
 /* Adds "protocols" to the summary, and a row to the page. Nothing for a training file. */
 void ga_report_protocols(const struct ga_torsion_model *model, struct ga_findings *findings);

@@ -1,9 +1,9 @@
 #include "lib/prep/training_writer.h"
 
+#include "lib/base/name_list.h"
 #include "lib/base/numbers.h"
 #include "lib/problems/linear.h"
-#include "lib/problems/name_list.h"
-#include "lib/problems/torsion/series.h"
+#include "lib/torsion/series.h"
 
 static bool check_expressible(const struct ga_torsion_model *model, const struct ga_job *job,
                               struct ga_error *error) {

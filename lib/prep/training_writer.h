@@ -3,7 +3,7 @@
 #define GA_PREP_TRAINING_WRITER_H
 
 #include "lib/job/job.h"
-#include "lib/problems/torsion/model.h"
+#include "lib/torsion/model.h"
 
 /* The model's types share all of their genes or none. Fails if the file would have another optimum
  * than the job has without a restraint; `notes` hears of all else that the file cannot hold. */

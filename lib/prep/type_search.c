@@ -3,8 +3,8 @@
 #include <limits.h>
 #include <string.h>
 
+#include "lib/base/name_list.h"
 #include "lib/prep/instances.h"
-#include "lib/problems/name_list.h"
 
 static struct ga_torsion_type reversed(const struct ga_torsion_type *type) {
     struct ga_torsion_type turned = *type;

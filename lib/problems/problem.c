@@ -3,10 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/base/name_list.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
 #include "lib/problems/fixed_point.h"
-#include "lib/problems/name_list.h"
+
+const char *const ga_algorithm_names[] = {"genetic", "swarm", "walk", NULL};
 
 const struct ga_problem_kind *ga_problem_kind_of(const struct ga_settings *settings) {
     return ga_problem_kinds[settings->problem];

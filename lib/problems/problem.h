@@ -3,19 +3,21 @@
 #ifndef GA_PROBLEMS_PROBLEM_H
 #define GA_PROBLEMS_PROBLEM_H
 
-#include "lib/algorithms/algorithm.h"
 #include "lib/files/binary.h"
 #include "lib/files/input.h"
-#include "lib/job/job.h"
+#include "lib/problems/algorithm.h"
+#include "lib/problems/goal.h"
 #include "lib/problems/linear.h"
 
 enum { GA_MOST_GENES = 1 << 16, GA_GENE_NAME_SIZE = 32, GA_FIXED = -1 };
 
 struct ga_findings;
+struct ga_job;
 struct ga_outcome;
 struct ga_population;
 struct ga_solution;
 struct ga_solving;
+struct ga_stage;
 
 /* In files, in imports and in an outcome, a gene is a number, as people see it. */
 enum ga_genome_type {
@@ -23,7 +25,6 @@ enum ga_genome_type {
     GA_PERMUTATION, /* a word for each gene, from 0; people see them from 1 */
     GA_BITS,        /* packed: see kernels/ops/row.h */
 };
-struct ga_stage;
 
 struct ga_gene_name {
     char text[GA_GENE_NAME_SIZE];

@@ -2,7 +2,19 @@
 #ifndef GA_PROBLEMS_SOLUTION_H
 #define GA_PROBLEMS_SOLUTION_H
 
-#include "lib/solve/validation.h"
+#include <stdbool.h>
+
+/* Weighted like the set's score, and NAN where unknown. */
+struct ga_set_errors {
+    double held_out; /* each row under a fit that did not see it */
+    double left_out; /* under a fit to other sets alone, if they use all its genes */
+};
+
+/* Starts as {0}, which knows nothing. Free `sets`. */
+struct ga_validation {
+    int set_count;
+    struct ga_set_errors *sets;
+};
 
 struct ga_solving {
     bool held_out; /* also cross-validate */

@@ -4,10 +4,11 @@
 
 #include "lib/problems/problem.h"
 
-/* `problem` has nothing fixed yet; this marks the genes that the job fixes. */
-GA_CHECKED bool ga_steering_compile(struct ga_problem *problem, const struct ga_job *job,
-                                    struct ga_buffer *out, struct ga_buffer *notes,
-                                    struct ga_error *error);
+int ga_count_fixed_genes(const struct ga_problem *problem);
+
+/* `start` has a value, or NAN, for each declared gene of each row. */
+void ga_steering_encode(const struct ga_problem *problem, const double *start, int rows,
+                        struct ga_buffer *out);
 
 /* False if out of memory or malformed; the second sets in->failed. */
 GA_CHECKED bool ga_steering_decode(struct ga_problem *problem, struct ga_fields *in);

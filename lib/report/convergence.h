@@ -3,7 +3,7 @@
 #define GA_REPORT_CONVERGENCE_H
 
 #include "lib/page/html.h"
-#include "lib/problems/outcome.h"
+#include "lib/report/outcome.h"
 
 /* Adds nothing if no generation was bred. */
 void ga_add_convergence(const struct ga_outcome *outcome, struct ga_page *page);

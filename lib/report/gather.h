@@ -2,8 +2,8 @@
 #ifndef GA_REPORT_GATHER_H
 #define GA_REPORT_GATHER_H
 
-#include "lib/problems/outcome.h"
 #include "lib/problems/problem.h"
+#include "lib/report/outcome.h"
 
 /* `paths` are shards of one checkpoint, the solver's file, or both, in any order. The better
  * objective wins, and the solver a tie. Free the outcome even if this fails. */

@@ -4,7 +4,7 @@
 
 #include "lib/base/buffer.h"
 #include "lib/page/numerals.h"
-#include "lib/problems/outcome.h"
+#include "lib/report/outcome.h"
 
 /* Objectives that differ by less than this are equal, as rounding the result moves them as much. */
 #define GA_NEGLIGIBLE_GAP 1e-6

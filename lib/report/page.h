@@ -3,8 +3,8 @@
 #define GA_REPORT_PAGE_H
 
 #include "lib/problems/findings.h"
-#include "lib/problems/outcome.h"
 #include "lib/problems/problem.h"
+#include "lib/report/outcome.h"
 
 /* Adds the shared sections to findings->page, and prints the whole. */
 void ga_print_page(const struct ga_problem *problem, const struct ga_outcome *outcome,

@@ -3,8 +3,8 @@
 #define GA_REPORT_SUMMARY_H
 
 #include "lib/problems/findings.h"
-#include "lib/problems/outcome.h"
 #include "lib/problems/problem.h"
+#include "lib/report/outcome.h"
 
 void ga_print_history(const struct ga_outcome *outcome, struct ga_buffer *out);
 void ga_print_summary(const struct ga_problem *problem, const struct ga_outcome *outcome,

@@ -1,8 +1,8 @@
 #include "lib/run/compile.h"
 
 #include "lib/files/paths.h"
-#include "lib/problems/steering.h"
 #include "lib/run/solution.h"
+#include "lib/run/steer.h"
 #include "lib/solve/linear_solver.h"
 
 /* Names can be matched only against the data just compiled. */

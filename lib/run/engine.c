@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "lib/algorithms/phases.h"
 #include "lib/population/fresh.h"
 
 bool ga_engine_open(struct ga_engine *engine, struct ga_hardware hardware,

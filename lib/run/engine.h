@@ -2,8 +2,8 @@
 #ifndef GA_RUN_ENGINE_H
 #define GA_RUN_ENGINE_H
 
-#include "lib/algorithms/algorithm.h"
 #include "lib/population/population.h"
+#include "lib/problems/algorithm.h"
 #include "lib/problems/problem.h"
 
 struct ga_hardware {

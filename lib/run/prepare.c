@@ -6,8 +6,8 @@
 #include "lib/files/paths.h"
 #include "lib/problems/changes.h"
 #include "lib/problems/image.h"
+#include "lib/run/batches.h"
 #include "lib/run/directory.h"
-#include "lib/stage/batches.h"
 
 static bool check_names_spare(const char *directory, const char *const *names,
                               const struct ga_job *job, struct ga_error *error) {

@@ -3,11 +3,12 @@
 #include <stdlib.h>
 
 #include "lib/files/paths.h"
+#include "lib/job/job.h"
 #include "lib/population/reader.h"
 #include "lib/population/refresh.h"
+#include "lib/run/batches.h"
 #include "lib/run/epoch.h"
 #include "lib/run/solution.h"
-#include "lib/stage/batches.h"
 
 bool ga_run_open(struct ga_run *run, const char *directory, struct ga_error *error) {
     *run = (struct ga_run){.directory = directory};

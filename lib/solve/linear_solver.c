@@ -5,6 +5,7 @@
 
 #include "lib/solve/restraint.h"
 #include "lib/solve/subsets.h"
+#include "lib/solve/validation.h"
 
 static const double usual_effort = 3e10; /* some twenty seconds */
 static const double promised_gap = 1e-6;

@@ -4,18 +4,7 @@
 
 #include "kernels/cpu/pool.h"
 #include "lib/problems/linear.h"
-
-/* Weighted like the set's score, and NAN where unknown. */
-struct ga_set_errors {
-    double held_out; /* each row under a fit that did not see it */
-    double left_out; /* under a fit to other sets alone, if they use all its genes */
-};
-
-/* Starts as {0}, which knows nothing. Free `sets`. */
-struct ga_validation {
-    int set_count;
-    struct ga_set_errors *sets;
-};
+#include "lib/problems/solution.h"
 
 /* Repeats the whole fit on parts of the data: the choice of a restraint too, if `auto_restraint`,
  * and of the terms, for which the parts share `effort`. False if out of memory. */

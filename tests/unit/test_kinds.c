@@ -8,6 +8,7 @@
 #include "lib/inspect/adopt.h"
 #include "lib/inspect/change.h"
 #include "lib/inspect/describe.h"
+#include "lib/job/job.h"
 #include "lib/population/fresh.h"
 #include "lib/population/reader.h"
 #include "lib/population/writer.h"

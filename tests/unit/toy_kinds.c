@@ -1,4 +1,4 @@
-/* Two problems that stand in for lib/problems/kinds.c, on the CPU alone. The job's `size` is the
+/* Two problems that stand in for lib/kinds.c, on the CPU alone. The job's `size` is the
  * number of genes.
  *
  * queue: a permutation that pays each gene's distance from its own place.
@@ -8,11 +8,13 @@
 #include <stdlib.h>
 
 #include "kernels/cpu/method.h"
+#include "lib/algorithms/phases.h"
+#include "lib/job/job.h"
 #include "lib/job/values.h"
 #include "lib/problems/findings.h"
-#include "lib/problems/outcome.h"
 #include "lib/problems/problem.h"
 #include "lib/problems/solution.h"
+#include "lib/report/outcome.h"
 
 struct climb {
     struct ga_shard shard;

@@ -1,4 +1,5 @@
 #include "lib/inspect/adopt.h"
+#include "lib/job/job.h"
 #include "tools/ga-pop/common.h"
 
 static const char help[] =

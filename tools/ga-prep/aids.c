@@ -3,9 +3,9 @@
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
 #include "lib/prep/listing.h"
-#include "lib/prep/prep.h"
 #include "lib/prep/starter.h"
 #include "lib/prep/training_writer.h"
+#include "lib/problems/torsion/options.h"
 
 static struct ga_patterns after_the_first(struct cli_operands operands) {
     return (struct ga_patterns){(const char *const *)operands.values + 1, operands.count - 1, NULL};
@@ -71,7 +71,7 @@ int write_training_file(const char *job_path, const char *output) {
               (ga_job_has_datasets(&job) ||
                GA_FAIL_IN(&error, job_path, "--training needs a job with fit and datasets")) &&
               ga_job_spares(&job, output, &error) &&
-              ga_prepare_model(&model, &job, &notes, &error) &&
+              ga_torsion_load(&model, &job, &notes, &error) &&
               ga_print_training(&model, &job, &text, &notes, &error);
     cli_say_lines("", &notes);
     ga_buffer_free(&notes);

@@ -2,6 +2,7 @@
 #ifndef GA_TOOLS_REPORT_REQUEST_H
 #define GA_TOOLS_REPORT_REQUEST_H
 
+#include "lib/job/job.h"
 #include "lib/problems/findings.h"
 #include "lib/problems/problem.h"
 #include "lib/problems/torsion/frcmod_lines.h"

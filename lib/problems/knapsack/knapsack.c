@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/base/numbers.h"
+#include "lib/job/job.h"
 #include "lib/problems/knapsack/generator.h"
 #include "lib/problems/knapsack/reader.h"
 #include "lib/problems/knapsack/results.h"

@@ -4,7 +4,7 @@
 
 #include "lib/problems/findings.h"
 #include "lib/problems/knapsack/walkers.h"
-#include "lib/problems/outcome.h"
+#include "lib/report/outcome.h"
 
 /* What each part of the report draws on. */
 struct ga_packing_review {

@@ -2,6 +2,7 @@
 
 #include "kernels/knapsack.h"
 #include "lib/algorithms/genetic.h"
+#include "lib/algorithms/phases.h"
 #include "lib/problems/knapsack/knapsack.h"
 
 static int64_t rows_of(const struct ga_settings *settings) {

@@ -2,7 +2,7 @@
 #ifndef GA_KNAPSACK_SEARCHES_H
 #define GA_KNAPSACK_SEARCHES_H
 
-#include "lib/algorithms/algorithm.h"
+#include "lib/problems/algorithm.h"
 
 /* The genetic algorithm on bits, with greedy repair. */
 extern const struct ga_algorithm ga_packing_algorithm;

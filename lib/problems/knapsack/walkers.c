@@ -5,7 +5,7 @@
 #include "kernels/ops/walk.h"
 #include "lib/population/population.h"
 #include "lib/problems/knapsack/searches.h"
-#include "lib/problems/outcome.h"
+#include "lib/report/outcome.h"
 
 const int ga_step_percents[GA_PERCENTILES] = {5, 50, 95};
 

@@ -4,6 +4,7 @@
 
 #include "lib/algorithms/swarm.h"
 #include "lib/files/json.h"
+#include "lib/job/job.h"
 #include "lib/job/values.h"
 #include "lib/problems/spots/fitting.h"
 #include "lib/problems/spots/page.h"

@@ -3,7 +3,7 @@
 #define GA_TORSION_DESIGN_H
 
 #include "lib/problems/linear.h"
-#include "lib/problems/torsion/model.h"
+#include "lib/torsion/model.h"
 
 /* One set per fitted dataset, or NULL if out of memory. Free it with ga_linear_sets_free. */
 struct ga_linear_set *ga_torsion_design(const struct ga_torsion_model *model);

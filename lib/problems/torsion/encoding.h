@@ -3,7 +3,7 @@
 #define GA_TORSION_ENCODING_H
 
 #include "lib/problems/problem.h"
-#include "lib/problems/torsion/model.h"
+#include "lib/torsion/model.h"
 
 void ga_torsion_encode(const struct ga_torsion_model *model, struct ga_compiled *compiled);
 

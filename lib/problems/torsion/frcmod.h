@@ -2,7 +2,7 @@
 #ifndef GA_TORSION_FRCMOD_H
 #define GA_TORSION_FRCMOD_H
 
-#include "lib/problems/torsion/series.h"
+#include "lib/torsion/series.h"
 
 /* `series` has one for each type. */
 void ga_frcmod_print(const struct ga_torsion_model *model, const struct ga_series *series,

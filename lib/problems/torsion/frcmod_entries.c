@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/amber/prmtop.h"
-#include "lib/problems/name_list.h"
+#include "lib/base/name_list.h"
 
 enum { NO_FIT = -1 };
 

@@ -3,7 +3,7 @@
 #define GA_TORSION_FRCMOD_ENTRIES_H
 
 #include "lib/problems/torsion/frcmod_lines.h"
-#include "lib/problems/torsion/series.h"
+#include "lib/torsion/series.h"
 
 #define GA_WILDCARD "X"
 

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/name_list.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/problems/name_list.h"
 
 enum { TYPE_COLUMNS = GA_TYPE_TEXT_SIZE - 1 };
 

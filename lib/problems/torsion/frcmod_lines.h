@@ -3,7 +3,7 @@
 #define GA_TORSION_FRCMOD_LINES_H
 
 #include "lib/files/input.h"
-#include "lib/problems/torsion/model.h"
+#include "lib/torsion/model.h"
 
 struct ga_frcmod_line {
     struct ga_torsion_type type; /* only its atoms */

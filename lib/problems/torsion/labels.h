@@ -2,7 +2,7 @@
 #ifndef GA_TORSION_LABELS_H
 #define GA_TORSION_LABELS_H
 
-#include "lib/problems/torsion/model.h"
+#include "lib/torsion/model.h"
 
 enum { GA_NO_GROUP = -1 };
 

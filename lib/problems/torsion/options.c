@@ -3,8 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/base/name_list.h"
 #include "lib/job/values.h"
-#include "lib/problems/name_list.h"
+#include "lib/prep/prep.h"
 #include "lib/problems/problem.h"
 #include "lib/problems/torsion/frcmod_entries.h"
 #include "lib/problems/torsion/training.h"
@@ -104,10 +105,19 @@ static bool read_test(struct ga_torsion_model *model, const struct ga_yaml *item
     return ok;
 }
 
-bool ga_torsion_apply_options(struct ga_torsion_model *model, const struct ga_job *job,
-                              struct ga_buffer *notes, struct ga_error *error) {
+static bool apply_options(struct ga_torsion_model *model, const struct ga_job *job,
+                          struct ga_buffer *notes, struct ga_error *error) {
     return read_phases(model, ga_yaml_find(&job->root, "phases"), error) &&
            read_base(model, &job->root, notes, error) &&
            read_test(model, ga_yaml_find(&job->root, "test"), notes, error) &&
            ga_torsion_weigh(model, &job->root, notes, error);
+}
+
+bool ga_torsion_load(struct ga_torsion_model *model, const struct ga_job *job,
+                     struct ga_buffer *notes, struct ga_error *error) {
+    if (ga_job_has_datasets(job))
+        return ga_prepare_model(model, job, notes, error) &&
+               apply_options(model, job, notes, error) && ga_note_doubts(model, notes, error);
+    return ga_training_read(model, job->input, notes, error) &&
+           apply_options(model, job, notes, error);
 }

@@ -2,7 +2,6 @@
 
 #include "lib/files/json.h"
 #include "lib/prep/protocols.h"
-#include "lib/problems/outcome.h"
 #include "lib/problems/torsion/conformer_table.h"
 #include "lib/problems/torsion/frcmod.h"
 #include "lib/problems/torsion/page/sections.h"
@@ -10,6 +9,7 @@
 #include "lib/problems/torsion/torsion.h"
 #include "lib/problems/torsion/uncertainty.h"
 #include "lib/problems/torsion/warnings.h"
+#include "lib/report/outcome.h"
 
 static double amplitude_of(const struct ga_review *review, int declared) {
     return review->amplitudes[declared];

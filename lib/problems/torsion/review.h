@@ -4,8 +4,8 @@
 #define GA_TORSION_REVIEW_H
 
 #include "lib/problems/problem.h"
-#include "lib/problems/torsion/series.h"
 #include "lib/solve/precision.h"
+#include "lib/torsion/series.h"
 
 /* Weighted mean pair errors. */
 struct ga_scores {

@@ -5,14 +5,12 @@
 
 #include "lib/algorithms/genetic.h"
 #include "lib/algorithms/swarm.h"
-#include "lib/prep/prep.h"
 #include "lib/problems/folding.h"
 #include "lib/problems/torsion/design.h"
 #include "lib/problems/torsion/encoding.h"
 #include "lib/problems/torsion/frcmod_reader.h"
 #include "lib/problems/torsion/options.h"
 #include "lib/problems/torsion/results.h"
-#include "lib/problems/torsion/training.h"
 #include "lib/solve/linear_solver.h"
 
 const struct ga_torsion_model *ga_torsion_model_of(const struct ga_problem *problem) {
@@ -22,9 +20,7 @@ const struct ga_torsion_model *ga_torsion_model_of(const struct ga_problem *prob
 static bool torsion_compile(const struct ga_job *job, struct ga_compiled *compiled,
                             struct ga_buffer *notes, struct ga_error *error) {
     struct ga_torsion_model model;
-    bool ok = ga_job_has_datasets(job) ? ga_prepare_model(&model, job, notes, error)
-                                       : ga_training_read(&model, job->input, notes, error) &&
-                                             ga_torsion_apply_options(&model, job, notes, error);
+    bool ok = ga_torsion_load(&model, job, notes, error);
     if (ok)
         ga_torsion_encode(&model, compiled);
     ga_torsion_model_free(&model);

@@ -3,7 +3,7 @@
 #define GA_TORSION_TORSION_H
 
 #include "lib/problems/problem.h"
-#include "lib/problems/torsion/model.h"
+#include "lib/torsion/model.h"
 
 #define GA_FRCMOD_FILE "fit.frcmod"
 #define GA_DATASETS_FILE "datasets.tsv"

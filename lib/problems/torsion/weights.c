@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
+#include "lib/base/name_list.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
 #include "lib/files/input.h"
 #include "lib/files/json.h"
 #include "lib/job/settings.h"
 #include "lib/job/values.h"
-#include "lib/problems/name_list.h"
 
 /* Relative to a dataset's heaviest conformer. Products of lighter ones would underflow. */
 static const double least_weight = 1e-100;

@@ -3,7 +3,7 @@
 #define GA_TORSION_WEIGHTS_H
 
 #include "lib/files/yaml_tree.h"
-#include "lib/problems/torsion/model.h"
+#include "lib/torsion/model.h"
 
 GA_CHECKED bool ga_torsion_weigh(struct ga_torsion_model *model, const struct ga_yaml *job,
                                  struct ga_buffer *notes, struct ga_error *error);

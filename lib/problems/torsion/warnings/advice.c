@@ -1,6 +1,7 @@
 #include "lib/problems/torsion/warnings/advice.h"
 
 #include "lib/files/json.h"
+#include "lib/job/job.h"
 #include "lib/solve/restraint.h"
 
 /* For datasets of weight 1. */

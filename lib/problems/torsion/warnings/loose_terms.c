@@ -2,7 +2,7 @@
  * in for each other. */
 #include <stdlib.h>
 
-#include "lib/problems/name_list.h"
+#include "lib/base/name_list.h"
 #include "lib/problems/torsion/uncertainty.h"
 #include "lib/problems/torsion/warnings/advice.h"
 #include "lib/problems/torsion/warnings/checks.h"

@@ -1,9 +1,9 @@
 /* The batch files of a run directory (see schemas/batch.md). */
-#ifndef GA_STAGE_BATCHES_H
-#define GA_STAGE_BATCHES_H
+#ifndef GA_RUN_BATCHES_H
+#define GA_RUN_BATCHES_H
 
+#include "lib/run/stage.h"
 #include "lib/run/status.h"
-#include "lib/stage/stage.h"
 
 /* Fails if `directory` holds batches of other data or settings. */
 GA_CHECKED bool ga_check_batches(const char *directory, uint32_t problem_hash,

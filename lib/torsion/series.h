@@ -2,7 +2,7 @@
 #ifndef GA_TORSION_SERIES_H
 #define GA_TORSION_SERIES_H
 
-#include "lib/problems/torsion/model.h"
+#include "lib/torsion/model.h"
 
 /* AMBER's form of a term: height x (1 + cos(n angle - phase)). */
 struct ga_term {

@@ -1,4 +1,4 @@
-#include "lib/problems/outcome.h"
+#include "lib/report/outcome.h"
 
 #include <stdlib.h>
 

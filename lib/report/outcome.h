@@ -1,7 +1,7 @@
 /* What the search and the solver arrived at. Figures are in the user's terms, and NAN stands for a
  * figure that is not known. */
-#ifndef GA_PROBLEMS_OUTCOME_H
-#define GA_PROBLEMS_OUTCOME_H
+#ifndef GA_REPORT_OUTCOME_H
+#define GA_REPORT_OUTCOME_H
 
 #include "lib/population/history.h"
 #include "lib/solve/validation.h"

@@ -1,4 +1,4 @@
-#include "lib/stage/results.h"
+#include "lib/report/stage_results.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

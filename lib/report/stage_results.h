@@ -1,8 +1,8 @@
 /* The results of a stage: the problem's own files, report.html and summary.json. */
-#ifndef GA_STAGE_RESULTS_H
-#define GA_STAGE_RESULTS_H
+#ifndef GA_REPORT_STAGE_RESULTS_H
+#define GA_REPORT_STAGE_RESULTS_H
 
-#include "lib/stage/batches.h"
+#include "lib/run/batches.h"
 
 /* Fails if a batch is unfinished. Free the findings even then. */
 GA_CHECKED bool ga_stage_results(const struct ga_run *run, struct ga_findings *findings,

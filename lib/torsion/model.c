@@ -1,4 +1,4 @@
-#include "lib/problems/torsion/model.h"
+#include "lib/torsion/model.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* The problems that gapipe knows. */
+/* The problems that gapipe knows. The layers below reach them through these tables alone. */
 #include "lib/cluster/kind.h"
 #include "lib/problems/knapsack/knapsack.h"
 #include "lib/problems/problem.h"

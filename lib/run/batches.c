@@ -1,10 +1,11 @@
-#include "lib/stage/batches.h"
+#include "lib/run/batches.h"
 
 #include <dirent.h>
 #include <stdio.h>
 
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
+#include "lib/job/job.h"
 
 enum { FORMAT_VERSION = 1, MAGIC_SIZE = 8, HEADER_SIZE = 20, CHECKSUM_SIZE = 4 };
 static const char magic[MAGIC_SIZE + 1] = "\x89GABATCH";

@@ -1,8 +1,8 @@
 /* A problem that is run as a stage of its own, not by epochs of populations. Its work falls into
  * independent batches, which the shards take in turn. A finished batch leaves bytes of the
  * problem's own choosing, and the report is made from those alone. */
-#ifndef GA_STAGE_STAGE_H
-#define GA_STAGE_STAGE_H
+#ifndef GA_RUN_STAGE_H
+#define GA_RUN_STAGE_H
 
 #include "lib/problems/findings.h"
 #include "lib/problems/problem.h"

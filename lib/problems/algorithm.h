@@ -1,8 +1,8 @@
 /* A search algorithm for one sort of problem, written once as phases queued on any back end. */
-#ifndef GA_ALGORITHMS_ALGORITHM_H
-#define GA_ALGORITHMS_ALGORITHM_H
+#ifndef GA_PROBLEMS_ALGORITHM_H
+#define GA_PROBLEMS_ALGORITHM_H
 
-#include "lib/job/settings.h"
+#include "lib/problems/settings.h"
 
 struct ga_problem;
 
@@ -57,11 +57,5 @@ struct ga_algorithm {
     int64_t (*start)(struct ga_device device, const struct ga_settings *settings);
     int64_t (*step)(struct ga_device device, const struct ga_settings *settings, int generation);
 };
-
-/* The children take the parents' places, ranked. Children that tie keep their order. */
-void ga_replace_parents(struct ga_device device, const struct ga_settings *settings);
-
-/* A `start` that scores one starter for each row. */
-int64_t ga_start_plainly(struct ga_device device, const struct ga_settings *settings);
 
 #endif

@@ -1,6 +1,6 @@
 /* Names for a message: the first few, and how many more there are. */
-#ifndef GA_PROBLEMS_NAME_LIST_H
-#define GA_PROBLEMS_NAME_LIST_H
+#ifndef GA_BASE_NAME_LIST_H
+#define GA_BASE_NAME_LIST_H
 
 #include "lib/base/buffer.h"
 

@@ -1,4 +1,4 @@
-#include "lib/problems/torsion/series.h"
+#include "lib/torsion/series.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "lib/algorithms/algorithm.h"
+#include "lib/algorithms/phases.h"
 
 void ga_replace_parents(struct ga_device device, const struct ga_settings *settings) {
     int size = settings->population;

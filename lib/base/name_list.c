@@ -1,4 +1,4 @@
-#include "lib/problems/name_list.h"
+#include "lib/base/name_list.h"
 
 #include <stdio.h>
 

@@ -6,7 +6,7 @@
 #include "kernels/ops/elementary.h"
 
 #ifdef __CUDACC__
-#include <curand_kernel.h>
+#include <curand_philox4x32_x.h> /* curand_kernel.h adds 200 kB of tables to every object */
 #endif
 
 struct ga_words {

@@ -11,7 +11,16 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The same objects go into the tools and into shared libraries.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+
+# A build is laid out like an installation, and either can be moved: ga-run finds the Makefile, the
+# Makefile the executables, and those the CUDA back end, by relative paths.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(private_library_dir lib/gapipe)
 
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -50,6 +59,15 @@ else()
   message(STATUS "No netcdf.h (libnetcdf-dev): this build will not read NetCDF coordinates")
 endif()
 
+# For a target that is installed in `folder`.
+function(find_cuda_from folder target)
+  set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+  if(have_cuda)
+    file(RELATIVE_PATH way /${folder} /${private_library_dir})
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/${way})
+  endif()
+endfunction()
+
 add_library(gapipe_cli STATIC tools/cli.c tools/progress.c tools/stop.c)
 target_link_libraries(gapipe_cli PUBLIC gapipe)
 # A tool is tools/NAME.c, with any further sources in tools/NAME/.
@@ -59,9 +77,9 @@ foreach(source ${tool_sources})
   file(GLOB parts CONFIGURE_DEPENDS tools/${tool}/*.c)
   add_executable(${tool} ${source} ${parts})
   target_link_libraries(${tool} PRIVATE gapipe_cli)
+  find_cuda_from(bin ${tool})
 endforeach()
 
-# ga-run finds the Makefile, and the Makefile the executables, by this layout.
 configure_file(pipelines/ga.mk share/gapipe/ga.mk COPYONLY)
 file(GLOB slurm_files CONFIGURE_DEPENDS pipelines/slurm/*)
 foreach(file ${slurm_files})

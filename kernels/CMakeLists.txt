@@ -19,7 +19,21 @@ endif()
 
 if(have_cuda)
   file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS cuda/*.cu)
-  add_library(gapipe_gpu STATIC ${cuda_sources})
+  # Shared, because it is many times the size of a tool. It holds its own CUDA runtime.
+  add_library(gapipe_gpu SHARED ${cuda_sources})
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/cuda/exports.map)
+  target_link_options(gapipe_gpu PRIVATE LINKER:--version-script=${exports},--no-undefined)
+  # Loading libstdc++ would add half to the time that a tool takes to start.
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX "-static-libstdc++;-static-libgcc" HAVE_STATIC_LIBSTDCXX)
+  if(HAVE_STATIC_LIBSTDCXX)
+    target_link_options(gapipe_gpu PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+  set_target_properties(gapipe_gpu PROPERTIES
+    OUTPUT_NAME gapipe-cuda
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${private_library_dir}
+    LINK_DEPENDS ${exports}
+    BUILD_WITH_INSTALL_RPATH ON)
   target_compile_definitions(gapipe_gpu PUBLIC GA_HAVE_CUDA)
 else()
   add_library(gapipe_gpu STATIC cuda/absent.c)

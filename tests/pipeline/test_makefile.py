@@ -77,6 +77,8 @@ def test_relative_paths_of_any_spelling_from_another_directory(shop, front, name
 def test_a_copy_installed_under_an_awkward_name_finds_its_own_tools(shop):
     prefix = shop.folder / "my tool's $home"
     shutil.copytree(MAKEFILE.parent, prefix / "share/gapipe")
+    if (harness.BUILD / "lib").is_dir():
+        shutil.copytree(harness.BUILD / "lib", prefix / "lib")
     (prefix / "bin").mkdir()
     for path in harness.BIN.glob("ga-*"):
         shutil.copy(path, prefix / "bin")

@@ -2,9 +2,10 @@
 
 #include <limits.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "lib/base/ascii.h"
 
 char *ga_buffer_reserve(struct ga_buffer *buffer, size_t size) {
     if (buffer->failed)
@@ -38,7 +39,7 @@ void ga_buffer_print(struct ga_buffer *buffer, const char *format, ...) {
         size_t room = buffer->capacity - buffer->size;
         va_list arguments;
         va_start(arguments, format);
-        int length = vsnprintf(end, room, format, arguments);
+        int length = ga_format_list(end, room, format, arguments);
         va_end(arguments);
         buffer->failed = length < 0;
         wanted = (size_t)length;

@@ -1,12 +1,13 @@
 #include "lib/base/error.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
+
+#include "lib/base/ascii.h"
 
 static void append(struct ga_error *error, const char *format, va_list arguments) {
     char *end = error->message + strlen(error->message);
-    vsnprintf(end, sizeof error->message - (size_t)(end - error->message), format, arguments);
+    ga_format_list(end, sizeof error->message - (size_t)(end - error->message), format, arguments);
     /* Messages quote input, which must not be able to drive the terminal. */
     for (; *end; end++)
         if ((unsigned char)*end < ' ')

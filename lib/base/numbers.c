@@ -6,12 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t count_digits(const char *text) {
-    size_t count = 0;
-    while (text[count] >= '0' && text[count] <= '9')
-        count++;
-    return count;
-}
+#include "lib/base/ascii.h"
+
+#define UNICODE_MINUS "\u2212"
+
+enum { LONGEST_RESPELT = 127 };
 
 static const char *skip_sign(const char *text) {
     return text + (*text == '+' || *text == '-');
@@ -19,7 +18,7 @@ static const char *skip_sign(const char *text) {
 
 static bool is_signed_digits(const char *text) {
     text = skip_sign(text);
-    return *text && text[count_digits(text)] == '\0';
+    return *text && text[ga_count_digits(text)] == '\0';
 }
 
 /* Each is exact in a double. */
@@ -28,43 +27,43 @@ static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6, 
                                        1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 enum { MOST_DECIMALS = 22, EXACT_DIGITS = 15, FLOAT_DIGITS = 9 };
 
-/* Most numbers are a short integer over a power of ten, and one division rounds that correctly. */
-static bool parse_short_decimal(const char *text, double *value) {
-    const char *first = skip_sign(text);
-    const char *point = NULL;
-    const char *at = first;
+/* Most numbers are a short integer over a power of ten, and one division rounds that correctly.
+ * Reads at most `length` characters, and returns how many; 0 if they hold no such number. */
+static inline size_t read_short_decimal(const char *text, size_t length, double *value) {
+    size_t first = length > 0 && (*text == '+' || *text == '-');
+    size_t decimals_start = 0;
+    size_t at = first;
     uint64_t digits = 0;
-    for (; digits < (uint64_t)1e14; at++) {
-        if (*at >= '0' && *at <= '9')
-            digits = 10 * digits + (uint64_t)(*at - '0');
-        else if (*at == '.' && !point)
-            point = at;
+    for (; at < length && digits < (uint64_t)1e14; at++) {
+        if (ga_is_digit(text[at]))
+            digits = 10 * digits + (uint64_t)(text[at] - '0');
+        else if (text[at] == '.' && !decimals_start)
+            decimals_start = at + 1;
         else
             break;
     }
-    ptrdiff_t decimals = point ? at - point - 1 : 0;
-    if (*at || at - first == (point != NULL) || decimals > MOST_DECIMALS)
-        return false;
-    *value = (*text == '-' ? -1 : 1) * ((double)digits / powers_of_ten[decimals]);
-    return true;
+    size_t decimals = decimals_start ? at - decimals_start : 0;
+    if (at - first == (decimals_start > 0) || decimals > MOST_DECIMALS)
+        return 0;
+    double size = (double)(int64_t)digits / powers_of_ten[decimals];
+    *value = *text == '-' ? -size : size;
+    return at;
 }
 
-bool ga_parse_real(const char *text, double *value) {
-    if (parse_short_decimal(text, value))
-        return true;
+static bool parse_any_decimal(const char *text, double *value) {
     /* strtod alone would also take nan, inf and hexadecimal. */
     const char *at = skip_sign(text);
-    size_t digits = count_digits(at);
+    size_t digits = ga_count_digits(at);
     at += digits;
     if (*at == '.') {
-        size_t decimals = count_digits(at + 1);
+        size_t decimals = ga_count_digits(at + 1);
         digits += decimals;
         at += 1 + decimals;
     }
     if (digits == 0 || (*at && !(strchr("eEdD", *at) && is_signed_digits(at + 1))))
         return false;
 
-    char respelt[128];
+    char respelt[LONGEST_RESPELT + 1];
     if (*at == 'd' || *at == 'D') {
         if (snprintf(respelt, sizeof respelt, "%s", text) >= (int)sizeof respelt)
             return false;
@@ -72,11 +71,40 @@ bool ga_parse_real(const char *text, double *value) {
         text = respelt;
     }
     char *end = NULL;
-    *value = strtod(text, &end);
+    *value = ga_strtod(text, &end);
     return *end == '\0' && isfinite(*value);
 }
 
+/* Files come with plain signs already, but flags and a job's values do not. */
+static const char *with_plain_minus(const char *text, char plain[LONGEST_RESPELT + 1]) {
+    if (*text != *UNICODE_MINUS || strncmp(text, UNICODE_MINUS, strlen(UNICODE_MINUS)) != 0)
+        return text;
+    int length = snprintf(plain, LONGEST_RESPELT + 1, "-%s", text + strlen(UNICODE_MINUS));
+    return length <= LONGEST_RESPELT ? plain : text;
+}
+
+bool ga_parse_real(const char *text, double *value) {
+    size_t length = read_short_decimal(text, SIZE_MAX, value);
+    if (length > 0 && text[length] == '\0')
+        return true;
+    char plain[LONGEST_RESPELT + 1];
+    return parse_any_decimal(with_plain_minus(text, plain), value);
+}
+
+bool ga_parse_real_within(const char *text, size_t length, double *value) {
+    if (length > 0 && read_short_decimal(text, length, value) == length)
+        return true;
+    if (length > LONGEST_RESPELT)
+        return false;
+    char copy[LONGEST_RESPELT + 1];
+    memcpy(copy, text, length);
+    copy[length] = '\0';
+    return parse_any_decimal(copy, value);
+}
+
 bool ga_parse_integer(const char *text, int64_t *value) {
+    char plain[LONGEST_RESPELT + 1];
+    text = with_plain_minus(text, plain);
     if (!is_signed_digits(text))
         return false;
     errno = 0;
@@ -84,12 +112,35 @@ bool ga_parse_integer(const char *text, int64_t *value) {
     return errno == 0;
 }
 
+/* 1.000 is a thousand in much of the world. */
+static bool may_group_thousands(const char *text) {
+    size_t before = ga_count_digits(text);
+    return before >= 1 && before <= 3 && *text != '0' && text[before] == '.' &&
+           ga_count_digits(text + before + 1) == 3 && text[before + 4] == '\0';
+}
+
+bool ga_parse_whole(const char *text, int64_t *value) {
+    if (ga_parse_integer(text, value))
+        return true;
+    double real = 0;
+    if (!ga_parse_real(text, &real) || real != floor(real) || fabs(real) >= 0x1p53 ||
+        may_group_thousands(text))
+        return false;
+    *value = (int64_t)real;
+    return true;
+}
+
 const char *ga_number_advice(const char *text) {
-    if (strpbrk(text, ",;"))
-        return "; use a decimal point, and separate numbers by blanks or tabs";
+    const char *comma = strchr(text, ',');
+    if (comma && strchr(comma, '.') && ga_count_digits(comma + 1) == 3)
+        return "; write it without a thousands separator";
+    if (comma)
+        return "; use a decimal point, not a decimal comma, and no thousands separator";
+    if (may_group_thousands(text))
+        return "; write it without a thousands separator";
     for (const char *at = text; *at; at++)
         if ((unsigned char)*at > 127)
-            return "; retype it in plain ASCII";
+            return "; retype it in plain ASCII, without a thousands separator";
     return "";
 }
 
@@ -151,8 +202,8 @@ void ga_print_real(struct ga_buffer *out, double value) {
     }
     char text[32];
     for (int digits = ga_score_digits(value) > 15 ? 16 : 15; digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (strtod(text, NULL) == value)
+        ga_format(text, sizeof text, "%.*g", digits, value);
+        if (ga_strtod(text, NULL) == value)
             break;
     }
     /* YAML 1.1 readers take 1e-06 for a string, but 1.0e-06 for a number. */

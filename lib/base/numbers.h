@@ -8,9 +8,15 @@
 
 /* Decimal and finite; the exponent may be Fortran's, as in 1.0D+02. */
 GA_CHECKED bool ga_parse_real(const char *text, double *value);
+GA_CHECKED bool ga_parse_real_within(const char *text, size_t length, double *value);
+
+/* In digits alone. */
 GA_CHECKED bool ga_parse_integer(const char *text, int64_t *value);
 
-/* For a text that ga_parse_real refused: "" or, after a semicolon, what to do about it. */
+/* In any form of a real, such as 12.0 or 1.0D+02, but for the ambiguous 1.000. */
+GA_CHECKED bool ga_parse_whole(const char *text, int64_t *value);
+
+/* For a text that was refused: "" or, after a semicolon, what to do about it. */
 const char *ga_number_advice(const char *text);
 
 /* The fewest digits, from 15 on, that read back exactly, in a form that YAML and JSON share. */

@@ -1,12 +1,14 @@
 #include "lib/base/words.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "kernels/ops/op.h"
+#include "lib/base/ascii.h"
 
 char *ga_next_word(char **cursor) {
-    char *word = *cursor + strspn(*cursor, GA_BLANKS);
+    char *word = *cursor;
+    while (ga_is_blank(*word))
+        word++;
     char *end = word + strcspn(word, GA_BLANKS);
     *cursor = *end ? end + 1 : end;
     *end = '\0';
@@ -44,7 +46,7 @@ bool ga_is_near_word(const char *typed, const char *known) {
     for (int i = 0; typed[i]; i++) {
         int diagonal = distances[0]++;
         for (int j = 1; j <= length; j++) {
-            bool differ = tolower((unsigned char)typed[i]) != tolower((unsigned char)known[j - 1]);
+            bool differ = ga_to_lower(typed[i]) != ga_to_lower(known[j - 1]);
             int best = ga_min(diagonal + differ, 1 + ga_min(distances[j], distances[j - 1]));
             diagonal = distances[j];
             distances[j] = best;

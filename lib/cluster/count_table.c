@@ -5,7 +5,7 @@
 
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/files/appended.h"
+#include "lib/files/input.h"
 
 enum { NO_SEQUENCE = -1 };
 
@@ -93,7 +93,7 @@ static bool read_heading(struct table *table) {
     struct ga_input *input = &table->input;
     struct ga_sequences *sequences = table->sequences;
     do {
-        if (!ga_next_line_or_appended(input, table->error))
+        if (!ga_input_next(input, table->error))
             return false;
         if (input->line && ga_count_words(input->line) > 0)
             ga_buffer_print(&sequences->table_heading, "%s\n", input->line);

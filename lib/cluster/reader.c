@@ -5,7 +5,7 @@
 
 #include "lib/base/words.h"
 #include "lib/cluster/count_table.h"
-#include "lib/files/appended.h"
+#include "lib/files/input.h"
 
 struct reader {
     struct ga_input input;
@@ -17,7 +17,7 @@ struct reader {
 static bool next_line(struct reader *reader) {
     struct ga_input *input = &reader->input;
     do {
-        if (!ga_next_line_or_appended(input, reader->error))
+        if (!ga_input_next(input, reader->error))
             return false;
         if (input->line)
             input->line += strspn(input->line, GA_BLANKS);

@@ -70,10 +70,8 @@ static const struct ga_format *format_of_line(const char *line, long number, str
 }
 
 static bool is_netcdf(struct ga_input *input) {
-    char magic[5] = "";
-    gzread(input->stream, magic, 4);
-    gzrewind(input->stream);
-    return strcmp(magic, "\x89HDF") == 0 ||
+    const char *magic = ga_input_peek(input);
+    return strncmp(magic, "\x89HDF", 4) == 0 ||
            (strncmp(magic, "CDF", 3) == 0 && magic[3] >= 1 && magic[3] <= 5);
 }
 

@@ -24,7 +24,7 @@ struct ga_field ga_next_token(const char **cursor, const char *separators);
 bool ga_field_is(struct ga_field field, const char *word);
 bool ga_field_is_one_of(struct ga_field field, const char *const *words);
 
-/* As ga_parse_real, but for blanks around the number, and several times faster on plain ones. */
+/* As ga_parse_real, but for blanks around the number. */
 GA_CHECKED bool ga_parse_field(struct ga_field field, double *value);
 
 /* The same, with a message that says what was expected: "a coordinate". */

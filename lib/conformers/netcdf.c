@@ -131,7 +131,7 @@ static bool check_unit(const struct netcdf *nc, struct ga_error *error) {
 static bool start_netcdf(struct ga_source *source, struct ga_error *error) {
     struct netcdf *nc = source->state;
     *nc = (struct netcdf){.path = source->input.place.file, .scale = 1, .fill = NC_FILL_DOUBLE};
-    if (!gzdirect(source->input.stream))
+    if (*ga_input_peek(&source->input) && ga_stream_is_gzipped(source->input.stream))
         return GA_FAIL_IN(error, nc->path, "a NetCDF file cannot be read gzipped; gunzip it");
     return ga_check_netcdf_size(nc->path, error) && load_library(nc, error) &&
            open_file(nc, error) && read_shape(nc, source->atoms, error) && check_unit(nc, error) &&

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/conformers/elements.h"
-#include "lib/files/appended.h"
+#include "lib/files/input.h"
 
 static void close_file(struct ga_source *source) {
     if (source->state && source->format->finish)
@@ -98,7 +98,7 @@ bool ga_source_next(struct ga_source *source, const struct ga_frame **frame,
 bool ga_source_skip_blanks(struct ga_source *source, struct ga_error *error) {
     struct ga_input *input = &source->input;
     do {
-        if (!ga_next_line_or_appended(input, error))
+        if (!ga_input_next(input, error))
             return false;
     } while (input->line && ga_trimmed_length(input->line) == 0);
     source->ended = !input->line;
@@ -107,7 +107,7 @@ bool ga_source_skip_blanks(struct ga_source *source, struct ga_error *error) {
 
 bool ga_source_need_line(struct ga_source *source, struct ga_error *error) {
     struct ga_input *input = &source->input;
-    return ga_next_line_or_appended(input, error) &&
+    return ga_input_next(input, error) &&
            (input->line || GA_FAIL_AT(error, input->place,
                                       "the file ends inside frame %ld; it was cut off, or does "
                                       "not hold the topology's %d atoms",
@@ -116,9 +116,8 @@ bool ga_source_need_line(struct ga_source *source, struct ga_error *error) {
 
 bool ga_source_check_whole(const struct ga_source *source, struct ga_field number, int decimals,
                            struct ga_error *error) {
-    /* The input consumes a line's ending with it, so only an unended line stops right there. */
     const struct ga_input *input = &source->input;
-    bool unended = number.text + number.length == input->pending.data + input->consumed;
+    bool unended = number.text + number.length == input->open_end;
     return !unended || ga_count_decimals(number) >= decimals ||
            GA_FAIL_AT(error, input->place,
                       "the file seems cut off inside its last number; if not, end the line");

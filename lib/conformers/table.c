@@ -7,7 +7,7 @@
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
 #include "lib/conformers/source.h"
-#include "lib/import/cells.h"
+#include "lib/files/cells.h"
 
 struct table {
     struct ga_buffer header_text;

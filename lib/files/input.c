@@ -1,50 +1,80 @@
 #include "lib/files/input.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/words.h"
-#include "lib/files/appended.h"
 
-enum { BLOCK_BYTES = 1 << 16, LONGEST_LINE = 1 << 24 };
-
-const char *ga_input_name(const char *path) {
-    return strcmp(path, "-") == 0 ? "standard input" : path;
-}
+enum { LONGEST_LINE = 1 << 24 };
 
 bool ga_input_open(struct ga_input *input, const char *path, struct ga_error *error) {
-    *input = (struct ga_input){.place = {ga_input_name(path), 0}};
-    errno = 0;
-    input->stream = strcmp(path, "-") == 0 ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rb");
-    return input->stream || GA_FAIL_IN(error, path, "cannot open: %s", strerror(errno));
+    *input = (struct ga_input){.place = {ga_input_name(path), 0}, .ascii = true};
+    input->stream = ga_stream_open(path, error);
+    return input->stream != NULL;
 }
 
 void ga_input_close(struct ga_input *input) {
-    if (input->stream)
-        gzclose(input->stream);
+    ga_stream_close(input->stream);
     ga_buffer_free(&input->pending);
+    ga_buffer_free(&input->undecoded);
     input->stream = NULL;
     input->line = NULL;
 }
 
-/* zlib reports a truncated stream only through gzerror, after a read that looks like the end. */
-static bool read_block(struct ga_input *input, struct ga_error *error) {
-    char *end = ga_buffer_reserve(&input->pending, BLOCK_BYTES);
-    if (!end)
+static bool decode(struct ga_input *input, struct ga_error *error) {
+    if (input->encoding == GA_UTF8)
+        return true;
+    ga_decode_utf16(&input->undecoded, input->encoding, &input->pending);
+    if (input->pending.failed)
         return GA_NO_MEMORY(error);
-    int count = gzread(input->stream, end, BLOCK_BYTES);
-    int status = Z_OK;
-    gzerror(input->stream, &status);
-    if (status == Z_ERRNO)
-        return GA_FAIL_IN(error, input->place.file, "cannot read: %s", strerror(errno));
-    if (count < 0 || status != Z_OK)
-        return GA_FAIL_IN(error, input->place.file, "the gzip stream is %s",
-                          status == Z_BUF_ERROR ? "truncated" : "damaged");
-    end[count] = '\0';
-    input->pending.size += (size_t)count;
-    input->drained = count < BLOCK_BYTES;
+    return !input->drained || input->undecoded.size == 0 ||
+           GA_FAIL_IN(error, input->place.file,
+                      "this UTF-16 text ends within a character; it was cut off, or joined to text "
+                      "in another encoding");
+}
+
+/* For when `pending` holds the file's first bytes. */
+static void choose_encoding(struct ga_input *input) {
+    input->encoding = ga_encoding_of(&input->pending);
+    if (input->encoding != GA_UTF8) {
+        input->undecoded = input->pending;
+        input->pending = (struct ga_buffer){0};
+    }
+}
+
+bool ga_input_adopt(struct ga_input *input, const char *name, struct ga_buffer *bytes,
+                    struct ga_error *error) {
+    *input = (struct ga_input){.place = {name, 0}, .pending = *bytes, .drained = true};
+    *bytes = (struct ga_buffer){0};
+    ga_buffer_add(&input->pending, "", 0);
+    if (input->pending.failed)
+        return GA_NO_MEMORY(error);
+    choose_encoding(input);
+    bool ok = decode(input, error);
+    input->ascii = ga_is_ascii(input->pending.data, input->pending.size);
+    ga_buffer_free(&input->undecoded);
+    return ok;
+}
+
+static bool read_block(struct ga_input *input, struct ga_error *error) {
+    struct ga_buffer *pending = &input->pending;
+    size_t known = pending->size;
+    struct ga_buffer *bytes = input->encoding == GA_UTF8 ? pending : &input->undecoded;
+    if (!ga_stream_read(input->stream, bytes, &input->drained, error))
+        return false;
+    if (input->place.line <= 1 && known == 0 && bytes == pending)
+        choose_encoding(input);
+    if (!decode(input, error))
+        return false;
+    input->ascii = input->ascii && ga_is_ascii(pending->data + known, pending->size - known);
     return true;
+}
+
+const char *ga_input_peek(struct ga_input *input) {
+    struct ga_error ignored; /* reading on meets it again */
+    bool ok = input->pending.data || read_block(input, &ignored);
+    input->drained = input->drained && ok;
+    return ok ? input->pending.data : "";
 }
 
 static bool refill(struct ga_input *input, struct ga_error *error) {
@@ -84,20 +114,38 @@ bool ga_input_next(struct ga_input *input, struct ga_error *error) {
     }
     if (length < left && line[length] == '\0')
         return GA_FAIL_AT(error, input->place,
-                          "found a NUL byte: this is binary or UTF-16; give plain UTF-8 text");
+                          "found a NUL byte: this is binary, or UTF-16 without a byte-order mark; "
+                          "give plain UTF-8 text");
     size_t ending = length < left;
     ending += ending && line[length] == '\r' && line[length + 1] == '\n';
     input->consumed += length + ending;
     line[length] = '\0';
-    bool marked = input->place.line == 1 && strncmp(line, "\xEF\xBB\xBF", 3) == 0;
-    input->line = marked ? line + 3 : line;
+    if (!input->ascii)
+        length = ga_plain_punctuation(line);
+    input->line = line;
+    input->open_end = ending ? NULL : line + length;
+    return true;
+}
+
+bool ga_is_comment(const char *text) {
+    static const char *const failed_cells[] = {"#N/A",   "#VALUE!", "#DIV/0!", "#REF!",
+                                               "#NAME?", "#NUM!",   "#NULL!"};
+    while (ga_is_blank(*text))
+        text++;
+    text += *text == '"';
+    if (*text != '#')
+        return false;
+    for (size_t i = 0; i < sizeof failed_cells / sizeof *failed_cells; i++)
+        if (strncmp(text, failed_cells[i], strlen(failed_cells[i])) == 0)
+            return false;
     return true;
 }
 
 static void strip_comment(char *line) {
     for (char *hash = line; (hash = strchr(hash, '#')) != NULL; hash++) {
-        if (hash == line || strchr(GA_BLANKS, hash[-1])) {
-            *hash = '\0';
+        char *start = hash - (hash > line && hash[-1] == '"');
+        if ((start == line || strchr(GA_BLANKS ",;", start[-1])) && ga_is_comment(start)) {
+            *start = '\0';
             return;
         }
     }
@@ -105,7 +153,7 @@ static void strip_comment(char *line) {
 
 bool ga_input_next_content(struct ga_input *input, struct ga_error *error) {
     do {
-        if (!ga_next_line_or_appended(input, error))
+        if (!ga_input_next(input, error))
             return false;
         if (!input->line)
             return true;
@@ -117,32 +165,14 @@ bool ga_input_next_content(struct ga_input *input, struct ga_error *error) {
 
 bool ga_input_proves_damaged(struct ga_input *input, struct ga_error *error) {
     enum { MOST_BLOCKS = 2048 }; /* a better message is not worth inflating a bomb for */
-    if (!input->stream || gzdirect(input->stream))
+    if (!input->stream || !ga_stream_is_gzipped(input->stream))
         return false;
     input->line = NULL;
     for (int block = 0; block < MOST_BLOCKS && !input->drained; block++) {
         input->pending.size = 0;
         input->consumed = 0;
-        if (!read_block(input, error))
+        if (!ga_stream_read(input->stream, &input->pending, &input->drained, error))
             return true;
     }
     return false;
-}
-
-bool ga_read_file(const char *path, size_t most_bytes, struct ga_buffer *contents,
-                  struct ga_error *error) {
-    struct ga_input input;
-    bool ok = ga_input_open(&input, path, error);
-    while (ok && !input.drained) {
-        ok = read_block(&input, error);
-        if (ok && input.pending.size > most_bytes)
-            ok = GA_FAIL_IN(error, input.place.file, "over %zu MiB, too large for its kind of file",
-                            most_bytes >> 20);
-    }
-    if (ok) {
-        *contents = input.pending;
-        input.pending = (struct ga_buffer){0};
-    }
-    ga_input_close(&input);
-    return ok;
 }

@@ -1,24 +1,39 @@
-/* Reads a file, gzipped or not, by lines or whole. "-" is standard input. */
+/* Reads text by lines, however it was saved: gzipped or not, as UTF-8 or UTF-16, with any line
+ * ending, and with typographic minus signs and spaces. rows.h goes on from there. */
 #ifndef GA_FILES_INPUT_H
 #define GA_FILES_INPUT_H
 
-#include <zlib.h>
-
-#include "lib/base/buffer.h"
+#include "lib/files/stream.h"
+#include "lib/files/unicode.h"
 
 struct ga_input {
     struct ga_place place; /* of the line last read */
-    char *line;            /* without its ending or a byte-order mark; NULL at the end */
+    char *line;            /* without its ending; NULL at the end */
+    const char *open_end;  /* where that line stops, if it has no ending; else NULL */
 
-    gzFile stream;
-    struct ga_buffer pending;
+    struct ga_stream *stream; /* NULL if all the text is in `pending` */
+    struct ga_buffer pending; /* as UTF-8 */
     size_t consumed;
     bool drained;
+    enum ga_encoding encoding;
+    struct ga_buffer undecoded;
+    bool ascii; /* so far */
+
+    /* Kept by rows.c. */
+    bool blanks_part_numbers; /* in some row so far; or semicolons do */
+    bool comma_in_doubt;      /* this row has a comma that could be a decimal one */
 };
 
-/* Borrows `path`. Close the input even if this fails. */
+/* Borrows `path`, where "-" is standard input. Close the input even if this fails. */
 GA_CHECKED bool ga_input_open(struct ga_input *input, const char *path, struct ga_error *error);
 void ga_input_close(struct ga_input *input);
+
+/* The same for a file's bytes, which it takes over. `pending` then holds the whole text. */
+GA_CHECKED bool ga_input_adopt(struct ga_input *input, const char *name, struct ga_buffer *bytes,
+                               struct ga_error *error);
+
+/* The first bytes of a newly opened input, which stay unread; "" if there are none to be had. */
+const char *ga_input_peek(struct ga_input *input);
 
 /* Moves to the next line, which the caller may alter. LF, CRLF and CR all end a line. */
 GA_CHECKED bool ga_input_next(struct ga_input *input, struct ga_error *error);
@@ -26,14 +41,11 @@ GA_CHECKED bool ga_input_next(struct ga_input *input, struct ga_error *error);
 /* Moves to the next line that holds more than blanks and a # comment, and strips both. */
 GA_CHECKED bool ga_input_next_content(struct ga_input *input, struct ga_error *error);
 
+/* Whether a # comment starts here, or after blanks and a quote. A spreadsheet's #N/A is none. */
+bool ga_is_comment(const char *text);
+
 /* Reads the rest of the stream. True, with the cause in `error`, if that shows it to be damaged:
  * a flipped bit garbles text long before the gzip checksum that explains it. */
 bool ga_input_proves_damaged(struct ga_input *input, struct ga_error *error);
-
-GA_CHECKED bool ga_read_file(const char *path, size_t most_bytes, struct ga_buffer *contents,
-                             struct ga_error *error);
-
-/* What messages call `path`. */
-const char *ga_input_name(const char *path);
 
 #endif

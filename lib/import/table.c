@@ -5,7 +5,7 @@
 #include "lib/base/name_list.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/import/cells.h"
+#include "lib/files/cells.h"
 #include "lib/import/readers.h"
 
 enum { NO_COLUMN = -1 };

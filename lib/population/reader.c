@@ -5,7 +5,7 @@
 
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/files/appended.h"
+#include "lib/files/input.h"
 
 enum { LARGEST_HEADER = 1 << 29 };
 
@@ -194,7 +194,7 @@ static bool read_ending(const struct table *table, struct ga_error *error) {
     snprintf(expected, sizeof expected, GA_CHECKSUM_LINE, reader->checksum);
     if (strcmp(reader->input.line, expected) != 0)
         population->altered = true;
-    while (ga_next_line_or_appended(&reader->input, error)) {
+    while (ga_input_next(&reader->input, error)) {
         if (!reader->input.line)
             return true;
         if (!is_row(reader->input.line))

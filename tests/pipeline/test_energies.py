@@ -89,7 +89,7 @@ def test_tables(file, text, column, unit, meant):
         ("a b\n1.0 2.0\n3.0\n", "a", "eV", "data:3: this row has 1 columns"),
         ("nan\n-1.5\n", None, "eV", "data:1: expected an energy, found 'nan'"),
         ("-1.5\n#N/A\n", None, "eV", "data:2: expected an energy"),
-        ("\u22121.5\n-2.5\n", None, "eV", "plain ASCII"),
+        ("\u20141.5\n-2.5\n", None, "eV", "plain ASCII"),
         ("-1,5\n-2,5\n", "1", "eV", "decimal comma"),
         ("a;b\n0;-1,5\n", "b", "eV", "decimal point"),
         ("-1.52345\n-2.5", None, "eV", "data:2: the file seems cut off"),

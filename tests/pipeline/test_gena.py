@@ -293,7 +293,7 @@ def test_parmfile_warnings(gena, line, ragtag, warning):
         ("pSize=30", "pSize is already set"),
         ("# a title", "expected key=value"),
         ("=3", "expected key=value"),
-        ("nGen\u00a0=3", "not plain ASCII"),
+        ("nG\u00e9n=3", "not plain ASCII"),
         ("nDih=3", "nDih is 3, but train declares 4"),
         ("nFg=4", "nFg is 4, but train declares 2"),
         ("nEx=2000\nnIslands=2", "nEx (2000) must be less than pSize (2000)"),

@@ -113,7 +113,7 @@ BAD = [
     ("sequence count\nACGT 1\n", None, "a # before any heading"),
     *((f"ACGT {n}\n", None, "in:1: a count must be") for n in ["0", "-1", "1.5", "1,000", 2**63]),
     (f"ACGT {2**52}\nACGT {2**52}\n", None, "add up to more than"),
-    ("AC\u2013GT 1\n", None, "in:1: this sequence holds a character that is not plain ASCII"),
+    ("AC\u2014GT 1\n", None, "in:1: this sequence holds a character that is not plain ASCII"),
     ("@read 1\nACGT\n+\nIIII\n", None, "FASTQ"),
     ("ACGT 1\n>a\nACGT\n", None, "in:2: expected a sequence"),
     (">a\nACGT 1\n", None, "in:2: a digit or >"),

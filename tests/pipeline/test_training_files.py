@@ -206,7 +206,7 @@ FAULTS = {
         7,
         "'x'",
     ),
-    "UTF-16": (PLAIN.encode("utf-16"), 1, "UTF-16"),
+    "UTF-16 unmarked": (PLAIN.encode("utf-16-le"), 1, "UTF-16"),
 }
 
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/files/appended.h"
+#include "lib/files/input.h"
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
 #include "tools/ga-pop/common.h"
@@ -23,7 +23,7 @@ static bool read_text(const char *file, struct ga_buffer *text, struct ga_error 
     struct ga_input input;
     bool ok = ga_input_open(&input, file, error);
     while (ok) {
-        ok = ga_next_line_or_appended(&input, error);
+        ok = ga_input_next(&input, error);
         if (!ok || !input.line)
             break;
         ga_buffer_print(text, "%s\n", input.line);

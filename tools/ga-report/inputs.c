@@ -12,7 +12,7 @@ static bool is_text_file(const char *path) {
         return false;
     struct ga_input input;
     struct ga_error ignored; /* whoever reads the file next reports it */
-    bool text = ga_input_open(&input, path, &ignored) && gzgetc(input.stream) != 0x89;
+    bool text = ga_input_open(&input, path, &ignored) && *ga_input_peek(&input) != '\x89';
     ga_input_close(&input);
     return text;
 }
@@ -46,9 +46,10 @@ static bool read_data(struct inputs *inputs, const struct request *request,
 
 static bool parse_result(struct inputs *inputs, struct ga_error *error) {
     const struct ga_result_file *file = &inputs->result.files[0];
-    struct ga_input input = {.place = {file->name, 0}, .drained = true};
-    ga_buffer_add(&input.pending, file->contents.data, file->contents.size);
-    bool ok = (!input.pending.failed || GA_NO_MEMORY(error)) &&
+    struct ga_buffer text = {0};
+    ga_buffer_add(&text, file->contents.data, file->contents.size);
+    struct ga_input input;
+    bool ok = ga_input_adopt(&input, file->name, &text, error) &&
               ga_frcmod_parse(&inputs->frcmod, &input, error);
     ga_input_close(&input);
     return ok;

@@ -1,12 +1,23 @@
-#include "lib/import/cells.h"
+#include "lib/files/cells.h"
 
 #include <string.h>
 
 #include "lib/base/words.h"
 
+bool ga_has_separator(const char *line, char separator) {
+    for (bool quoted = false; *line; line++) {
+        quoted ^= *line == '"';
+        if (*line == separator && !quoted)
+            return true;
+    }
+    return false;
+}
+
 char ga_find_separator(const char *line) {
-    for (const char *candidate = "\t;,|"; *candidate; candidate++)
-        if (strchr(line, *candidate))
+    const char *tab = strchr(line, '\t');
+    bool only_trailing_tabs = tab && tab[strspn(tab, GA_BLANKS)] == '\0';
+    for (const char *candidate = only_trailing_tabs ? ";,|" : "\t;,|"; *candidate; candidate++)
+        if (ga_has_separator(line, *candidate))
             return *candidate;
     return ' ';
 }
@@ -22,8 +33,7 @@ static char *unquote(char *at, char **out) {
     return at;
 }
 
-/* The cursor becomes NULL after the last cell. */
-static char *cut_cell(char **cursor, char separator) {
+char *ga_cut_cell(char **cursor, char separator) {
     const char *ends = separator == ' ' ? GA_BLANKS : (const char[]){separator, '\0'};
     char *cell = *cursor + strspn(*cursor, separator == '\t' ? " " : GA_BLANKS);
     char *out = cell;
@@ -44,7 +54,7 @@ bool ga_split_cells(struct ga_cells *cells, char *line, char separator) {
         if (cells->count == cells->capacity &&
             !ga_array_push(&cells->items, &cells->capacity, sizeof *cells->items))
             return false;
-        cells->items[cells->count++] = cut_cell(&line, separator);
+        cells->items[cells->count++] = ga_cut_cell(&line, separator);
     }
     return true;
 }

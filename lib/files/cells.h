@@ -1,6 +1,6 @@
 /* Splits a line of a table into cells, as spreadsheets and awk write them. */
-#ifndef GA_IMPORT_CELLS_H
-#define GA_IMPORT_CELLS_H
+#ifndef GA_FILES_CELLS_H
+#define GA_FILES_CELLS_H
 
 #include "lib/base/buffer.h"
 
@@ -11,8 +11,14 @@ struct ga_cells {
     int capacity;
 };
 
+/* Outside quotes. */
+bool ga_has_separator(const char *line, char separator);
+
 /* The separator that a row of names uses. A blank stands for any run of blanks and tabs. */
 char ga_find_separator(const char *line);
+
+/* Cuts off the next cell, in place. The cursor becomes NULL after the last. */
+char *ga_cut_cell(char **cursor, char separator);
 
 /* Alters the line. False if out of memory. */
 GA_CHECKED bool ga_split_cells(struct ga_cells *cells, char *line, char separator);

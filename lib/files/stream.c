@@ -1,0 +1,179 @@
+/* Uses inflate, as gzread would drop whatever follows the last member without a word. */
+#include "lib/files/stream.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { BLOCK_BYTES = 1 << 16, GZIP_WINDOW = 16 + MAX_WBITS };
+
+struct ga_stream {
+    const char *name;
+    int descriptor;
+    enum { BETWEEN_MEMBERS, IN_MEMBER, PLAIN, ENDED, FAILED } state;
+    bool gzipped;
+    bool exhausted; /* the descriptor has no more */
+    bool mid_line;  /* what was inflated so far does not end a line */
+    z_stream z;     /* its cursors serve for plain bytes too */
+    struct ga_error failure;
+    unsigned char raw[BLOCK_BYTES];
+};
+
+#define FAIL(stream, ...) GA_FAIL_IN(&(stream)->failure, (stream)->name, __VA_ARGS__)
+
+const char *ga_input_name(const char *path) {
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+struct ga_stream *ga_stream_open(const char *path, struct ga_error *error) {
+    int descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                            : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        (void)GA_FAIL_IN(error, path, "cannot open: %s", strerror(errno));
+        return NULL;
+    }
+    struct ga_stream *stream = calloc(1, sizeof *stream);
+    if (!stream) {
+        close(descriptor);
+        (void)GA_NO_MEMORY(error);
+        return NULL;
+    }
+    stream->name = ga_input_name(path);
+    stream->descriptor = descriptor;
+    stream->z.next_in = stream->raw;
+    return stream;
+}
+
+void ga_stream_close(struct ga_stream *stream) {
+    if (!stream)
+        return;
+    if (stream->gzipped)
+        inflateEnd(&stream->z);
+    close(stream->descriptor);
+    free(stream);
+}
+
+bool ga_stream_is_gzipped(const struct ga_stream *stream) {
+    return stream->gzipped;
+}
+
+/* Afterwards at least `wanted` raw bytes wait, unless the file has no more. */
+static bool fetch(struct ga_stream *stream, unsigned wanted) {
+    z_stream *z = &stream->z;
+    while (z->avail_in < wanted && !stream->exhausted) {
+        z->next_in = memmove(stream->raw, z->next_in, z->avail_in);
+        ssize_t count =
+            read(stream->descriptor, stream->raw + z->avail_in, sizeof stream->raw - z->avail_in);
+        if (count < 0 && errno != EINTR)
+            return FAIL(stream, "cannot read: %s", strerror(errno));
+        z->avail_in += count > 0 ? (unsigned)count : 0;
+        stream->exhausted = count == 0;
+    }
+    return true;
+}
+
+static bool start_member(struct ga_stream *stream) {
+    int status = stream->gzipped ? inflateReset(&stream->z) : inflateInit2(&stream->z, GZIP_WINDOW);
+    if (status != Z_OK)
+        return GA_NO_MEMORY(&stream->failure);
+    stream->gzipped = true;
+    stream->state = IN_MEMBER;
+    return true;
+}
+
+static bool look_ahead(struct ga_stream *stream) {
+    z_stream *z = &stream->z;
+    if (!fetch(stream, 2))
+        return false;
+    const unsigned char *next = z->next_in;
+    bool marked = z->avail_in > 0 && next[0] == 0x1F;
+    if (z->avail_in == 0) {
+        stream->state = ENDED;
+    } else if (marked && (stream->gzipped || (z->avail_in > 1 && next[1] == 0x8B))) {
+        return start_member(stream);
+    } else if (stream->gzipped && next[0] == '\0') { /* padding, which gzip allows */
+        z->next_in++;
+        z->avail_in--;
+    } else {
+        stream->state = PLAIN;
+        if (stream->mid_line) {
+            *z->next_out++ = '\n';
+            z->avail_out--;
+        }
+    }
+    return true;
+}
+
+static bool inflate_some(struct ga_stream *stream) {
+    z_stream *z = &stream->z;
+    if (!fetch(stream, 1))
+        return false;
+    unsigned room = z->avail_out;
+    int status = inflate(z, Z_NO_FLUSH);
+    if (z->avail_out < room)
+        stream->mid_line = z->next_out[-1] != '\n' && z->next_out[-1] != '\r';
+    if (status == Z_STREAM_END)
+        stream->state = BETWEEN_MEMBERS;
+    if (status == Z_MEM_ERROR)
+        return GA_NO_MEMORY(&stream->failure);
+    return status == Z_OK || status == Z_STREAM_END ||
+           FAIL(stream, "the gzip stream is %s", status == Z_BUF_ERROR ? "truncated" : "damaged");
+}
+
+static bool copy_some(struct ga_stream *stream) {
+    z_stream *z = &stream->z;
+    if (!fetch(stream, 1))
+        return false;
+    unsigned count = z->avail_in < z->avail_out ? z->avail_in : z->avail_out;
+    memcpy(z->next_out, z->next_in, count);
+    z->next_in += count;
+    z->avail_in -= count;
+    z->next_out += count;
+    z->avail_out -= count;
+    if (count == 0)
+        stream->state = ENDED;
+    return true;
+}
+
+bool ga_stream_read(struct ga_stream *stream, struct ga_buffer *bytes, bool *drained,
+                    struct ga_error *error) {
+    z_stream *z = &stream->z;
+    z->next_out = (unsigned char *)ga_buffer_reserve(bytes, BLOCK_BYTES);
+    if (!z->next_out)
+        return GA_NO_MEMORY(error);
+    z->avail_out = BLOCK_BYTES;
+    while (z->avail_out > 0 && stream->state < ENDED) {
+        bool (*const steps[])(struct ga_stream *) = {
+            [BETWEEN_MEMBERS] = look_ahead, [IN_MEMBER] = inflate_some, [PLAIN] = copy_some};
+        if (!steps[stream->state](stream))
+            stream->state = FAILED;
+    }
+    if (stream->state == FAILED)
+        *error = stream->failure;
+    else
+        bytes->size += BLOCK_BYTES - z->avail_out;
+    bytes->data[bytes->size] = '\0';
+    *drained = stream->state == ENDED;
+    return stream->state != FAILED;
+}
+
+bool ga_read_file(const char *path, size_t most_bytes, struct ga_buffer *contents,
+                  struct ga_error *error) {
+    struct ga_stream *stream = ga_stream_open(path, error);
+    struct ga_buffer bytes = {0};
+    bool ok = stream != NULL;
+    for (bool drained = false; ok && !drained;)
+        ok = ga_stream_read(stream, &bytes, &drained, error) &&
+             (bytes.size <= most_bytes ||
+              GA_FAIL_IN(error, stream->name, "over %zu MiB, too large for its kind of file",
+                         most_bytes >> 20));
+    if (ok)
+        *contents = bytes;
+    else
+        ga_buffer_free(&bytes);
+    ga_stream_close(stream);
+    return ok;
+}

@@ -1,4 +1,5 @@
 /* A table with named columns: a population file, or what a filter or spreadsheet left of one. */
+#include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
 

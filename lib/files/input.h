@@ -3,6 +3,8 @@
 #ifndef GA_FILES_INPUT_H
 #define GA_FILES_INPUT_H
 
+#include <limits.h>
+
 #include "lib/files/stream.h"
 #include "lib/files/unicode.h"
 

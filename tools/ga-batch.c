@@ -67,10 +67,8 @@ static int work(const struct ga_run *run, struct ga_batch batch, double save_eve
 static int report(const struct ga_run *run, const char *output) {
     struct ga_error error;
     struct ga_findings findings;
-    bool ok = ga_stage_results(run, &findings, &error) &&
-              (strcmp(output, "-") == 0 ? ga_write_file("-", &findings.files[0].contents, &error)
-                                        : ga_report_write(&findings, output, &error) &&
-                                              ga_write_file("-", &findings.table, &error));
+    bool ok =
+        ga_stage_results(run, &findings, &error) && ga_report_deliver(&findings, output, &error);
     cli_say_lines("warning: ", &findings.warnings);
     ga_findings_free(&findings);
     return cli_finish(ok, &error);

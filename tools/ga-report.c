@@ -65,23 +65,16 @@ static struct request read_request(int argc, char **argv) {
     return request;
 }
 
-static bool names_directory(const char *output) {
-    return output && strcmp(output, "-") != 0;
-}
-
 static bool deliver(const struct ga_findings *findings, const char *output,
                     struct ga_error *error) {
-    bool ok = output && !names_directory(output)
-                  ? ga_write_file("-", &findings->files[0].contents, error)
-                  : (!output || ga_report_write(findings, output, error)) &&
-                        ga_write_file("-", &findings->table, error);
+    bool ok = ga_report_deliver(findings, output, error);
     cli_say_lines("warning: ", &findings->warnings);
     return ok;
 }
 
 static bool score(struct inputs *inputs, const struct request *request, struct ga_error *error) {
     struct ga_findings findings = {0};
-    bool to_files = names_directory(request->output);
+    bool to_files = request->output && strcmp(request->output, "-") != 0;
     bool ok = (!to_files || ga_check_holds_no_run(request->output, error)) &&
               ga_score_frcmod(&findings, &inputs->problem, &inputs->frcmod, error);
     for (int i = 0; ok && to_files && i < findings.file_count; i++) {

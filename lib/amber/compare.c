@@ -102,7 +102,6 @@ static void note(const struct comparison *both, enum ga_mm_part part, const int 
     if (change->count++ == 0)
         snprintf(change->first, sizeof change->first, "%s",
                  ga_atoms_label(both->a, atoms, count).text);
-    both->changes->anything_else = true;
 }
 
 static void compare_atom(const struct comparison *both, int atom) {

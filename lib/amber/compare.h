@@ -35,7 +35,6 @@ struct ga_other_change {
 struct ga_prmtop_changes {
     int proper_count;
     struct ga_changed_proper *propers; /* ascending */
-    bool anything_else;
     struct ga_other_change others[GA_MM_PARTS];
 };
 

@@ -19,12 +19,12 @@ static bool check_coordinates(const struct ga_prmtop *prmtop, const double *xyz,
                               ga_atom_label(prmtop, i / 3).text, xyz[i]);
     for (int i = 0; i < prmtop->atom_count; i++)
         for (int j = i + 1; j < prmtop->atom_count; j++)
-            if (ga_squared_distance(xyz, i, j) < least_distance * least_distance)
+            if (ga_squared_separation(xyz, i, j) < least_distance * least_distance)
                 return GA_FAIL_AT(error, frame,
                                   "%s and %s overlap: they are %.3f angstroms apart; check the "
                                   "frame and its unit",
                                   ga_atom_label(prmtop, i).text, ga_atom_label(prmtop, j).text,
-                                  sqrt(ga_squared_distance(xyz, i, j)));
+                                  sqrt(ga_squared_separation(xyz, i, j)));
     return true;
 }
 
@@ -32,7 +32,7 @@ static double bond_energy(const struct ga_prmtop *prmtop, const double *xyz) {
     double sum = 0;
     for (int i = 0; i < prmtop->bond_count; i++) {
         const struct ga_mm_bond *bond = &prmtop->bonds[i];
-        double length = sqrt(ga_squared_distance(xyz, bond->atoms[0], bond->atoms[1]));
+        double length = sqrt(ga_squared_separation(xyz, bond->atoms[0], bond->atoms[1]));
         sum += bond->stiffness * (length - bond->length) * (length - bond->length);
     }
     return sum;
@@ -82,7 +82,7 @@ static inline struct pair_energy pair_energy(const struct ga_prmtop *prmtop, con
                                              int first, int second) {
     const struct ga_mm_vdw *vdw = ga_vdw_between(prmtop, first, second);
     double charges = prmtop->atoms[first].charge * prmtop->atoms[second].charge;
-    double inverse_2 = 1 / ga_squared_distance(xyz, first, second);
+    double inverse_2 = 1 / ga_squared_separation(xyz, first, second);
     double inverse_6 = inverse_2 * inverse_2 * inverse_2;
     return (struct pair_energy){(vdw->repulsion * inverse_6 - vdw->dispersion) * inverse_6,
                                 charges * sqrt(inverse_2)};

@@ -16,7 +16,7 @@ static inline struct ga_vector ga_displacement(const double *xyz, int from, int 
     return (struct ga_vector){b[0] - a[0], b[1] - a[1], b[2] - a[2]};
 }
 
-static inline double ga_squared_distance(const double *xyz, int from, int to) {
+static inline double ga_squared_separation(const double *xyz, int from, int to) {
     struct ga_vector d = ga_displacement(xyz, from, to);
     return d.x * d.x + d.y * d.y + d.z * d.z;
 }

@@ -60,8 +60,7 @@ int ga_proper_index(const struct ga_prmtop *prmtop, const int atoms[4]) {
 struct visit {
     int parent;
     int depth;   /* from 1; 0 until it is reached */
-    int highest; /* the least depth that its subtree touches, other than by the bond to its parent
-                  */
+    int highest; /* the least depth that its subtree touches, but by the bond to its parent */
     int tried;   /* neighbours */
 };
 

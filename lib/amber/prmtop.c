@@ -21,7 +21,7 @@ static bool read_pointers(struct ga_reading *reading) {
                               reading->error))
             return false;
     }
-    if (reading->pointers[GA_NUMEXTRA] > 0)
+    if (reading->for_energy && reading->pointers[GA_NUMEXTRA] > 0)
         return GA_FAIL_AT(reading->error, ga_field_place(section, GA_NUMEXTRA), GA_NOT_IMPLEMENTED,
                           "extra points (lone pairs or virtual sites)");
     reading->prmtop->has_box = reading->pointers[GA_IFBOX] > 0;
@@ -54,15 +54,29 @@ static bool survey_bonds(struct ga_prmtop *prmtop, struct ga_error *error) {
     return ga_list_propers(prmtop) || GA_NO_MEMORY(error);
 }
 
-bool ga_prmtop_read(const char *path, struct ga_prmtop *prmtop, struct ga_error *error) {
+static bool read_file(const char *path, struct ga_reading *reading) {
+    struct ga_prmtop *prmtop = reading->prmtop;
     *prmtop = (struct ga_prmtop){0};
+    bool ok = ga_sections_read(path, &reading->sections, reading->error);
+    prmtop->file = strdup(reading->sections.file);
+    return ok && (prmtop->file || GA_NO_MEMORY(reading->error)) && read_pointers(reading) &&
+           ga_read_atoms(reading);
+}
+
+bool ga_prmtop_read(const char *path, struct ga_prmtop *prmtop, struct ga_error *error) {
+    struct ga_reading reading = {.for_energy = true, .prmtop = prmtop, .error = error};
+    bool ok = read_file(path, &reading) && ga_read_nonbonded(&reading) && ga_read_bonds(&reading) &&
+              survey_bonds(prmtop, error) && ga_read_angles(&reading) &&
+              ga_read_dihedrals(&reading) && check_last_sections(&reading) &&
+              ga_read_cmaps(&reading);
+    ga_sections_free(&reading.sections);
+    return ok;
+}
+
+bool ga_prmtop_read_torsions(const char *path, struct ga_prmtop *prmtop, struct ga_error *error) {
     struct ga_reading reading = {.prmtop = prmtop, .error = error};
-    bool ok = ga_sections_read(path, &reading.sections, error);
-    prmtop->file = strdup(reading.sections.file);
-    ok = ok && (prmtop->file || GA_NO_MEMORY(error)) && read_pointers(&reading) &&
-         ga_read_atoms(&reading) && ga_read_nonbonded(&reading) && ga_read_bonds(&reading) &&
-         survey_bonds(prmtop, error) && ga_read_angles(&reading) && ga_read_dihedrals(&reading) &&
-         check_last_sections(&reading) && ga_read_cmaps(&reading);
+    bool ok = read_file(path, &reading) && ga_read_bonds(&reading) &&
+              (ga_list_propers(prmtop) || GA_NO_MEMORY(error)) && ga_read_dihedrals(&reading);
     ga_sections_free(&reading.sections);
     return ok;
 }

@@ -63,8 +63,7 @@ struct ga_mm_dihedral {
     bool has_pair; /* it counts the 1-4 pair of its end atoms */
     /* For a proper: the proper that counts that pair, which in a ring may be another; or -1. */
     int pair_owner;
-    /* Nothing counts the pair, though tleap would: the terms were deleted, and the pair with them.
-     */
+    /* Nothing counts the pair, though tleap would: it was deleted along with the terms. */
     bool pair_is_lost;
 };
 
@@ -114,6 +113,12 @@ struct ga_prmtop {
 /* Refuses a file with any term that ga_mm_energy would leave out, and a box that holds more than
  * one molecule. Free the topology even if this fails. */
 GA_CHECKED bool ga_prmtop_read(const char *path, struct ga_prmtop *prmtop, struct ga_error *error);
+
+/* Only the atoms, bonds and dihedrals, so the topology has no energy. It may be of a whole system,
+ * with a box, solvent and extra points. Free it even if this fails. */
+GA_CHECKED bool ga_prmtop_read_torsions(const char *path, struct ga_prmtop *prmtop,
+                                        struct ga_error *error);
+
 void ga_prmtop_free(struct ga_prmtop *prmtop);
 
 static inline const struct ga_mm_vdw *ga_vdw_between(const struct ga_prmtop *prmtop, int first,

@@ -77,7 +77,10 @@ bool ga_read_atoms(struct ga_reading *reading) {
         atom->charge = charges->fields[i].number;
         atom->mass = masses->fields[i].number;
         /* sander knows an extra point by its type, whatever POINTERS says. */
-        if (atom->mass <= 0 || strcmp(atom->type, "EP") == 0)
+        bool has_extra_type = strcmp(atom->type, "EP") == 0;
+        if (has_extra_type) /* so that no frcmod's entry, not even a wildcard, fits it */
+            memcpy(atom->type, "(EP)", sizeof "(EP)");
+        if (reading->for_energy && (atom->mass <= 0 || has_extra_type))
             return GA_FAIL_AT(reading->error, ga_field_place(masses, i),
                               "atom %d, %s, has no mass or the type EP: " GA_NOT_IMPLEMENTED, i + 1,
                               atom->name, "extra points");

@@ -28,6 +28,7 @@ enum ga_pointer {
 };
 
 struct ga_reading {
+    bool for_energy; /* so that what the energy would leave out is refused */
     struct ga_sections sections;
     int pointers[GA_POINTERS];
     struct ga_prmtop *prmtop;

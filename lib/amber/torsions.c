@@ -22,16 +22,25 @@ struct ga_mm_label ga_atoms_label(const struct ga_prmtop *prmtop, const int *ato
     return label;
 }
 
+static struct ga_mm_label join_types(const struct ga_prmtop *prmtop, int a, int b, int c, int d) {
+    const struct ga_mm_atom *atoms = prmtop->atoms;
+    struct ga_mm_label label;
+    snprintf(label.text, sizeof label.text, "%s-%s-%s-%s", atoms[a].type, atoms[b].type,
+             atoms[c].type, atoms[d].type);
+    return label;
+}
+
+struct ga_mm_label ga_types_in_order(const struct ga_prmtop *prmtop,
+                                     const struct ga_mm_dihedral *dihedral) {
+    const int *at = dihedral->atoms;
+    return join_types(prmtop, at[0], at[1], at[2], at[3]);
+}
+
 struct ga_mm_label ga_types_label(const struct ga_prmtop *prmtop,
                                   const struct ga_mm_dihedral *dihedral) {
-    const char *types[4];
-    for (int i = 0; i < 4; i++)
-        types[i] = prmtop->atoms[dihedral->atoms[i]].type;
-    struct ga_mm_label forward, backward;
-    snprintf(forward.text, sizeof forward.text, "%s-%s-%s-%s", types[0], types[1], types[2],
-             types[3]);
-    snprintf(backward.text, sizeof backward.text, "%s-%s-%s-%s", types[3], types[2], types[1],
-             types[0]);
+    const int *at = dihedral->atoms;
+    struct ga_mm_label forward = ga_types_in_order(prmtop, dihedral);
+    struct ga_mm_label backward = join_types(prmtop, at[3], at[2], at[1], at[0]);
     return strcmp(forward.text, backward.text) <= 0 ? forward : backward;
 }
 

@@ -14,7 +14,11 @@ struct ga_mm_label ga_atom_label(const struct ga_prmtop *prmtop, int atom);
 /* Up to five atoms, as "2:N-2:CA-2:CB-2:OG". */
 struct ga_mm_label ga_atoms_label(const struct ga_prmtop *prmtop, const int *atoms, int count);
 
-/* As "N-CX-2C-OH", in whichever direction sorts first, so that a type has one label. */
+/* As "N-CX-2C-OH", in the direction of its atoms. */
+struct ga_mm_label ga_types_in_order(const struct ga_prmtop *prmtop,
+                                     const struct ga_mm_dihedral *dihedral);
+
+/* The same, in whichever direction sorts first, so that a type has one label. */
 struct ga_mm_label ga_types_label(const struct ga_prmtop *prmtop,
                                   const struct ga_mm_dihedral *dihedral);
 

@@ -21,3 +21,10 @@ void ga_clusters_place(struct ga_clusters *clusters, int sequence, int centre, i
     clusters->placed++;
     clusters->count += centre == sequence;
 }
+
+int ga_count_singletons(const struct ga_clusters *clusters) {
+    int count = 0;
+    for (int i = 0; i < clusters->sequences->count; i++)
+        count += clusters->members[i].reads == 1;
+    return count;
+}

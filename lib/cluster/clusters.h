@@ -27,4 +27,7 @@ GA_CHECKED bool ga_clusters_start(struct ga_clusters *clusters,
 
 void ga_clusters_place(struct ga_clusters *clusters, int sequence, int centre, int differences);
 
+/* The clusters of a single read. */
+int ga_count_singletons(const struct ga_clusters *clusters);
+
 #endif

@@ -15,13 +15,6 @@ struct view {
     struct ga_row_value *before, *after;
 };
 
-int ga_count_singletons(const struct ga_clusters *clusters) {
-    int count = 0;
-    for (int i = 0; i < clusters->sequences->count; i++)
-        count += clusters->members[i].reads == 1;
-    return count;
-}
-
 static void print_verdict(const struct view *view, struct ga_buffer *out) {
     const struct ga_clusters *clusters = view->clusters;
     const struct ga_sequences *sequences = clusters->sequences;

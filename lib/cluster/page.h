@@ -9,7 +9,4 @@
 void ga_add_cluster_page(const struct ga_clusters *clusters, struct ga_cluster_rule rule,
                          struct ga_page *page);
 
-/* The clusters of a single read. */
-int ga_count_singletons(const struct ga_clusters *clusters);
-
 #endif

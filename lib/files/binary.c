@@ -86,3 +86,15 @@ void ga_get_line(struct ga_fields *in, char *text, size_t size) {
 uint32_t ga_crc32(uint32_t crc, const void *bytes, size_t size) {
     return size == 0 ? crc : (uint32_t)crc32_z(crc, bytes, size);
 }
+
+void ga_put_checksum(struct ga_buffer *bytes) {
+    ga_put_u32(bytes, ga_crc32(0, bytes->data, bytes->size));
+}
+
+bool ga_checksum_holds(const struct ga_buffer *bytes) {
+    if (bytes->size < sizeof(uint32_t))
+        return false;
+    size_t covered = bytes->size - sizeof(uint32_t);
+    struct ga_fields last = {(const unsigned char *)bytes->data + covered, sizeof(uint32_t), false};
+    return ga_get_u32(&last) == ga_crc32(0, bytes->data, covered);
+}

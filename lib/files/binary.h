@@ -33,4 +33,10 @@ bool ga_fields_hold(struct ga_fields *in, size_t count, size_t size);
 
 uint32_t ga_crc32(uint32_t crc, const void *bytes, size_t size);
 
+/* Ends the bytes with the CRC-32 of all of them. */
+void ga_put_checksum(struct ga_buffer *bytes);
+
+/* Whether they end so. */
+bool ga_checksum_holds(const struct ga_buffer *bytes);
+
 #endif

@@ -1,5 +1,5 @@
-/* Changes to a refreshed population. Each leaves it scored, ranked and marked as edited. `file`
- * is its name in messages. */
+/* Sets cells of one row of a refreshed population, and leaves that scored, ranked and marked as
+ * edited. `file` is its name in messages. */
 #ifndef GA_INSPECT_CHANGE_H
 #define GA_INSPECT_CHANGE_H
 
@@ -21,10 +21,5 @@ struct ga_gene_change {
 GA_CHECKED bool ga_population_set(struct ga_population *population, const char *file,
                                   const struct ga_problem *problem, struct ga_gene_change change,
                                   struct ga_buffer *notes, struct ga_error *error);
-
-/* Island i of `other` competes for the rows of island i, modulo the islands there are. A genome
- * that an island already has is not added again. */
-GA_CHECKED bool ga_population_merge(struct ga_population *population,
-                                    const struct ga_population *other, struct ga_error *error);
 
 #endif

@@ -50,7 +50,7 @@ static double share_of_other_links(const struct ga_population *population, int i
 
 /* 0 if out of memory. */
 static int count_distinct(const struct ga_population *population, int island) {
-    struct ga_member *members = ga_members_by_genes(population, island);
+    struct ga_ranked_row *members = ga_members_by_genes(population, island);
     int count = 0;
     for (int i = 0; members && i < population->header.settings.population; i++)
         count += i == 0 || ga_compare_genes(&members[i - 1], &members[i]) != 0;

@@ -11,7 +11,7 @@
 struct side {
     const struct ga_population *population;
     int first_row, size;
-    struct ga_member *members;
+    struct ga_ranked_row *members;
     bool *matched; /* by rank */
 };
 

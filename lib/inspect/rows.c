@@ -31,8 +31,8 @@ int *ga_rows_by_score(const struct ga_population *population) {
 }
 
 int ga_compare_genes(const void *left, const void *right) {
-    const struct ga_member *a = left;
-    const struct ga_member *b = right;
+    const struct ga_ranked_row *a = left;
+    const struct ga_ranked_row *b = right;
     const struct ga_layout *layout = a->layout;
     if (layout->genome != GA_REALS)
         return memcmp(a->row, b->row, (size_t)layout->genome_words * sizeof *a->row);
@@ -46,19 +46,19 @@ int ga_compare_genes(const void *left, const void *right) {
 }
 
 static int compare_members(const void *left, const void *right) {
-    const struct ga_member *a = left;
-    const struct ga_member *b = right;
+    const struct ga_ranked_row *a = left;
+    const struct ga_ranked_row *b = right;
     int order = ga_compare_genes(a, b);
     return order != 0 ? order : a->rank - b->rank;
 }
 
-struct ga_member *ga_members_by_genes(const struct ga_population *population, int island) {
+struct ga_ranked_row *ga_members_by_genes(const struct ga_population *population, int island) {
     int size = population->header.settings.population;
-    struct ga_member *members = calloc((size_t)size, sizeof *members);
+    struct ga_ranked_row *members = calloc((size_t)size, sizeof *members);
     if (!members)
         return NULL;
     for (int rank = 0; rank < size; rank++)
-        members[rank] = (struct ga_member){
+        members[rank] = (struct ga_ranked_row){
             &population->layout, ga_population_row(population, island * size + rank), rank};
     qsort(members, (size_t)size, sizeof *members, compare_members);
     return members;

@@ -12,7 +12,7 @@ GA_CHECKED bool ga_check_island(const struct ga_population *population, const ch
 /* Every row, best first whatever its island. The caller frees it; NULL if out of memory. */
 int *ga_rows_by_score(const struct ga_population *population);
 
-struct ga_member {
+struct ga_ranked_row {
     const struct ga_layout *layout;
     const uint32_t *row;
     int rank;
@@ -20,7 +20,7 @@ struct ga_member {
 
 /* An island in an order that puts equal genomes together, the best rank first. The caller frees
  * it; NULL if out of memory. */
-struct ga_member *ga_members_by_genes(const struct ga_population *population, int island);
+struct ga_ranked_row *ga_members_by_genes(const struct ga_population *population, int island);
 
 /* Compares two members' genes, for bsearch. */
 int ga_compare_genes(const void *left, const void *right);

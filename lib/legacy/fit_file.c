@@ -36,7 +36,7 @@ static double torsion_energy(const struct ga_legacy_result *result,
 /* `residuals` holds those of the dataset's earlier rows, and gets this row's. */
 static void print_row(struct fit_file *file, const struct ga_dataset *dataset, int row,
                       double *residuals) {
-    const double *angles = dataset->values + ga_row(row, dataset->angle_count + 2);
+    const double *angles = ga_conformer(dataset, row);
     const double *energies = angles + dataset->angle_count;
     const double *reference = dataset->values + dataset->angle_count;
     double target = (energies[0] - reference[0]) - (energies[1] - reference[1]);

@@ -1,6 +1,9 @@
 #include "lib/legacy/writers.h"
 
+#include <stdlib.h>
+
 #include "lib/files/output.h"
+#include "lib/problems/torsion/frcmod.h"
 
 static bool write_and_free(const char *path, struct ga_buffer *contents, struct ga_error *error) {
     bool ok = ga_write_file(path, contents, error);
@@ -49,24 +52,19 @@ bool ga_legacy_write_restart(const struct ga_legacy_result *result, const char *
     return write_and_free(path, &out, error);
 }
 
-/* A negative periodicity means that more terms follow. */
 static void print_terms(const struct ga_legacy_result *result, int rank, struct ga_buffer *out) {
     const float *genome = ga_legacy_genome(result->run, rank);
     for (int i = 0; i < result->model->type_count; i++) {
         const struct ga_torsion_type *type = &result->model->types[result->type_order[i]];
         char text[GA_TYPE_TEXT_SIZE];
         ga_torsion_type_text(type, true, text);
-        int left = 0;
-        for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
-            left += type->genes[n] >= 0;
-        for (int n = 1; left > 0; n++) {
-            if (type->genes[n] < 0)
-                continue;
-            double amplitude = genome[type->genes[n]];
-            left--;
+        int listed[GA_HIGHEST_PERIODICITY];
+        int count = ga_frcmod_periodicities(type, NULL, listed);
+        for (int line = 0; line < count; line++) {
+            double amplitude = genome[type->genes[abs(listed[line])]];
             /* The legacy %12.6f, but a huge amplitude cannot run into the divider. */
             ga_buffer_print(out, "%s%8d %11.6f%8d%5d\n", text, 1, fabs(amplitude),
-                            amplitude < 0 ? 180 : 0, left > 0 ? -n : n);
+                            amplitude < 0 ? 180 : 0, listed[line]);
         }
     }
 }

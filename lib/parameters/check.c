@@ -6,7 +6,6 @@
 #include "lib/parameters/listing.h"
 #include "lib/parameters/prediction.h"
 #include "lib/parameters/scoring.h"
-#include "lib/parameters/system.h"
 
 struct work {
     struct ga_check *check;
@@ -72,7 +71,7 @@ bool ga_check_topology(struct ga_check *check, struct ga_error *error) {
     struct ga_buffer *out = &check->report;
     bool ok =
         (!ga_yaml_find(job, "datasets") || ga_dataset_list_read(&work.datasets, job, error)) &&
-        ga_system_read(check->prmtop, &work.system, error) &&
+        ga_prmtop_read_torsions(check->prmtop, &work.system, error) &&
         ga_uptake_find(&work.uptake, &work.system, check->frcmod, error);
     if (ok && work.uptake.count > 0) {
         ga_list_torsions(&work.uptake, out);

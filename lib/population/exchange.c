@@ -35,15 +35,9 @@ void ga_emigrants_free(struct ga_emigrants *emigrants) {
     *emigrants = (struct ga_emigrants){0};
 }
 
-struct arrival {
-    double score;
-    int index; /* breaks ties */
-    const uint32_t *row;
-};
-
 static int compare_arrivals(const void *left, const void *right) {
-    const struct arrival *a = left;
-    const struct arrival *b = right;
+    const struct ga_arrival *a = left;
+    const struct ga_arrival *b = right;
     if (a->score != b->score)
         return a->score < b->score ? -1 : 1;
     return a->index - b->index;
@@ -51,30 +45,30 @@ static int compare_arrivals(const void *left, const void *right) {
 
 /* Shards that do not send go last, which changes nothing: the receiver skips itself. */
 static void order_shards(const struct ga_settings *settings, const struct ga_emigrants *by_shard,
-                         int island, struct arrival *scratch, int *order) {
+                         int island, struct ga_arrival *scratch, int *order) {
     size_t best = ga_row(island, settings->migration.migrants);
     for (int shard = 0; shard < settings->shards; shard++) {
         const double *scores = by_shard[shard].scores;
-        scratch[shard] = (struct arrival){scores ? scores[best] : HUGE_VAL, shard, NULL};
+        scratch[shard] = (struct ga_arrival){scores ? scores[best] : HUGE_VAL, shard, NULL};
     }
     qsort(scratch, (size_t)settings->shards, sizeof *scratch, compare_arrivals);
     for (int place = 0; place < settings->shards; place++)
         order[place] = scratch[place].index;
 }
 
-/* Merges from the worst end, in place. Ties go to residents. */
-static void settle(struct ga_population *population, int island, const struct arrival *arrivals,
-                   int count) {
+/* Merges from the worst end, in place. */
+void ga_population_settle(struct ga_population *population, int island,
+                          const struct ga_arrival *arrivals, int count) {
     int size = population->header.settings.population;
     int words = population->layout.words;
     double *scores = population->scores + ga_row(island, size);
     uint32_t *rows = population->rows + ga_row(island * size, words);
     for (int residents = size - count; count > 0;) {
         int row = residents + count - 1;
-        struct arrival worst = arrivals[count - 1];
+        struct ga_arrival worst = arrivals[count - 1];
         if (residents > 0 && scores[residents - 1] > worst.score) {
             residents--;
-            worst = (struct arrival){scores[residents], 0, rows + ga_row(residents, words)};
+            worst = (struct ga_arrival){scores[residents], 0, rows + ga_row(residents, words)};
         } else {
             count--;
         }
@@ -90,7 +84,7 @@ bool ga_population_receive(struct ga_population *population, const struct ga_emi
     const struct ga_migration *rule = &settings->migration;
     if (!ga_migration_happens(rule, settings->shards))
         return true;
-    struct arrival *arrivals =
+    struct ga_arrival *arrivals =
         calloc((size_t)ga_max(rule->migrants, settings->shards), sizeof *arrivals);
     int *order = calloc((size_t)settings->shards, sizeof *order);
     bool ok = (arrivals && order) || GA_NO_MEMORY(error);
@@ -105,11 +99,11 @@ bool ga_population_receive(struct ga_population *population, const struct ga_emi
                 ga_pick_migrant(rule, peers, slot, at, GA_FOR_SHARD_MIGRATION);
             const struct ga_emigrants *source = &by_shard[migrant.peer];
             int row = island * rule->migrants + migrant.rank;
-            arrivals[slot] = (struct arrival){source->scores[row], slot,
-                                              source->rows + ga_row(row, population->layout.words)};
+            arrivals[slot] = (struct ga_arrival){
+                source->scores[row], slot, source->rows + ga_row(row, population->layout.words)};
         }
         qsort(arrivals, (size_t)rule->migrants, sizeof *arrivals, compare_arrivals);
-        settle(population, island, arrivals, rule->migrants);
+        ga_population_settle(population, island, arrivals, rule->migrants);
     }
     free(arrivals);
     free(order);

@@ -23,4 +23,15 @@ void ga_emigrants_free(struct ga_emigrants *emigrants);
 GA_CHECKED bool ga_population_receive(struct ga_population *population,
                                       const struct ga_emigrants *by_shard, struct ga_error *error);
 
+struct ga_arrival {
+    double score;
+    int index; /* breaks ties */
+    const uint32_t *row;
+};
+
+/* Puts arrivals, which are best first, in place of as many of an island's worst, and keeps it
+ * ranked. Ties go to residents. */
+void ga_population_settle(struct ga_population *population, int island,
+                          const struct ga_arrival *arrivals, int count);
+
 #endif

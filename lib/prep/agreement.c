@@ -70,7 +70,7 @@ static bool compare(const struct ga_torsion_model *model, const struct ga_datase
     int count = 0;
     for (int row = 0; row < dataset->rows; row++) {
         if (ga_row_weight(dataset->row_weights, row) > 0) {
-            qm[count] = ga_conformer(dataset, row)[dataset->angle_count];
+            qm[count] = ga_quantum_energy(dataset, row);
             mm[count] = qm[count] - mm[row];
             count++;
         }
@@ -141,10 +141,8 @@ static void warn_of_order(const char *name, const struct comparison *old,
 bool ga_warn_of_data(const struct ga_torsion_model *model, struct ga_buffer *warnings) {
     if (model->cautions.size > 0)
         ga_buffer_add(warnings, model->cautions.data, model->cautions.size);
-    struct ga_series *base = model->base ? calloc((size_t)model->type_count, sizeof *base) : NULL;
+    struct ga_series *base = model->base ? ga_base_series(model) : NULL;
     bool ok = base || !model->base;
-    for (int type = 0; base && type < model->type_count; type++)
-        base[type] = model->base[type].series;
     for (int i = 0; ok && i < model->dataset_count; i++) {
         const struct ga_dataset *dataset = &model->datasets[i];
         struct comparison old;

@@ -1,5 +1,4 @@
-/* A job's `datasets`: molecules, and the files that hold their conformers (see docs/datasets.md).
- */
+/* A job's `datasets`: molecules, and the files of their conformers (see docs/datasets.md). */
 #ifndef GA_PREP_DATASETS_H
 #define GA_PREP_DATASETS_H
 

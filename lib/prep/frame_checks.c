@@ -15,7 +15,7 @@ static const double most_relaxation = 20;
 static const double straightest_angle = 170;
 
 static double distance(const struct ga_frame *frame, int first, int second) {
-    return sqrt(ga_squared_distance(frame->xyz, first, second));
+    return sqrt(ga_squared_separation(frame->xyz, first, second));
 }
 
 static const char *likely_cause(const struct ga_prmtop *prmtop, const struct ga_frame *frame) {

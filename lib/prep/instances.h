@@ -14,14 +14,14 @@ GA_CHECKED bool ga_type_of_proper(const struct ga_prmtop *prmtop,
 int ga_fitted_type_of(const struct ga_torsion_model *model, const struct ga_prmtop *prmtop,
                       const struct ga_mm_dihedral *proper);
 
-struct ga_instance {
+struct ga_torsion_instance {
     const struct ga_mm_dihedral *proper;
     int type;
 };
 
 struct ga_instances {
     int count;
-    struct ga_instance *items; /* in the topology's order */
+    struct ga_torsion_instance *items; /* in the topology's order */
 };
 
 /* False if out of memory. Free `items` either way. */

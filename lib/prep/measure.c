@@ -127,7 +127,7 @@ static bool finish_row(struct work *work, int index, struct ga_error *error) {
             0)
         return GA_NO_MEMORY(error);
     work->last_file = slot->source.file;
-    work->dataset->sources[work->first_row + index] = (struct ga_source){
+    work->dataset->sources[work->first_row + index] = (struct ga_row_source){
         work->model->file_count - 1, slot->source.line < INT_MAX ? (int)slot->source.line : 0};
     double *energies = row_of(work, index) + work->dataset->angle_count;
     energies[0] = slot->qm_energy;

@@ -21,7 +21,8 @@ struct witnesses {
     bool cautioned;
 };
 
-struct ga_series ga_series_of(const struct ga_mm_dihedral *dihedral) {
+/* The terms that a frcmod would need to rebuild this dihedral, up to the highest periodicity. */
+static struct ga_series series_of(const struct ga_mm_dihedral *dihedral) {
     struct ga_series series = {0};
     for (int i = 0; i < dihedral->term_count; i++) {
         const struct ga_mm_term *term = &dihedral->terms[i];
@@ -58,7 +59,7 @@ static bool check_rebuildable(struct sighting seen, const char *type, struct ga_
 
 static bool compare_terms(struct ga_torsion_model *model, int type, const char *text,
                           struct sighting seen, struct witnesses *first, struct ga_error *error) {
-    struct ga_series series = ga_series_of(seen.proper);
+    struct ga_series series = series_of(seen.proper);
     struct ga_series *base = &model->base[type].series;
     if (!first->terms.dataset) {
         first->terms = seen;

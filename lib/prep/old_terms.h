@@ -12,7 +12,4 @@ GA_CHECKED bool ga_gather_old_terms(struct ga_torsion_model *model,
 /* Adds a caution for each old term that a fit with fixed phases cannot reproduce. */
 void ga_caution_about_phases(struct ga_torsion_model *model);
 
-/* The terms that a frcmod would need to rebuild this dihedral, up to the highest periodicity. */
-struct ga_series ga_series_of(const struct ga_mm_dihedral *dihedral);
-
 #endif

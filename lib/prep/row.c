@@ -54,7 +54,7 @@ bool ga_measure_frame(const struct ga_row_recipe *recipe, const struct ga_frame 
         return false;
     *energies = (struct ga_frame_energies){{total, total, total}};
     for (int i = 0; i < recipe->instances.count; i++) {
-        const struct ga_instance *instance = &recipe->instances.items[i];
+        const struct ga_torsion_instance *instance = &recipe->instances.items[i];
         if (!ga_sound_dihedral(frame->xyz, instance->proper->atoms, &angles[i])) {
             ga_error_at_frame(error, frame);
             ga_error_add(error,

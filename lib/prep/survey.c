@@ -1,6 +1,5 @@
 #include "lib/prep/survey.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "kernels/ops/op.h"
@@ -87,14 +86,4 @@ int ga_count_alike(const struct ga_prmtop *prmtop, const struct ga_mm_dihedral *
          i = ga_next_of_type(prmtop, types, i + 1))
         alike++;
     return alike;
-}
-
-struct ga_mm_label ga_types_in_order(const struct ga_prmtop *prmtop,
-                                     const struct ga_mm_dihedral *dihedral) {
-    const struct ga_mm_atom *atoms = prmtop->atoms;
-    const int *at = dihedral->atoms;
-    struct ga_mm_label label;
-    snprintf(label.text, sizeof label.text, "%s-%s-%s-%s", atoms[at[0]].type, atoms[at[1]].type,
-             atoms[at[2]].type, atoms[at[3]].type);
-    return label;
 }

@@ -38,8 +38,4 @@ int ga_sampled_span(const struct ga_rotor *rotor);
 int ga_count_alike(const struct ga_prmtop *prmtop, const struct ga_mm_dihedral *dihedral,
                    const struct ga_mm_dihedral *dihedrals, int count);
 
-/* As N-CX-2C-OH, in the direction of its atoms. */
-struct ga_mm_label ga_types_in_order(const struct ga_prmtop *prmtop,
-                                     const struct ga_mm_dihedral *dihedral);
-
 #endif

@@ -50,7 +50,7 @@ bool ga_problem_pack(const struct ga_problem_parts *parts, struct ga_buffer *ima
     add_part(image, &parts->compiled.annex);
     if (modern)
         ga_put_u32(image, hash);
-    ga_put_u32(image, ga_crc32(0, image->data, image->size));
+    ga_put_checksum(image);
     return !image->failed || GA_NO_MEMORY(error);
 }
 
@@ -101,7 +101,7 @@ bool ga_problem_open(struct ga_problem *problem, const struct ga_buffer *image, 
                           "format version %u is newer than this gapipe reads (%d); upgrade gapipe",
                           version, FORMAT_VERSION);
     problem->checksum = word_before_end(image, CHECKSUM_SIZE);
-    if (problem->checksum != ga_crc32(0, bytes, covered))
+    if (!ga_checksum_holds(image))
         return fail_as_damaged(file, error);
 
     int has = version == STEERED_VERSION ? HAS_STEERING : 0;

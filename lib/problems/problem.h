@@ -104,8 +104,7 @@ struct ga_problem_kind {
      * it, a result has its row's score. False if out of memory. */
     bool (*appraise)(const struct ga_problem *problem, double *genes, double *score,
                      double *objective);
-    /* Sees each shard that is reported. What it adds to `survey` reaches `report` in the outcome.
-     */
+    /* Sees each shard that is reported. `report` finds in the outcome what this wrote. */
     void (*survey)(const struct ga_problem *problem, const struct ga_population *shard,
                    struct ga_buffer *survey);
     /* Solves the problem directly: see solution.h. False if out of memory. */

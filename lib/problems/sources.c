@@ -20,7 +20,7 @@ bool ga_sources_write(const char *problem_path, const struct ga_buffer *image,
     ga_put_u32(&file, FORMAT_VERSION);
     ga_buffer_add(&file, image->data + image->size - WORD, WORD);
     ga_buffer_add(&file, sources->data, sources->size);
-    ga_put_u32(&file, ga_crc32(0, file.data, file.size));
+    ga_put_checksum(&file);
     bool ok = name_file(path, problem_path, error) && ga_update_file(path, &file, error);
     ga_buffer_free(&file);
     return ok;
@@ -33,11 +33,9 @@ bool ga_sources_read(struct ga_problem *problem, const char *problem_path, struc
     bool ok = true;
     if (problem->kind->open_sources && name_file(path, problem_path, &ignored) &&
         ga_is_regular_file(path) && ga_read_file(path, largest_file, &file, &ignored) &&
-        file.size > WORD) {
+        ga_checksum_holds(&file)) {
         struct ga_fields body = {(const unsigned char *)file.data, file.size - WORD, false};
-        struct ga_fields trailer = {body.next + body.left, WORD, false};
-        if (ga_get_u32(&trailer) == ga_crc32(0, body.next, body.left) &&
-            ga_get_u32(&body) == FORMAT_VERSION && ga_get_u32(&body) == problem->checksum)
+        if (ga_get_u32(&body) == FORMAT_VERSION && ga_get_u32(&body) == problem->checksum)
             ok = problem->kind->open_sources(problem, &body) ||
                  GA_FAIL_IN(error, path, "cannot be read; delete it, or run ga-prep again");
     }

@@ -58,3 +58,11 @@ bool ga_report_write(const struct ga_findings *findings, const char *directory,
     }
     return ok;
 }
+
+bool ga_report_deliver(const struct ga_findings *findings, const char *output,
+                       struct ga_error *error) {
+    if (output && strcmp(output, "-") == 0)
+        return ga_write_file("-", &findings->files[0].contents, error);
+    return (!output || ga_report_write(findings, output, error)) &&
+           ga_write_file("-", &findings->table, error);
+}

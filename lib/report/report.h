@@ -1,5 +1,4 @@
-/* The results of a checkpoint: the problem's own files, scores.tsv, report.html and summary.json.
- */
+/* A checkpoint's results: the problem's own files, scores.tsv, report.html and summary.json. */
 #ifndef GA_REPORT_REPORT_H
 #define GA_REPORT_REPORT_H
 
@@ -15,5 +14,10 @@ GA_CHECKED bool ga_report_make(const struct ga_problem *problem, char *const *pa
  * would not change keep their times. */
 GA_CHECKED bool ga_report_write(const struct ga_findings *findings, const char *directory,
                                 struct ga_error *error);
+
+/* For a tool's -o: the files, unless `output` is NULL, and then the table on standard output. "-"
+ * gets the result alone. */
+GA_CHECKED bool ga_report_deliver(const struct ga_findings *findings, const char *output,
+                                  struct ga_error *error);
 
 #endif

@@ -1,32 +1,9 @@
 #include "lib/report/stage_results.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/files/json.h"
 #include "lib/report/page.h"
 #include "lib/report/summary.h"
-
-static void print_summary(const struct ga_run *run, const struct ga_stage_totals *totals,
-                          const struct ga_findings *findings, struct ga_buffer *out) {
-    const struct ga_settings *settings = &run->settings;
-    bool searches = run->problem.kind->stage->searches;
-    ga_buffer_print(out, "{\n  \"problem\": \"%s\",\n", ga_problem_names[settings->problem]);
-    if (searches)
-        ga_buffer_print(out,
-                        "  \"algorithm\": \"%s\",\n  \"seed\": %" PRId64 ",\n"
-                        "  \"population\": %d,\n",
-                        ga_algorithm_names[settings->algorithm], settings->seed,
-                        settings->population);
-    ga_json_member(out, "score", totals->score);
-    ga_json_member(out, "ga_score", searches ? totals->score : NAN);
-    ga_json_member(out, "objective", totals->score);
-    ga_json_member(out, "bound", NAN);
-    ga_json_member(out, "held_out", NAN);
-    ga_buffer_print(out, "  \"generations\": %d,\n  \"evaluations\": %" PRId64 ",\n",
-                    totals->generations, totals->evaluations);
-    ga_print_summary_end(&run->problem, findings, out);
-}
 
 static bool load_states(const struct ga_run *run, struct ga_buffer *states, int count,
                         struct ga_error *error) {
@@ -46,7 +23,8 @@ static bool add_shared_files(const struct ga_run *run, const struct ga_stage_tot
     if (!ga_findings_complete(findings))
         return false;
     ga_print_stage_page(&run->problem, findings, ga_findings_add_file(findings, GA_PAGE_FILE));
-    print_summary(run, totals, findings, ga_findings_add_file(findings, GA_SUMMARY_FILE));
+    ga_print_stage_summary(&run->problem, &run->settings, totals, findings,
+                           ga_findings_add_file(findings, GA_SUMMARY_FILE));
     return ga_findings_complete(findings);
 }
 

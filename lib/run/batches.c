@@ -27,14 +27,12 @@ static bool read_batch(const char *path, uint32_t problem_hash, int *number,
                        struct ga_buffer *bytes, struct ga_error *error) {
     if (!ga_read_file(path, largest_file, bytes, error))
         return false;
-    if (bytes->size < HEADER_SIZE + CHECKSUM_SIZE || memcmp(bytes->data, magic, MAGIC_SIZE) != 0)
+    if (bytes->size < HEADER_SIZE + CHECKSUM_SIZE || memcmp(bytes->data, magic, MAGIC_SIZE) != 0 ||
+        !ga_checksum_holds(bytes))
         return fail_as_damaged(path, error);
     const unsigned char *start = (const unsigned char *)bytes->data;
     size_t covered = bytes->size - CHECKSUM_SIZE;
     struct ga_fields header = {start + MAGIC_SIZE, HEADER_SIZE - MAGIC_SIZE, false};
-    struct ga_fields trailer = {start + covered, CHECKSUM_SIZE, false};
-    if (ga_get_u32(&trailer) != ga_crc32(0, start, covered))
-        return fail_as_damaged(path, error);
     if (ga_get_u32(&header) > FORMAT_VERSION)
         return GA_FAIL_IN(error, path,
                           "its format is newer than this gapipe reads; upgrade gapipe");
@@ -135,7 +133,7 @@ bool ga_batch_save(const struct ga_run *run, const struct ga_batch *batch, struc
     ga_put_u32(&bytes, run->problem.hash);
     ga_put_count(&bytes, batch->number);
     ga_buffer_add(&bytes, batch->state.data, batch->state.size);
-    ga_put_u32(&bytes, ga_crc32(0, bytes.data, bytes.size));
+    ga_put_checksum(&bytes);
     char path[PATH_MAX];
     bool ok = ga_path_join(path, run->directory, GA_BATCH_FOLDER, error) &&
               ga_make_directory(path, error) &&

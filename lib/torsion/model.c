@@ -27,8 +27,19 @@ int ga_fitted_datasets(const struct ga_torsion_model *model) {
     return model->dataset_count - model->test_count;
 }
 
+int64_t ga_count_conformers(const struct ga_torsion_model *model, int first, int end) {
+    int64_t count = 0;
+    for (int i = first; i < end; i++)
+        count += model->datasets[i].rows;
+    return count;
+}
+
 const double *ga_conformer(const struct ga_dataset *dataset, int row) {
     return dataset->values + ga_row(row, dataset->angle_count + 2);
+}
+
+double ga_quantum_energy(const struct ga_dataset *dataset, int row) {
+    return ga_conformer(dataset, row)[dataset->angle_count];
 }
 
 /* A row that is weighed down may hold a wild energy, which would take the others' digits. */

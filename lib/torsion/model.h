@@ -2,6 +2,8 @@
 #ifndef GA_TORSION_MODEL_H
 #define GA_TORSION_MODEL_H
 
+#include <stdint.h>
+
 #include "lib/base/buffer.h"
 
 enum {
@@ -36,7 +38,7 @@ struct ga_base_entry {
 };
 
 /* Where a conformer's reference energy was read. */
-struct ga_source {
+struct ga_row_source {
     int file; /* in the model's list */
     int line;
 };
@@ -57,9 +59,9 @@ struct ga_dataset {
     int angle_count;
     int *angle_types;
     int rows;
-    double *values;            /* per row: the angles in degrees, then E_QM and E_MM in kcal/mol */
-    double *row_weights;       /* as in struct ga_linear_set */
-    struct ga_source *sources; /* by row; NULL if unknown */
+    double *values;      /* per row: the angles in degrees, then E_QM and E_MM in kcal/mol */
+    double *row_weights; /* as in struct ga_linear_set */
+    struct ga_row_source *sources; /* by row; NULL if unknown */
     enum ga_protocol protocol;
 };
 
@@ -83,8 +85,12 @@ void ga_torsion_model_free(struct ga_torsion_model *model);
 /* The number of datasets that are fitted. */
 int ga_fitted_datasets(const struct ga_torsion_model *model);
 
+/* In the datasets from `first` up to `end`. */
+int64_t ga_count_conformers(const struct ga_torsion_model *model, int first, int end);
+
 /* A row's angles, which E_QM and E_MM follow. */
 const double *ga_conformer(const struct ga_dataset *dataset, int row);
+double ga_quantum_energy(const struct ga_dataset *dataset, int row);
 
 /* Each row's E_QM - E_MM, less the same for the first of the heaviest rows. */
 void ga_conformer_targets(const struct ga_dataset *dataset, double *targets);

@@ -1,6 +1,7 @@
 #include "lib/torsion/series.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "lib/base/trigonometry.h"
 
@@ -32,6 +33,13 @@ double ga_series_energy(const struct ga_series *series, double degrees) {
             energy += series->sine[n] * ga_sin_degrees(n * degrees);
     }
     return energy;
+}
+
+struct ga_series *ga_base_series(const struct ga_torsion_model *model) {
+    struct ga_series *series = calloc((size_t)model->type_count, sizeof *series);
+    for (int type = 0; series && type < model->type_count; type++)
+        series[type] = model->base[type].series;
+    return series;
 }
 
 struct ga_series ga_kept_series(const struct ga_torsion_model *model, int type) {

@@ -18,6 +18,9 @@ void ga_series_add(struct ga_series *series, int n, struct ga_term term);
 
 double ga_series_energy(const struct ga_series *series, double degrees);
 
+/* One for each type of a model that has a base, for the caller to free. NULL if out of memory. */
+struct ga_series *ga_base_series(const struct ga_torsion_model *model);
+
 /* The base terms that E_MM holds, and that the result keeps. */
 struct ga_series ga_kept_series(const struct ga_torsion_model *model, int type);
 

@@ -137,7 +137,7 @@ static void print_changes(const struct ga_prmtop *prmtop, const struct ga_prmtop
         print_proper(prmtop, it->proper, i);
         printf(": {\"terms\": %d, \"scaling\": %d}", it->terms, it->scaling);
     }
-    printf("}, \"anything_else\": %d, \"others\": {", changes->anything_else);
+    printf("}, \"others\": {");
     for (int part = 0, shown = 0; part < GA_MM_PARTS; part++) {
         const struct ga_other_change *it = &changes->others[part];
         if (it->count > 0)

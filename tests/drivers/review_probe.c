@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/problems/torsion/uncertainty.h"
 #include "lib/problems/torsion/warnings.h"
 
 static bool print_warnings(const struct ga_review *review) {

@@ -284,7 +284,7 @@ def test_parmed_finds_the_same_atoms_and_dihedrals(amber, tmp_path, name):
             expected = sorted([n, height, round(phase, 3)] for *_, (n, height, phase), _ in own)
             assert sorted(dihedral["terms"]) == expected != []
             assert [row[4] for row in own if row[2]] == [dihedral["scaling"]] * dihedral["has_pair"]
-    assert probe("compare", prmtop, rewritten) == {"propers": {}, "anything_else": 0, "others": {}}
+    assert probe("compare", prmtop, rewritten) == {"propers": {}, "others": {}}
 
 
 def test_terms_are_given_as_the_frcmod_gave_them():
@@ -370,7 +370,7 @@ def test_changed_torsions_are_listed():
         "2:C-2:CA-2:CB-2:OG": TERMS,
         "2:CA-2:CB-2:OG-2:HG": TERMS,
     }
-    expected = {"propers": changed, "anything_else": 0, "others": {}}
+    expected = {"propers": changed, "others": {}}
     assert probe("compare", SER, molecules.stored("phases")) == expected
     assert probe("compare", molecules.stored("phases"), SER) == expected
 
@@ -399,7 +399,7 @@ def test_what_tleap_makes_of_a_frcmod(amber, tmp_path, lines, change):
         amber, tmp_path, "new", f"{FF14SB}loadamberparams fit.frcmod\n{SERINE}"
     )
     changed = {f"2:{name}-2:CB-2:OG-2:HG": change for name in ("HB2", "HB3")} if change else {}
-    assert probe("compare", SER, rebuilt) == {"propers": changed, "anything_else": 0, "others": {}}
+    assert probe("compare", SER, rebuilt) == {"propers": changed, "others": {}}
 
 
 def test_a_frcmod_loaded_too_early_changes_nothing(amber, tmp_path):
@@ -425,7 +425,7 @@ def test_a_frcmod_loaded_too_early_changes_nothing(amber, tmp_path):
 def test_other_changes_are_counted(write, flag, index, value, what, count, first):
     changes = probe("compare", SER, write(with_field(SER_TEXT, flag, index, value)))
     found, example = changes["others"].pop(what)
-    assert changes == {"propers": {}, "anything_else": 1, "others": {}}
+    assert changes == {"propers": {}, "others": {}}
     assert (found, set(example.split("-"))) == (count, set(first.split("-")))
 
 

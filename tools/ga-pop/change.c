@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/base/numbers.h"
+#include "lib/inspect/merge.h"
 #include "tools/ga-pop/common.h"
 
 static const char set_help[] =

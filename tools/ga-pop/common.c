@@ -8,6 +8,7 @@
 #include "lib/population/reader.h"
 #include "lib/population/refresh.h"
 #include "lib/population/writer.h"
+#include "lib/run/directory.h"
 
 void pop_choose_output(struct pop_work *work, const char *file) {
     if (work->in_place && work->output)
@@ -26,7 +27,7 @@ bool pop_spare(struct pop_work *work, const char *input) {
 static bool find_problem(struct pop_work *work, const char *file) {
     if (strcmp(file, "-") != 0 && access(file, R_OK) != 0)
         return GA_FAIL_IN(&work->error, file, "cannot open: %s", strerror(errno));
-    static const char *const places[] = {"problem.bin", "../problem.bin"};
+    static const char *const places[] = {GA_PROBLEM_FILE, "../" GA_PROBLEM_FILE};
     for (int i = 0; i < 2; i++) {
         if (!ga_path_beside(work->found_problem, file, places[i], &work->error))
             return false;

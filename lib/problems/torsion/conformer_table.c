@@ -9,10 +9,6 @@
 /* kcal/mol. A mistyped E_QM must not shift every other conformer of its dataset. */
 static const double wild_residual = 20;
 
-double ga_quantum_energy(const struct ga_dataset *dataset, int row) {
-    return ga_conformer(dataset, row)[dataset->angle_count];
-}
-
 double ga_reference_energy(const struct ga_review *review, int dataset) {
     const struct ga_dataset *data = &review->model->datasets[dataset];
     double lowest = INFINITY;
@@ -51,7 +47,7 @@ static void make_cell(const char *text, struct ga_buffer *cell) {
 static void print_dataset(const struct ga_review *review, int index, struct ga_buffer *out) {
     const struct ga_torsion_model *model = review->model;
     const struct ga_dataset *dataset = &model->datasets[index];
-    const struct ga_source *sources = dataset->sources;
+    const struct ga_row_source *sources = dataset->sources;
     const char *use = index < ga_fitted_datasets(model) ? "fit" : "test";
     double reference = ga_reference_energy(review, index);
     struct ga_buffer name = {0};

@@ -8,8 +8,6 @@
  * over any that has no weight or a wild residual. */
 double ga_reference_energy(const struct ga_review *review, int dataset);
 
-double ga_quantum_energy(const struct ga_dataset *dataset, int row);
-
 /* One of the model's files, less the folder of an absolute path, which belongs to one machine. */
 const char *ga_portable_file_name(const struct ga_torsion_model *model, int file);
 

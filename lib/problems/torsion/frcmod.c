@@ -3,13 +3,21 @@
 #include "lib/problems/torsion/frcmod.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "lib/amber/prmtop.h"
 #include "lib/base/numbers.h"
 
 /* An entry replaces all of the force field's terms for its type, so zero terms are written too. */
-static bool is_written(const struct ga_torsion_type *type, const struct ga_series *series, int n) {
-    return type->genes[n] >= 0 || ga_series_term(series, n).height > 0;
+int ga_frcmod_periodicities(const struct ga_torsion_type *type, const struct ga_series *series,
+                            int listed[GA_HIGHEST_PERIODICITY]) {
+    int count = 0;
+    for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
+        if (type->genes[n] >= 0 || (series && ga_series_term(series, n).height > 0))
+            listed[count++] = n;
+    for (int i = 0; i < count - 1; i++)
+        listed[i] = -listed[i];
+    return count;
 }
 
 /* An entry without these resets them. tleap reads them from a type's first line, and only as a
@@ -27,17 +35,12 @@ static void print_type(const struct ga_torsion_type *type, const struct ga_serie
                        const struct ga_base_entry *base, struct ga_buffer *out) {
     char text[GA_TYPE_TEXT_SIZE];
     ga_torsion_type_text(type, true, text);
-    int last = GA_HIGHEST_PERIODICITY;
-    while (!is_written(type, series, last))
-        last--;
-    for (int n = 1; n <= last; n++) {
-        if (!is_written(type, series, n))
-            continue;
-        struct ga_term term = ga_series_term(series, n);
-        /* A negative periodicity means that more terms follow. */
+    int listed[GA_HIGHEST_PERIODICITY];
+    int count = ga_frcmod_periodicities(type, series, listed);
+    for (int i = 0; i < count; i++) {
+        struct ga_term term = ga_series_term(series, abs(listed[i]));
         ga_buffer_print(out, "%s    1 %14.8f %8.*f %6.1f", text, term.height,
-                        term.phase == rint(term.phase) ? 1 : 6, term.phase,
-                        (double)(n < last ? -n : n));
+                        term.phase == rint(term.phase) ? 1 : 6, term.phase, (double)listed[i]);
         if (base)
             print_scaling(base, out);
         ga_buffer_print(out, "\n");

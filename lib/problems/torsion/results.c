@@ -7,7 +7,6 @@
 #include "lib/problems/torsion/page/sections.h"
 #include "lib/problems/torsion/score_tables.h"
 #include "lib/problems/torsion/torsion.h"
-#include "lib/problems/torsion/uncertainty.h"
 #include "lib/problems/torsion/warnings.h"
 #include "lib/report/outcome.h"
 

@@ -46,10 +46,8 @@ static void add_scores(struct ga_scores *total, const struct ga_scores *part) {
 
 static bool review_datasets(struct ga_review *review, const struct ga_validation *validation) {
     const struct ga_torsion_model *model = review->model;
-    struct ga_series *base = model->base ? calloc((size_t)model->type_count, sizeof *base) : NULL;
+    struct ga_series *base = model->base ? ga_base_series(model) : NULL;
     bool ok = base || !model->base;
-    for (int type = 0; base && type < model->type_count; type++)
-        base[type] = model->base[type].series;
     for (int i = 0; ok && i < model->dataset_count; i++) {
         bool fitted = i < ga_fitted_datasets(model);
         bool validated = fitted && validation && validation->set_count > 0;
@@ -113,6 +111,15 @@ void ga_review_free(struct ga_review *review) {
     free(review->amplitudes);
     ga_precision_free(&review->precision);
     *review = (struct ga_review){0};
+}
+
+double ga_amplitude_error(const struct ga_review *review, int declared) {
+    int slot = review->problem->declared[declared].slot;
+    return review->amplitudes && slot != GA_FIXED ? review->precision.genes[slot].error : NAN;
+}
+
+double ga_score_before(const struct ga_scores *scores) {
+    return isnan(scores->base) ? scores->no_torsions : scores->base;
 }
 
 bool ga_is_worse_error(double error, double before) {

@@ -40,6 +40,14 @@ GA_CHECKED bool ga_review_series(struct ga_review *review, const struct ga_probl
                                  const struct ga_series *series);
 void ga_review_free(struct ga_review *review);
 
+/* A declared gene's standard error, in kcal/mol. INFINITY if neither the data nor a restraint
+ * determine it. NAN if it was not fitted here, is fixed, or was dropped by max_terms, and in a fit
+ * too large to analyse. */
+double ga_amplitude_error(const struct ga_review *review, int declared);
+
+/* The score that the fit set out from: the base's if known, or else that with no torsions. */
+double ga_score_before(const struct ga_scores *scores);
+
 /* Mean errors, compared as both the warnings and the page's verdict do. */
 bool ga_is_worse_error(double error, double before);
 bool ga_is_far_above(double unseen, double fitted);

@@ -19,7 +19,6 @@ static void print_row(const struct ga_review *review, int width, const char *nam
 
 static void print_rows(const struct ga_review *review, int width, int first, int end,
                        struct ga_buffer *out) {
-    size_t conformers = 0;
     for (int i = first; i < end; i++) {
         const struct ga_dataset *dataset = &review->model->datasets[i];
         char weight[32];
@@ -27,8 +26,8 @@ static void print_rows(const struct ga_review *review, int width, int first, int
         print_row(review, width, dataset->name, (size_t)dataset->rows, weight,
                   &review->datasets[i].scores, out);
         ga_buffer_print(out, "\n");
-        conformers += (size_t)dataset->rows;
     }
+    size_t conformers = (size_t)ga_count_conformers(review->model, first, end);
     print_row(review, width, first == 0 ? "total" : "test", conformers, "",
               first == 0 ? &review->total : &review->test, out);
     ga_buffer_print(out, "  kcal/mol\n");

@@ -130,7 +130,8 @@ static bool read_row(struct reader *reader, struct ga_dataset *dataset) {
     int width = dataset->angle_count + 2;
     if (dataset->rows == GA_MOST_CONFORMERS)
         return FAIL(reader, "more than %d rows in one dataset", GA_MOST_CONFORMERS);
-    struct ga_source *source = ga_array_extend(&dataset->sources, dataset->rows, sizeof *source);
+    struct ga_row_source *source =
+        ga_array_extend(&dataset->sources, dataset->rows, sizeof *source);
     if (!source)
         return GA_NO_MEMORY(reader->error);
     source->line = reader->input.place.line < INT_MAX ? (int)reader->input.place.line : 0;

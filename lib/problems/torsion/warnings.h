@@ -1,5 +1,4 @@
-/* Signs that a fit, however well it scores, should not be trusted. docs/report.md has the rules.
- */
+/* Signs that a fit, however well it scores, should not be trusted (see docs/report.md). */
 #ifndef GA_TORSION_WARNINGS_H
 #define GA_TORSION_WARNINGS_H
 

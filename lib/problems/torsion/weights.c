@@ -44,8 +44,7 @@ static struct ga_dataset *find_dataset(const struct ga_torsion_model *model,
     int count = count_named(model, item->key, &last);
     if (count == 1)
         return &model->datasets[last];
-    /* A job's own datasets have unique names, and tests move to the end, so numbers would mislead.
-     */
+    /* A job's own datasets have unique names, and tests move last, so numbers would mislead. */
     bool numbered = model->datasets[0].protocol == GA_FROM_TRAINING_FILE;
     if (numbered && item->key[0] == '#' && ga_parse_integer(item->key + 1, &number) &&
         number >= 1 && number <= model->dataset_count)
@@ -157,9 +156,9 @@ static void weigh_by_energy(struct ga_dataset *dataset, double cutoff, double ke
     double lowest = INFINITY;
     for (int row = 0; row < dataset->rows; row++)
         if (dataset->row_weights[row] > 0)
-            lowest = fmin(lowest, ga_conformer(dataset, row)[dataset->angle_count]);
+            lowest = fmin(lowest, ga_quantum_energy(dataset, row));
     for (int row = 0; row < dataset->rows; row++) {
-        double height = fmax(0, ga_conformer(dataset, row)[dataset->angle_count] - lowest);
+        double height = fmax(0, ga_quantum_energy(dataset, row) - lowest);
         dataset->row_weights[row] *=
             height > cutoff ? 0 : decay(height / (GA_BOLTZMANN_CONSTANT * kelvin));
     }

@@ -32,8 +32,7 @@ static double fit(struct ga_projection *view, int cities) {
     return 2 * MARGIN + (y.high - y.low) / unit;
 }
 
-/* An edge that is shorter round the back of the globe leaves at one side and enters at the other.
- */
+/* An edge that is shorter round the back of the globe leaves one side and enters the other. */
 static void print_route(const struct ga_projection *view, const int32_t *order, int cities,
                         struct ga_buffer *out) {
     struct ga_point from = view->spots[order[0]];

@@ -1,5 +1,4 @@
-/* The symmetric travelling salesman problem. A genome is the cities in the order of their visits.
- */
+/* The symmetric travelling salesman problem. A genome is the cities in the order visited. */
 #ifndef GA_TSP_TSP_H
 #define GA_TSP_TSP_H
 
@@ -12,8 +11,7 @@ extern const struct ga_problem_kind ga_tsp_kind;
 
 const struct ga_atlas *ga_atlas_of(const struct ga_problem *problem);
 
-/* The length of the tour in a .tour file, and a page that draws it. Free the findings either way.
- */
+/* The length of a .tour file's tour, and a page that draws it. Free the findings either way. */
 GA_CHECKED bool ga_score_tour(struct ga_findings *findings, const struct ga_problem *problem,
                               const char *path, struct ga_error *error);
 

@@ -23,9 +23,7 @@ static bool has_weight(const struct ga_dataset *dataset, int row) {
 
 static bool gather(struct cloud *cloud, const struct ga_review *review, int first, int end) {
     const struct ga_dataset *datasets = review->model->datasets;
-    size_t count = 0;
-    for (int i = first; i < end; i++)
-        count += (size_t)datasets[i].rows;
+    size_t count = (size_t)ga_count_conformers(review->model, first, end);
     double *all = count <= INT_MAX ? calloc(5 * count + 1, sizeof *all) : NULL;
     if (!all)
         return false;

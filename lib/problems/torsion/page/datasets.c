@@ -86,9 +86,8 @@ static void print_table(struct table table) {
     print_heading(&table);
     for (int i = 0; i < ga_min(table.count, MOST_ROWS); i++)
         print_row(&table, shown[i]);
-    int64_t conformers = 0;
-    for (int i = 0; i < table.count; i++)
-        conformers += table.review->model->datasets[table.first + i].rows;
+    int64_t conformers =
+        ga_count_conformers(table.review->model, table.first, table.first + table.count);
     ga_buffer_print(out, "<tfoot><tr><th>Total</th><td>%s</td><td></td>",
                     ga_grouped(conformers).text);
     print_scores(&table, table.total);

@@ -4,23 +4,16 @@
 
 enum { MOST_FILES = 20 };
 
-static int64_t count_conformers(const struct ga_torsion_model *model, int first, int end) {
-    int64_t count = 0;
-    for (int i = first; i < end; i++)
-        count += model->datasets[i].rows;
-    return count;
-}
-
 static void print_subject(const struct ga_review *review, struct ga_buffer *out) {
     const struct ga_torsion_model *model = review->model;
     int fitted = ga_fitted_datasets(model);
     ga_buffer_print(out, "%s of %s, fitted to %s in %s", ga_counted(model->genes, "term").text,
                     ga_counted(model->type_count, "torsion type").text,
-                    ga_counted(count_conformers(model, 0, fitted), "conformer").text,
+                    ga_counted(ga_count_conformers(model, 0, fitted), "conformer").text,
                     ga_counted(fitted, "dataset").text);
     if (model->test_count > 0)
         ga_buffer_print(out, ", and tested on %s more",
-                        ga_grouped(count_conformers(model, fitted, model->dataset_count)).text);
+                        ga_grouped(ga_count_conformers(model, fitted, model->dataset_count)).text);
 }
 
 static void print_files(const struct ga_torsion_model *model, struct ga_buffer *out) {
@@ -61,7 +54,7 @@ static void print_weighting(const struct ga_torsion_model *model, struct ga_buff
     else
         ga_buffer_print(out, "%s of %s conformers count, and weigh like %.1f equal ones",
                         ga_grouped(counted).text,
-                        ga_grouped(count_conformers(model, 0, fitted)).text, effective);
+                        ga_grouped(ga_count_conformers(model, 0, fitted)).text, effective);
 }
 
 static void print_provenance(const struct ga_review *review, struct ga_buffer *out) {

@@ -20,11 +20,6 @@ void ga_add_profiles(const struct ga_review *review, struct ga_page *page);
 
 void ga_add_dataset_scores(const struct ga_review *review, struct ga_page *page);
 
-/* The score that the fit set out from: the base's if known, or else that with no torsions. */
-static inline double ga_score_before(const struct ga_scores *scores) {
-    return isnan(scores->base) ? scores->no_torsions : scores->base;
-}
-
 static inline const char *ga_before_label(const struct ga_torsion_model *model) {
     return model->base ? "base force field" : "without these torsions";
 }

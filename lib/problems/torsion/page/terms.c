@@ -1,7 +1,6 @@
 #include "lib/problems/torsion/page/terms.h"
 
 #include "lib/page/html.h"
-#include "lib/problems/torsion/uncertainty.h"
 
 enum { MOST_NAMED = 4 };
 

@@ -8,8 +8,6 @@
 static const double least_firm_restraint = 0.1;
 static const double rigid_restraint = 1000;
 
-static const double strongest_restraint = 1e6;
-
 void ga_choose_gene(struct ga_gene_choice *choice, int slot) {
     if (choice->count < GA_MOST_ADVISED_GENES)
         choice->slots[choice->count] = slot;
@@ -21,7 +19,7 @@ bool ga_is_restrained(const struct ga_problem *problem) {
 }
 
 double ga_rigid_restraint(const struct ga_problem *problem) {
-    return fmin(ga_scaled_restraint(&problem->fit, rigid_restraint), strongest_restraint);
+    return fmin(ga_scaled_restraint(&problem->fit, rigid_restraint), GA_STRONGEST_RESTRAINT);
 }
 
 void ga_advise_restraint(const struct ga_problem *problem, struct ga_buffer *out) {
@@ -29,7 +27,7 @@ void ga_advise_restraint(const struct ga_problem *problem, struct ga_buffer *out
         fmax(ga_scaled_restraint(&problem->fit, least_firm_restraint), 10 * problem->fit.restraint);
     if (problem->goal.auto_restraint)
         ga_buffer_print(out, "restrain the fit more firmly with `restraint: %g`\n",
-                        fmin(firmer, strongest_restraint));
+                        fmin(firmer, GA_STRONGEST_RESTRAINT));
     else
         ga_buffer_print(out, "%s with `restraint: auto`\n",
                         problem->fit.restraint > 0 ? "let the data choose the restraint"

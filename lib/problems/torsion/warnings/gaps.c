@@ -2,7 +2,6 @@
  * multiples of k, its profile repeats k times, so gaps are sought in the phase, k x angle. */
 #include <stdlib.h>
 
-#include "lib/problems/torsion/uncertainty.h"
 #include "lib/problems/torsion/warnings/advice.h"
 #include "lib/problems/torsion/warnings/checks.h"
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "lib/base/name_list.h"
-#include "lib/problems/torsion/uncertainty.h"
 #include "lib/problems/torsion/warnings/advice.h"
 #include "lib/problems/torsion/warnings/checks.h"
 #include "lib/solve/ambiguity.h"

@@ -17,10 +17,6 @@ static double total_weight(const struct ga_torsion_model *model, bool of_tests) 
     return weight > 0 ? weight : NAN;
 }
 
-static double unfitted(const struct ga_scores *scores) {
-    return isnan(scores->base) ? scores->no_torsions : scores->base;
-}
-
 static void print_worse(const struct ga_review *review, const char *conformers, double error,
                         double base, struct ga_buffer *out) {
     ga_buffer_print(out, "on %s conformers the error is %.2f kcal/mol, worse than %.2f with %s",
@@ -110,7 +106,7 @@ bool ga_warn_of_predictions(const struct ga_review *review, struct ga_buffer *ou
     const struct ga_linear_fit *fit = &review->problem->fit;
     double weight = total_weight(review->model, false);
     const struct yardsticks training = {.fitted = review->total.fitted / weight,
-                                        .base = unfitted(&review->total) / weight,
+                                        .base = ga_score_before(&review->total) / weight,
                                         .centre = ga_linear_fit_score(fit, fit->centre) / weight,
                                         .rigid = ga_rigid_score(review->problem) / weight};
     if (isnan(training.centre + training.rigid))
@@ -123,8 +119,8 @@ bool ga_warn_of_predictions(const struct ga_review *review, struct ga_buffer *ou
         check_each_dataset(review, out);
     weight = total_weight(review->model, true);
     check_error(review, &training, "test", review->test.fitted / weight,
-                unfitted(&review->test) / weight, !ga_is_worse_error(training.rigid, training.base),
-                out);
+                ga_score_before(&review->test) / weight,
+                !ga_is_worse_error(training.rigid, training.base), out);
     return true;
 }
 
@@ -132,9 +128,9 @@ void ga_warn_of_given_scores(const struct ga_review *review, struct ga_buffer *o
     for (int of_tests = 0; of_tests < 2; of_tests++) {
         const struct ga_scores *scores = of_tests ? &review->test : &review->total;
         double weight = total_weight(review->model, of_tests);
-        if (ga_is_worse_error(scores->fitted / weight, unfitted(scores) / weight)) {
+        if (ga_is_worse_error(scores->fitted / weight, ga_score_before(scores) / weight)) {
             print_worse(review, of_tests ? "test" : "these", scores->fitted / weight,
-                        unfitted(scores) / weight, out);
+                        ga_score_before(scores) / weight, out);
             ga_buffer_print(out, "; check that the parameters are meant for this molecule\n");
         }
     }

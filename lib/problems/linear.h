@@ -43,6 +43,13 @@ double ga_pair_weight(const double *weights, int rows);
 /* The weighted sum of |r_i - r_j|, from residuals in ascending order. */
 double ga_sorted_pair_sum(const struct ga_row_value *sorted, const double *weights, int rows);
 
+/* Replaces each row's residual by its share of the set's score: half that of every pair it is in.
+ * False if out of memory. */
+GA_CHECKED bool ga_share_out_score(const struct ga_linear_set *set, double *residuals);
+
+/* Finds the weighted mean of each column, and gives the rows' total weight. */
+double ga_column_means(const struct ga_linear_set *set, double *means);
+
 /* The weighted mean of |r_i - r_j|; 0 if no pair has weight. NAN if out of memory. */
 double ga_mean_pair_error(const double *residuals, const double *weights, int rows);
 

@@ -11,9 +11,6 @@
  * a matrix V of the same layout, and then gets those of M^-1 V M^-1. False if out of memory. */
 GA_CHECKED bool ga_gram_invert(struct ga_gram *gram, double *middle);
 
-/* About how many multiplications the factor takes. */
-double ga_gram_cost(const struct ga_gram *gram);
-
 /* Any cell: 0 outside the envelope. */
 double ga_gram_value(const struct ga_gram *gram, int gene, int other);
 

@@ -29,17 +29,20 @@ static void add_curvature(struct ga_landscape *land, double width, double factor
     for (int i = 0; i < land->fit->set_count; i++) {
         if (land->sets[i].count == 0)
             continue;
-        ga_smoothed_curvature(&land->sets[i], width, land->block);
+        int columns = land->fit->sets[i].columns;
+        memset(land->block, 0, ga_triangle_size(columns) * sizeof *land->block);
+        land->gram.dense->triangle = (struct ga_triangle){.values = land->block, .count = columns};
+        ga_smoothed_curvature(&land->sets[i], width, land->gram.dense);
         ga_gram_add_block(&land->gram, land->sets[i].set, land->block, factor);
     }
 }
 
-bool ga_landscape_open(struct ga_landscape *land, const struct ga_linear_fit *fit) {
+bool ga_landscape_open(struct ga_landscape *land, const struct ga_linear_fit *fit, int threads) {
     *land = (struct ga_landscape){.restraint = fit->restraint,
                                   .fit = fit,
                                   .sets = calloc((size_t)fit->set_count, sizeof *land->sets),
                                   .gradient = calloc(3 * (size_t)fit->genes, sizeof(double))};
-    bool ok = land->sets && land->gradient && ga_gram_open(&land->gram, fit);
+    bool ok = land->sets && land->gradient && ga_gram_open(&land->gram, fit, threads);
     int widest = 1;
     for (int i = 0; ok && i < fit->set_count; i++) {
         ok = ga_smoothed_open(&land->sets[i], &fit->sets[i]);
@@ -48,7 +51,7 @@ bool ga_landscape_open(struct ga_landscape *land, const struct ga_linear_fit *fi
         land->rows += land->sets[i].count;
         land->cells += (double)land->sets[i].count * fit->sets[i].columns;
     }
-    land->block = ok ? calloc(ga_row(widest + 3, widest), sizeof(double)) : NULL;
+    land->block = ok ? calloc(ga_triangle_size(widest), sizeof(double)) : NULL;
     land->spread = ok ? calloc(ga_gram_size(&land->gram), sizeof(double)) : NULL;
     if (!land->block || !land->spread)
         return false;

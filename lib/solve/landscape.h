@@ -30,8 +30,10 @@ struct ga_landscape {
     double *width_slope; /* the part that is inversely proportional to the width */
 };
 
-/* fit->limit must be positive. False if out of memory; close it either way. */
-GA_CHECKED bool ga_landscape_open(struct ga_landscape *land, const struct ga_linear_fit *fit);
+/* fit->limit must be positive, and `threads` is as for the gram. False if out of memory; close it
+ * either way. */
+GA_CHECKED bool ga_landscape_open(struct ga_landscape *land, const struct ga_linear_fit *fit,
+                                  int threads);
 void ga_landscape_close(struct ga_landscape *land);
 
 bool ga_is_zeroed(const struct ga_landscape *land, int gene);

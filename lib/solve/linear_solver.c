@@ -32,12 +32,13 @@ static double round_down(double bound) {
     return strtod(text, NULL);
 }
 
-static bool minimise(struct ga_solution *solution, const struct ga_linear_fit *fit, double effort) {
+static bool minimise(struct ga_solution *solution, const struct ga_linear_fit *fit, double effort,
+                     int threads) {
     struct ga_newton newton;
     struct ga_minimum minimum = {0, 0};
     const struct ga_accuracy accuracy = {.gap = 1e-9, .proven = true, .cutoff = INFINITY};
     memcpy(solution->genes, fit->centre, (size_t)fit->genes * sizeof(double));
-    bool ok = ga_newton_open(&newton, fit) &&
+    bool ok = ga_newton_open(&newton, fit, threads) &&
               ga_minimise_sparsely(&newton, accuracy, effort, solution->genes, &minimum);
     ga_newton_close(&newton);
     for (int g = 0; g < fit->genes; g++)
@@ -51,7 +52,7 @@ bool ga_solve_linear_fit(const struct ga_problem *problem, const struct ga_solvi
                          struct ga_solution *solution, struct ga_buffer *notes) {
     struct ga_linear_fit fit = limited_fit(problem);
     double effort = usual_effort * solving->effort;
-    bool ok = minimise(solution, &fit, effort);
+    bool ok = minimise(solution, &fit, effort, solving->threads);
     if (ok && solving->held_out) {
         struct ga_pool *pool = ga_pool_open(solving->threads);
         ok = pool &&

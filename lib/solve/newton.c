@@ -21,13 +21,13 @@ struct descent {
     double ridge;
 };
 
-bool ga_newton_open(struct ga_newton *newton, const struct ga_linear_fit *fit) {
+bool ga_newton_open(struct ga_newton *newton, const struct ga_linear_fit *fit, int threads) {
     *newton = (struct ga_newton){.genes = calloc(3 * (size_t)fit->genes, sizeof(double))};
     if (!newton->genes)
         return false;
     newton->direction = newton->genes + fit->genes;
     newton->trial = newton->direction + fit->genes;
-    return ga_landscape_open(&newton->land, fit);
+    return ga_landscape_open(&newton->land, fit, threads);
 }
 
 void ga_newton_close(struct ga_newton *newton) {

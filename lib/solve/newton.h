@@ -26,8 +26,9 @@ struct ga_minimum {
     double bound;
 };
 
-/* fit->limit must be positive. False if out of memory; close it either way. */
-GA_CHECKED bool ga_newton_open(struct ga_newton *newton, const struct ga_linear_fit *fit);
+/* As ga_landscape_open. False if out of memory; close it either way. */
+GA_CHECKED bool ga_newton_open(struct ga_newton *newton, const struct ga_linear_fit *fit,
+                               int threads);
 void ga_newton_close(struct ga_newton *newton);
 
 /* Starts at `genes`, and leaves the best that it found there. Genes stay as they started in any

@@ -10,7 +10,6 @@
 
 #include <stdlib.h>
 
-#include "lib/base/vectors.h"
 #include "lib/solve/inverse.h"
 #include "lib/solve/noise.h"
 
@@ -48,25 +47,21 @@ static bool is_left_out(const struct analysis *analysis, int gene) {
            ga_term_size(analysis->fit, analysis->genes, gene) == 0;
 }
 
-/* `x` has room for twice the columns. */
-static void sum_moments(const struct analysis *analysis, const struct ga_linear_set *set,
-                        struct moments *moments, double *x) {
-    int columns = set->columns;
-    double *mean = x + columns;
-    for (int row = 0; row < set->rows; row++)
-        ga_add_multiple(mean, ga_row_weight(set->row_weights, row) / moments->total,
-                        set->cells + ga_row(row, columns), columns);
-    for (int row = 0; row < set->rows; row++) {
+/* The lower half of the sum of w^power x x', or NULL if out of memory. `x` is room for a row. */
+static double *sum_moment(const struct analysis *analysis, const struct ga_linear_set *set,
+                          int power, const double *means, double *x) {
+    struct ga_dense *dense = analysis->result->hessian.dense;
+    double *moment = calloc(ga_triangle_size(set->columns), sizeof *moment);
+    dense->triangle = (struct ga_triangle){.values = moment, .count = set->columns};
+    for (int row = 0; moment && row < set->rows; row++) {
         double weight = ga_row_weight(set->row_weights, row);
-        const double *cells = set->cells + ga_row(row, columns);
-        for (int i = 0; weight > 0 && i < columns; i++) {
-            x[i] = is_left_out(analysis, set->column_genes[i]) ? 0 : cells[i] - mean[i];
-            ga_add_multiple(moments->plain + ga_row(i, columns), weight * x[i], x, i + 1);
-            if (moments->squared)
-                ga_add_multiple(moments->squared + ga_row(i, columns), weight * weight * x[i], x,
-                                i + 1);
-        }
+        const double *cells = set->cells + ga_row(row, set->columns);
+        for (int i = 0; i < set->columns; i++)
+            x[i] = is_left_out(analysis, set->column_genes[i]) ? 0 : cells[i] - means[i];
+        ga_dense_add(dense, power == 2 ? weight * weight : weight, x, x);
     }
+    ga_dense_flush(dense);
+    return moment;
 }
 
 static bool study_set(struct analysis *analysis, int index, double held_out) {
@@ -75,19 +70,18 @@ static bool study_set(struct analysis *analysis, int index, double held_out) {
     double pairs = ga_pair_weight(set->row_weights, set->rows);
     if (set->weight == 0 || pairs == 0)
         return true;
-    for (int row = 0; row < set->rows; row++)
-        moments->total += ga_row_weight(set->row_weights, row);
+    double *means = calloc(2 * (size_t)set->columns, sizeof *means);
+    if (!means)
+        return false;
+    moments->total = ga_column_means(set, means);
     moments->pull = set->weight * moments->total / pairs;
-    size_t cells = ga_row(set->columns, set->columns);
-    moments->plain = calloc(cells, sizeof(double));
-    moments->squared = set->row_weights ? calloc(cells, sizeof(double)) : NULL;
-    double *work = calloc(2 * (size_t)set->columns, sizeof *work);
-    bool ok = moments->plain && (moments->squared || !set->row_weights) && work;
-    if (ok)
-        sum_moments(analysis, set, moments, work);
-    free(work);
-    return ok && ga_measure_spread(&analysis->noise[index], set, analysis->genes,
-                                   analysis->fit->centre, held_out);
+    moments->plain = sum_moment(analysis, set, 1, means, means + set->columns);
+    if (set->row_weights)
+        moments->squared = sum_moment(analysis, set, 2, means, means + set->columns);
+    free(means);
+    return moments->plain && (moments->squared || !set->row_weights) &&
+           ga_measure_spread(&analysis->noise[index], set, analysis->genes, analysis->fit->centre,
+                             held_out);
 }
 
 static double hessian_factor(const struct analysis *analysis, int set) {
@@ -135,7 +129,7 @@ static void count_spent(const struct analysis *analysis) {
         double trace = 0;
         for (int a = 0; plain && a < set->columns; a++)
             for (int b = 0; b <= a; b++)
-                trace += (a == b ? 1 : 2) * plain[ga_row(a, set->columns) + (size_t)b] *
+                trace += (a == b ? 1 : 2) * plain[ga_triangle_size(a) + (size_t)b] *
                          *ga_gram_cell(&analysis->result->hessian, set->column_genes[a],
                                        set->column_genes[b]);
         double *spent = &analysis->noise[i].spent;
@@ -227,8 +221,8 @@ bool ga_precision_estimate(struct ga_precision *precision, const struct ga_linea
     bool affordable = true;
     for (int i = 0; i < fit->set_count; i++)
         affordable = affordable && fit->sets[i].columns <= MOST_COLUMNS;
-    ok = ok && (!affordable || ga_gram_open(&precision->hessian, fit));
-    affordable = ok && affordable && ga_gram_cost(&precision->hessian) <= most_cost;
+    ok = ok && (!affordable || ga_gram_open(&precision->hessian, fit, 0));
+    affordable = ok && affordable && precision->hessian.cost <= most_cost;
     ok = ok && (!affordable || analyse(&analysis, validation));
     for (int g = 0; ok && g < fit->genes; g++)
         if (!affordable || is_left_out(&analysis, g))

@@ -54,7 +54,7 @@ static void try_fold(void *context, int fold, int thread) {
     struct ga_newton newton = {0};
     double *genes = calloc((size_t)fit->genes, sizeof *genes);
     bool ok = ga_part_without_fold(&part, &trial->folds, fold) && genes &&
-              ga_newton_open(&newton, &part.fit);
+              ga_newton_open(&newton, &part.fit, 1);
     if (ok)
         memcpy(genes, fit->centre, (size_t)fit->genes * sizeof *genes);
     for (int s = 0; ok && s < STRENGTHS; s++) {
@@ -68,27 +68,6 @@ static void try_fold(void *context, int fold, int thread) {
     ga_newton_close(&newton);
     ga_part_free(&part);
     free(genes);
-}
-
-/* Replaces each row's error by its share of the set's score: half that of every pair it is in. */
-static bool share_out(const struct ga_linear_set *set, double *errors) {
-    struct ga_row_value *sorted = ga_sorted_values(errors, set->rows);
-    if (!sorted)
-        return false;
-    double pairs = ga_pair_weight(set->row_weights, set->rows);
-    memset(errors, 0, (size_t)set->rows * sizeof *errors);
-    for (int way = -1; pairs > 0 && way <= 1; way += 2) {
-        double passed = 0;
-        double distances = 0;
-        for (int k = way > 0 ? 1 : set->rows - 2; k >= 0 && k < set->rows; k += way) {
-            passed += ga_row_weight(set->row_weights, sorted[k - way].row);
-            distances += passed * fabs(sorted[k].value - sorted[k - way].value);
-            errors[sorted[k].row] += set->weight * ga_row_weight(set->row_weights, sorted[k].row) *
-                                     distances / (2 * pairs);
-        }
-    }
-    free(sorted);
-    return true;
 }
 
 static double total_of(const double *shares, size_t count) {
@@ -126,7 +105,7 @@ static double pick(const struct trial *trial) {
     for (int s = 0; s < STRENGTHS; s++) {
         const double *own = shares;
         for (int i = 0; i < fit->set_count; shares += fit->sets[i++].rows)
-            if (!share_out(&fit->sets[i], shares))
+            if (!ga_share_out_score(&fit->sets[i], shares))
                 return NAN;
         double margin = strengths[s] < firm ? chance_difference(fit, own, best_shares) : 0;
         if (total_of(own, rows) + margin < total_of(best_shares, rows)) {

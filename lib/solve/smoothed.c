@@ -16,7 +16,7 @@ bool ga_smoothed_open(struct ga_smoothed *smoothed, const struct ga_linear_set *
     size_t rows = (size_t)set->rows;
     *smoothed = (struct ga_smoothed){.set = set,
                                      .sorted = calloc(2 * rows, sizeof *smoothed->sorted),
-                                     .means = calloc(2 * (size_t)set->columns, sizeof(double)),
+                                     .means = calloc(4 * (size_t)set->columns, sizeof(double)),
                                      .residuals = calloc(4 * rows, sizeof(double))};
     if (!smoothed->sorted || !smoothed->means || !smoothed->residuals)
         return false;
@@ -28,16 +28,10 @@ bool ga_smoothed_open(struct ga_smoothed *smoothed, const struct ga_linear_set *
     if (pairs == 0 || set->weight == 0)
         return true;
     smoothed->scale = set->weight / pairs;
-    double total = 0;
-    for (int row = 0; row < set->rows; row++) {
-        double weight = ga_row_weight(set->row_weights, row);
-        if (weight > 0)
+    for (int row = 0; row < set->rows; row++)
+        if (ga_row_weight(set->row_weights, row) > 0)
             smoothed->sorted[smoothed->count++].row = row;
-        ga_add_multiple(smoothed->means, weight, cells_of(set, row), set->columns);
-        total += weight;
-    }
-    for (int column = 0; column < set->columns; column++)
-        smoothed->means[column] /= total;
+    ga_column_means(set, smoothed->means);
     return true;
 }
 
@@ -48,7 +42,7 @@ void ga_smoothed_close(struct ga_smoothed *smoothed) {
     *smoothed = (struct ga_smoothed){0};
 }
 
-/* A vector by column, in the room after the means. */
+/* Three vectors by column, in the room after the means. */
 static double *spare_columns(const struct ga_smoothed *smoothed) {
     return smoothed->means + smoothed->set->columns;
 }
@@ -188,10 +182,10 @@ static void centre_row(const struct ga_smoothed *smoothed, int rank, double *cen
 /* The sum over near pairs of (a_i - a_j)(a_i - a_j)', taken as that over rows of a_i times the sum
  * of a_i - a_j. The rows from `first` to below `end` are near no others. */
 static void add_cluster(const struct ga_smoothed *smoothed, double width, int first, int end,
-                        double *block) {
+                        struct ga_dense *dense) {
     const struct ga_row_value *sorted = smoothed->sorted;
     int columns = smoothed->set->columns;
-    double *row = block + ga_row(columns, columns);
+    double *row = spare_columns(smoothed);
     double *window = row + columns; /* the weighted sum of the rows from `low` to below `high` */
     double *excess = window + columns;
     memset(window, 0, (size_t)columns * sizeof *window);
@@ -208,21 +202,20 @@ static void add_cluster(const struct ga_smoothed *smoothed, double width, int fi
             inside += weight;
         }
         centre_row(smoothed, k, row);
-        double factor = smoothed->scale * weight_at(smoothed, k);
         for (int column = 0; column < columns; column++)
-            excess[column] = factor * (inside * row[column] - window[column]);
-        for (int i = 0; i < columns; i++)
-            ga_add_multiple(block + ga_row(i, columns), row[i], excess, i + 1);
+            excess[column] = inside * row[column] - window[column];
+        ga_dense_add(dense, smoothed->scale * weight_at(smoothed, k), row, excess);
     }
 }
 
-void ga_smoothed_curvature(const struct ga_smoothed *smoothed, double width, double *block) {
+void ga_smoothed_curvature(const struct ga_smoothed *smoothed, double width,
+                           struct ga_dense *dense) {
     const struct ga_row_value *sorted = smoothed->sorted;
-    memset(block, 0, ga_row(smoothed->set->columns, smoothed->set->columns) * sizeof *block);
     for (int first = 0, end = 1; first < smoothed->count; first = end++) {
         while (end < smoothed->count && sorted[end].value - sorted[end - 1].value < width)
             end++;
         if (end - first > 1)
-            add_cluster(smoothed, width, first, end, block);
+            add_cluster(smoothed, width, first, end, dense);
     }
+    ga_dense_flush(dense);
 }

@@ -5,6 +5,7 @@
 #define GA_SOLVE_SMOOTHED_H
 
 #include "lib/problems/linear.h"
+#include "lib/solve/dense.h"
 
 struct ga_smoothed {
     const struct ga_linear_set *set;
@@ -47,8 +48,8 @@ double ga_smoothed_slope(const struct ga_smoothed *smoothed);
 void ga_smoothed_add_gradient(const struct ga_smoothed *smoothed, const double *by_row,
                               double *gradient);
 
-/* Fills the lower half of columns x columns with the second derivative, times the width. `block`
- * has room for three more rows. */
-void ga_smoothed_curvature(const struct ga_smoothed *smoothed, double width, double *block);
+/* Adds the second derivative, times the width, to dense->triangle, which is by column. */
+void ga_smoothed_curvature(const struct ga_smoothed *smoothed, double width,
+                           struct ga_dense *dense);
 
 #endif

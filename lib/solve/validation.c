@@ -79,7 +79,7 @@ static bool fit_part(const struct trial *trial, struct ga_linear_fit *fit, doubl
     memcpy(genes, fit->centre, (size_t)fit->genes * sizeof *genes);
     struct ga_newton newton = {0};
     struct ga_minimum minimum;
-    bool ok = !isnan(fit->restraint) && ga_newton_open(&newton, fit) &&
+    bool ok = !isnan(fit->restraint) && ga_newton_open(&newton, fit, 1) &&
               ga_minimise_sparsely(&newton, (struct ga_accuracy){.gap = 1e-5, .cutoff = INFINITY},
                                    trial->effort, genes, &minimum);
     ga_newton_close(&newton);

@@ -33,9 +33,10 @@ $(error DEVICE must be auto, cpu or gpu, not '$(GA_DEVICE)')
 endif
 
 # The executables are in ../build/bin in a checkout, and in ../../bin beside share/gapipe.
+this_file := $(subst <start>,,$(subst <start> ,,<start>$(MAKEFILE_LIST)))
 quote = '$(subst ','\'',$1)'
 export GA_MAKE := $(MAKE)
-export GA_MAKEFILE := $(shell realpath -- $(call quote,$(strip $(MAKEFILE_LIST))))
+export GA_MAKEFILE := $(shell realpath -- $(call quote,$(this_file)))
 export GA_BIN := $(shell here=$$(dirname $(call quote,$(GA_MAKEFILE))); \
   for bin in "$$here/../build/bin" "$$here/../../bin"; do \
     [ -x "$$bin/ga-run" ] && realpath "$$bin" && break; \

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from awkward import ALL_AT_ONCE, Layout
 from harness import BIN, BUILD, checkpoints, run
-from workshop import results_of, tool
+from workshop import SMALL_JOB, results_of, tool
 
 pytestmark = pytest.mark.skipif(
     os.environ.get("GAPIPE_SLURM") != "1", reason="GAPIPE_SLURM is not 1"
@@ -174,3 +175,16 @@ def test_a_problem_in_batches(shop):
     submit(shop.write("cluster.yaml", "problem: cluster\ninput: reads.txt\n"), out)
     drain()
     assert (out / "clusters.tsv").read_text() == "line\tcount\n2\t2\n3\t4\n", logs(out)
+
+
+@pytest.mark.parametrize("name", [ALL_AT_ONCE, ALL_AT_ONCE.replace("\\", "")], ids=["all", "most"])
+def test_every_directory_may_have_any_name(shop, name):
+    """Slurm reads a log's name in one way if it has a backslash, and in another if not."""
+    settings = {"generations": 10, "shards": 2}
+    layout = Layout(shop.folder / "odd", name, SMALL_JOB | settings)
+    run(layout.prefix / "bin/ga-slurm", f"./{layout.job}", "-o", layout.out, cwd=layout.working)
+    drain()
+    out = layout.working / layout.out
+    assert "the results are in" in logs(out)
+    assert results_of(out) == results_of(shop.make(**settings))
+    assert layout.strays() == []

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from awkward import ALL_AT_ONCE, Layout
 from harness import BIN, ROOT, checkpoints, run
-from workshop import results_of, snapshot, tool
+from workshop import SMALL_JOB, results_of, snapshot, tool
 
 CHAIN = {"shards": 3, "epoch": 10, "generations": 30}
 AWKWARD = "a b %j 100% $(touch ran) `touch ran` 'q' \"d\";"
@@ -62,7 +63,7 @@ class Queue:
         last = int(option(job["words"], "--array", "0-0").split("-")[1])
         for task in range(last + 1):
             ids = [f"SLURM_JOB_ID={job['id']}", f"SLURM_ARRAY_TASK_ID={task}"]
-            done = run("env", *ids, *variables, *command, status=status)
+            done = run("env", *ids, *variables, "bash", *command, status=status)
         jobs = [other | {"queued": False} if other == job else other for other in self.jobs()]
         self.file.write_text(json.dumps(jobs))
         return done.stderr
@@ -191,6 +192,19 @@ def test_awkward_paths_give_the_local_result(shop, queue, monkeypatch, flag):
     assert checkpoints(out) == checkpoints(local)
     assert results_of(out) == results_of(local)
     assert list(shop.folder.rglob("ran")) == []
+
+
+@pytest.mark.parametrize("flag", ["--ahead=2", "--single"])
+def test_every_directory_may_have_any_name(shop, queue, monkeypatch, flag):
+    layout = Layout(shop.folder / "odd", ALL_AT_ONCE, SMALL_JOB | CHAIN)
+    monkeypatch.chdir(layout.working)
+    command = layout.prefix / "bin/ga-slurm"
+    run(command, f"./{layout.job}", "-o", layout.out, flag)
+    while queue.waiting():
+        queue.run_next()
+    assert "Nothing is queued." in run(command, "status", f"./{layout.out}").stdout
+    assert results_of(layout.working / layout.out) == results_of(shop.make(**CHAIN))
+    assert layout.strays() == []
 
 
 def test_a_bad_job_submits_nothing(shop, queue):

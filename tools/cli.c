@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "lib/base/numbers.h"
+#include "lib/base/spelling.h"
 #include "lib/base/words.h"
 
 enum { MOST_OPTIONS = 16, FIRST_LONG_CODE = 256, VERSION_CODE = 'V' };
@@ -90,6 +91,14 @@ static double parse_duration(const struct cli_option *option, const char *value)
     return count * (suffix ? units[suffix - suffixes] : 1);
 }
 
+static _Noreturn void refuse_choice(const struct cli_option *option, const char *value) {
+    struct ga_error text = {""};
+    ga_error_add_choices(&text, option->choices);
+    ga_error_add(&text, ", not '%s'", value);
+    ga_error_add_guess(&text, ga_nearest_word(option->choices, value));
+    cli_bad_usage("--%s must be %s", option->name, text.message);
+}
+
 static void store(const struct cli_option *option, const char *value) {
     int64_t number = 0;
     if (option->flag) {
@@ -101,11 +110,9 @@ static void store(const struct cli_option *option, const char *value) {
             cli_bad_usage("--%s needs a name, not an empty text", option->name);
         *option->text = value;
     } else if (option->choices) {
-        struct ga_error list = {""};
-        ga_error_add_choices(&list, option->choices);
         *option->number = ga_find_word(option->choices, value);
         if (*option->number < 0)
-            cli_bad_usage("--%s must be %s, not '%s'", option->name, list.message, value);
+            refuse_choice(option, value);
     } else {
         if (!ga_parse_integer(value, &number) || number < option->least || number > option->most)
             cli_bad_usage("--%s must be a whole number from %d to %d, not '%s'", option->name,
@@ -127,6 +134,29 @@ static int code_of(const struct cli_tool *tool, int index) {
     return letter ? letter : FIRST_LONG_CODE + index;
 }
 
+const char *cli_meant_option(const struct cli_option *options, const char *word) {
+    char typed[64];
+    const char *name = word + strspn(word, "-");
+    snprintf(typed, sizeof typed, "%.*s", (int)strcspn(name, "="), name);
+    struct ga_guess guess = {.typed = typed};
+    for (; options->name; options++)
+        ga_guess_try(&guess, options->name);
+    ga_guess_try(&guess, "help");
+    ga_guess_try(&guess, "version");
+    return guess.word && (name != word + 2 || strcmp(guess.word, typed) != 0) ? guess.word : NULL;
+}
+
+/* getopt has said what is wrong. After an unknown letter it is still at that word, unless the
+ * letter was its last. */
+static _Noreturn void refuse_option(const struct cli_tool *tool, char **argv) {
+    const char *current = argv[optind];
+    bool within = optopt != 0 && current && current[0] == '-' && current[1] == optopt;
+    const char *meant = cli_meant_option(tool->options, within ? current : argv[optind - 1]);
+    if (meant)
+        cli_say("did you mean '--%s'?", meant);
+    point_to_help();
+}
+
 static void read_options(const struct cli_tool *tool, int argc, char **argv) {
     struct option long_options[MOST_OPTIONS + 3] = {{"help", no_argument, NULL, 'h'},
                                                     {"version", no_argument, NULL, VERSION_CODE}};
@@ -144,7 +174,7 @@ static void read_options(const struct cli_tool *tool, int argc, char **argv) {
     }
     for (int code; (code = getopt_long(argc, argv, letters, long_options, NULL)) != -1;) {
         if (code == '?')
-            point_to_help();
+            refuse_option(tool, argv);
         if (code == 'h' || code == VERSION_CODE)
             answer(tool, code);
         for (int i = 0; tool->options[i].name; i++)

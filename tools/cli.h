@@ -38,6 +38,9 @@ extern const char *const cli_instruction_sets[]; /* in the order of enum ga_simd
 /* Exits after --help, --version or bad usage. */
 struct cli_operands cli_parse(const struct cli_tool *tool, int argc, char **argv);
 
+/* The long option of which `word` is a misspelling, or NULL. */
+const char *cli_meant_option(const struct cli_option *options, const char *word);
+
 _Noreturn void cli_bad_usage(const char *format, ...) GA_PRINTF(1, 2);
 
 /* Messages go to standard error, after the tool's name. */

@@ -1,4 +1,4 @@
-#include "lib/base/words.h"
+#include "lib/base/spelling.h"
 #include "tools/ga-pop/common.h"
 
 static const char help[] =
@@ -37,9 +37,10 @@ int main(int argc, char **argv) {
         cli_parse(&(struct cli_tool){"ga-pop", help, none, 0, 1}, ga_min(argc, 2), argv);
     if (words.count == 0)
         cli_bad_usage("give a command, such as info or view");
+    struct ga_guess guess = {.typed = words.values[0]};
     for (int i = 0; i < COUNT; i++)
-        if (ga_is_near_word(words.values[0], commands[i].name))
-            cli_bad_usage("unknown command '%s'; did you mean '%s'?", words.values[0],
-                          commands[i].name);
+        ga_guess_try(&guess, commands[i].name);
+    if (guess.word)
+        cli_bad_usage("unknown command '%s'; did you mean '%s'?", guess.typed, guess.word);
     cli_bad_usage("unknown command '%s'", words.values[0]);
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "lib/base/spelling.h"
 #include "lib/base/words.h"
 
 enum { LONGEST_SPELLING = 31 };
@@ -39,9 +40,14 @@ enum ga_energy_unit ga_unit_spelt(const char *text) {
 bool ga_parse_energy_unit(const char *text, struct ga_place place, enum ga_energy_unit *unit,
                           struct ga_error *error) {
     *unit = ga_unit_spelt(text);
-    return (*unit != GA_UNIT_UNSTATED && *unit != GA_UNIT_FOREIGN) ||
-           GA_FAIL_AT(error, place, "'%.40s' is not a unit; use hartree, kcal/mol, kJ/mol or eV",
-                      text);
+    if (*unit != GA_UNIT_UNSTATED && *unit != GA_UNIT_FOREIGN)
+        return true;
+    ga_error_set(error, place, "'%.40s' is not a unit; use hartree, kcal/mol, kJ/mol or eV", text);
+    struct ga_guess guess = {.typed = text};
+    for (int known = GA_UNIT_HARTREE; !*unit && known < GA_UNIT_FOREIGN; known++)
+        ga_guess_try(&guess, units[known].name);
+    ga_error_add_guess(error, guess.word);
+    return false;
 }
 
 enum ga_energy_unit ga_unit_in_label(const char *label) {

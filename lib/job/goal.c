@@ -15,7 +15,7 @@ static bool read_restraint(struct ga_goal *goal, const struct ga_yaml *item,
         return true;
     ga_error_set(error, item->place, "restraint must be none, auto or a number from 0 to %.0f",
                  GA_STRONGEST_RESTRAINT);
-    return ga_fail_on_value(item, error);
+    return ga_fail_on_choice(item, (const char *[]){"none", "auto", NULL}, error);
 }
 
 bool ga_goal_read(struct ga_goal *goal, const struct ga_yaml *job, struct ga_error *error) {

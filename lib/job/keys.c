@@ -117,12 +117,13 @@ bool ga_key_read(const struct ga_key *key, const struct ga_yaml *value,
         return true;
 
     ga_error_set(error, value->place, "%s%s%s must be ", key->section, ga_key_dot(key), key->name);
-    if (key->type == GA_KEY_CHOICE)
+    if (key->type == GA_KEY_CHOICE) {
         ga_error_add_choices(error, key->choices);
-    else
-        ga_error_add(error, "a %s from %.16g to %.16g",
-                     key->type == GA_KEY_REAL ? "number" : "whole number, in digits,", key->least,
-                     key->most);
+        return ga_fail_on_choice(value, key->choices, error);
+    }
+    ga_error_add(error, "a %s from %.16g to %.16g",
+                 key->type == GA_KEY_REAL ? "number" : "whole number, in digits,", key->least,
+                 key->most);
     return ga_fail_on_value(value, error);
 }
 

@@ -1,5 +1,6 @@
 #include "lib/job/pairing.h"
 
+#include "lib/base/spelling.h"
 #include "lib/base/words.h"
 #include "lib/job/keys.h"
 #include "lib/problems/problem.h"
@@ -87,30 +88,28 @@ static bool explain_misplaced(const struct ga_settings *settings, const char *se
     return takers > 0;
 }
 
-static bool suggest_among(const char *const *names, const char *wrong, struct ga_error *error) {
-    for (; *names; names++) {
-        if (ga_is_near_word(wrong, *names)) {
-            ga_error_add(error, "did you mean '%s'?", *names);
-            return true;
+/* A key may be in the wrong section, but those of `section` go first among equals. */
+static bool suggest(const struct ga_settings *settings, const char *section, const char *wrong,
+                    struct ga_error *error) {
+    struct ga_guess guess = {.typed = wrong};
+    const char *home = "";
+    for (int own = 1; own >= 0; own--) {
+        for (const struct ga_key *key = ga_keys; key->name; key++) {
+            if (!ga_job_takes(settings, key->section, key->name) ||
+                (strcmp(key->section, section) == 0) != own)
+                continue;
+            if (ga_guess_try(&guess, key->name))
+                home = key->section;
+            if (*key->section && ga_guess_try(&guess, key->section))
+                home = "";
         }
     }
-    return false;
-}
-
-static bool suggest(const struct ga_settings *settings, const char *wrong, struct ga_error *error) {
-    for (const struct ga_key *key = ga_keys; key->name; key++) {
-        if (!ga_job_takes(settings, key->section, key->name))
-            continue;
-        if (ga_is_near_word(wrong, key->name)) {
-            ga_error_add(error, "did you mean '%s%s%s'?", key->section, ga_key_dot(key), key->name);
-            return true;
-        }
-        if (*key->section && suggest_among((const char *[]){key->section, NULL}, wrong, error))
-            return true;
-    }
-    const struct ga_algorithm *algorithm = ga_algorithm_of(settings);
-    return suggest_among(ga_problem_kind_of(settings)->keys, wrong, error) ||
-           (algorithm && !strchr(wrong, '.') && suggest_among(algorithm->keys, wrong, error));
+    for (const char *const *name = ga_problem_kind_of(settings)->keys; *name; name++)
+        if (!strchr(*name, '.') && ga_guess_try(&guess, *name))
+            home = "";
+    if (guess.word)
+        ga_error_add(error, "did you mean '%s%s%s'?", home, *home ? "." : "", guess.word);
+    return guess.word != NULL;
 }
 
 bool ga_fail_on_key(const struct ga_settings *settings, const char *section,
@@ -119,7 +118,7 @@ bool ga_fail_on_key(const struct ga_settings *settings, const char *section,
         return false;
     ga_error_set(error, item->place, "unknown key '%s%s%.60s'; ", section, *section ? "." : "",
                  item->key);
-    if (!suggest(settings, item->key, error))
+    if (!suggest(settings, section, item->key, error))
         ga_error_add(error, "docs/job.md lists the keys");
     return false;
 }

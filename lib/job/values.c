@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/base/numbers.h"
+#include "lib/base/spelling.h"
 #include "lib/base/words.h"
 #include "lib/files/paths.h"
 
@@ -19,6 +20,14 @@ bool ga_fail_on_value(const struct ga_yaml *item, struct ga_error *error) {
         ga_error_add(error, ", not a %s", item->kind == GA_YAML_MAP ? "map" : "list");
     else
         ga_error_add(error, ", not %s'%.60s'", item->quoted ? "the quoted text " : "", item->text);
+    return false;
+}
+
+bool ga_fail_on_choice(const struct ga_yaml *item, const char *const *choices,
+                       struct ga_error *error) {
+    ga_fail_on_value(item, error);
+    if (item->kind == GA_YAML_SCALAR && ga_find_word(choices, item->text) < 0)
+        ga_error_add_guess(error, ga_nearest_word(choices, item->text));
     return false;
 }
 
@@ -61,7 +70,7 @@ bool ga_read_choice_value(const struct ga_yaml *item, const char *const *choices
         return true;
     ga_error_set(error, item->place, "%s must be ", name_of(item));
     ga_error_add_choices(error, choices);
-    return ga_fail_on_value(item, error);
+    return ga_fail_on_choice(item, choices, error);
 }
 
 bool ga_read_path_value(const struct ga_yaml *item, char path[PATH_MAX], struct ga_error *error) {

@@ -25,4 +25,8 @@ GA_CHECKED bool ga_read_path_value(const struct ga_yaml *item, char path[PATH_MA
 /* Ends a message of the form "KEY must be ..." with what was found, and gives false. */
 bool ga_fail_on_value(const struct ga_yaml *item, struct ga_error *error);
 
+/* The same, and names the nearest of the words that it could have been. */
+bool ga_fail_on_choice(const struct ga_yaml *item, const char *const *choices,
+                       struct ga_error *error);
+
 #endif

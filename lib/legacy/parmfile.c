@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "lib/base/numbers.h"
+#include "lib/base/spelling.h"
 #include "lib/base/words.h"
 #include "lib/files/input.h"
 #include "lib/job/settings.h"
@@ -86,9 +87,10 @@ static bool is_plain_ascii(const char *text) {
 
 static void warn_of_unknown_key(const struct reader *reader, const char *name) {
     struct ga_error advice = {"docs/gena.md lists the keys"};
-    for (int i = GA_PARM_COUNT - 1; i >= 0; i--)
-        if (ga_is_near_word(name, keys[i].name))
-            ga_error_set(&advice, (struct ga_place){0}, "did you mean '%s'?", keys[i].name);
+    struct ga_guess guess = {.typed = name};
+    for (int i = 0; i < GA_PARM_COUNT; i++)
+        if (ga_guess_try(&guess, keys[i].name))
+            ga_error_set(&advice, (struct ga_place){0}, "did you mean '%s'?", guess.word);
     ga_parm_warn(reader->notes, reader->input.place, "unknown key '%.60s' is ignored; %s", name,
                  name[0] == '#' ? "a comment starts with ;" : advice.message);
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/base/spelling.h"
 #include "lib/base/words.h"
 #include "lib/job/values.h"
 
@@ -15,27 +16,13 @@ const struct ga_yaml *ga_item_at(const struct ga_yaml *item, int index) {
     return item->kind == GA_YAML_LIST ? &item->items[index] : item;
 }
 
-/* Also takes "energy" for energies, and "coords" for coordinates. */
-static const char *nearest_key(const char *const *keys, const char *typed) {
-    for (int i = 0; keys[i]; i++)
-        if (ga_is_near_word(typed, keys[i]))
-            return keys[i];
-    for (int i = 0; keys[i]; i++)
-        if (strncasecmp(typed, keys[i], 5) == 0)
-            return keys[i];
-    return NULL;
-}
-
 static bool check_key(const struct ga_yaml *item, const struct ga_entry_form *form,
                       struct ga_error *error) {
     if (ga_find_word(form->keys, item->key) >= 0)
         return true;
-    ga_error_set(error, item->place, "unknown key '%.60s' in %s; ", item->key, form->list);
-    const char *near = nearest_key(form->keys, item->key);
-    if (near) {
-        ga_error_add(error, "did you mean '%s'?", near);
-    } else {
-        ga_error_add(error, "an entry takes ");
+    ga_error_set(error, item->place, "unknown key '%.60s' in %s", item->key, form->list);
+    if (!ga_error_add_guess(error, ga_nearest_word(form->keys, item->key))) {
+        ga_error_add(error, "; an entry takes ");
         ga_error_add_choices(error, form->keys);
     }
     return false;
@@ -64,7 +51,7 @@ bool ga_read_flag_value(const struct ga_yaml *item, bool *value, struct ga_error
     if (!item || ga_parse_flag(item, value))
         return true;
     ga_error_set(error, item->place, "%s must be true or false", item->key);
-    return ga_fail_on_value(item, error);
+    return ga_fail_on_choice(item, (const char *[]){"true", "false", NULL}, error);
 }
 
 bool ga_read_text_value(const struct ga_yaml *item, const char **text, struct ga_error *error) {

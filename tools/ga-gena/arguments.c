@@ -27,6 +27,7 @@ static const char help[] =
 
 struct sorter {
     struct request *request;
+    const struct cli_option *options;
     int kept;                  /* arguments left at the front of argv, for cli_parse */
     const char *lacking_value; /* a flag that ends the line */
     struct ga_buffer warnings;
@@ -74,9 +75,13 @@ static int sort_argument(struct sorter *sorter, char **argv, int at) {
         return 2;
     }
     bool has_value = is_flag && next && next[0] != '-';
-    ga_buffer_print(&sorter->warnings, "%s '%s%s%s' is ignored\n",
+    ga_buffer_print(&sorter->warnings, "%s '%s%s%s' is ignored",
                     is_flag ? "unknown flag" : "stray argument", word, has_value ? " " : "",
                     has_value ? next : "");
+    const char *meant = cli_meant_option(sorter->options, word);
+    if (meant)
+        ga_buffer_print(&sorter->warnings, "; did you mean '--%s'?", meant);
+    ga_buffer_print(&sorter->warnings, "\n");
     return 1 + has_value;
 }
 
@@ -103,15 +108,15 @@ static void choose_convention(struct request *request) {
 
 struct request request_parse(int argc, char **argv) {
     struct request request = {0};
-    struct sorter sorter = {.request = &request, .kept = 1};
-    for (int at = 1; at < argc;)
-        at += sort_argument(&sorter, argv, at);
-    argv[sorter.kept] = NULL;
     const struct cli_option options[] = {
         {"device", .number = &request.device, .choices = cli_devices},
         {"threads", .number = &request.threads, .least = 1, .most = CLI_MOST_THREADS},
         {0},
     };
+    struct sorter sorter = {.request = &request, .options = options, .kept = 1};
+    for (int at = 1; at < argc;)
+        at += sort_argument(&sorter, argv, at);
+    argv[sorter.kept] = NULL;
     cli_parse(&(struct cli_tool){"ga-gena", help, options, 0, 0}, sorter.kept, argv);
     cli_say_lines("warning: ", &sorter.warnings);
     ga_buffer_free(&sorter.warnings);

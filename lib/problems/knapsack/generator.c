@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/base/numbers.h"
+#include "lib/base/spelling.h"
 #include "lib/base/words.h"
 #include "lib/job/values.h"
 #include "lib/problems/problem.h"
@@ -29,6 +30,7 @@ static bool read_number(const struct ga_yaml *item, int64_t numbers[KEYS], struc
     if (key < 0) {
         ga_error_set(error, item->place, "unknown key 'generate.%.60s'; use ", item->key);
         ga_error_add_choices(error, names);
+        ga_error_add_guess(error, ga_nearest_word(names, item->key));
         return false;
     }
     if (item->kind == GA_YAML_SCALAR && !item->quoted &&

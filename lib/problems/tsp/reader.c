@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/base/spelling.h"
 #include "lib/base/words.h"
 #include "lib/problems/tsp/sections.h"
 
@@ -69,6 +70,7 @@ static bool choose(struct reader *reader, const char *const *choices, int *index
         return true;
     ga_error_set(error, reader->file.input->place, "found '%.40s', but expected ", word);
     ga_error_add_choices(error, choices);
+    ga_error_add_guess(error, ga_nearest_word(choices, word));
     return false;
 }
 
@@ -160,10 +162,11 @@ static bool read_keyword(struct reader *reader, const char *name, struct ga_erro
             return FAIL(reader, error, "%s must be given before %s", missing, name);
         return keywords[i].read(reader, error);
     }
+    struct ga_guess guess = {.typed = name};
     for (int i = 0; i < KEYWORDS; i++)
-        if (ga_is_near_word(name, keywords[i].name))
-            return FAIL(reader, error, "unknown keyword '%.40s'; did you mean %s?", name,
-                        keywords[i].name);
+        ga_guess_try(&guess, keywords[i].name);
+    if (guess.word)
+        return FAIL(reader, error, "unknown keyword '%.40s'; did you mean %s?", name, guess.word);
     return FAIL(reader, error, "'%.40s' is not a keyword of a symmetric TSPLIB instance", name);
 }
 

@@ -8,12 +8,12 @@ static uInt portion(size_t size) {
     return size < UINT_MAX ? (uInt)size : UINT_MAX;
 }
 
-/* Higher levels take several times as long and gain a tenth on digits that are nearly random. */
-uint32_t ga_gzip(const struct ga_buffer *text, struct ga_buffer *packed) {
-    enum { GZIP_WINDOW = 15 + 16, MEMORY_LEVEL = 8 };
+/* Appends the stream, and gives zlib's checksum of the text. Higher levels take several times as
+ * long and gain a tenth on digits that are nearly random. */
+static uint32_t compress_to(const struct ga_buffer *text, int window, struct ga_buffer *packed) {
+    enum { MEMORY_LEVEL = 8 };
     z_stream stream = {.next_in = (Bytef *)text->data};
-    packed->size = 0;
-    if (text->failed || deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
+    if (text->failed || deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, window, MEMORY_LEVEL,
                                      Z_DEFAULT_STRATEGY) != Z_OK) {
         packed->failed = true;
         return 0;
@@ -27,9 +27,18 @@ uint32_t ga_gzip(const struct ga_buffer *text, struct ga_buffer *packed) {
         stream.avail_out = portion(room - stream.total_out);
         status = deflate(&stream, stream.avail_in == left ? Z_FINISH : Z_NO_FLUSH);
     }
-    packed->size = stream.total_out;
+    packed->size += stream.total_out;
     packed->failed = status != Z_STREAM_END;
     uint32_t checksum = (uint32_t)stream.adler; /* in gzip mode, the text's CRC-32 */
     deflateEnd(&stream);
     return checksum;
+}
+
+uint32_t ga_gzip(const struct ga_buffer *text, struct ga_buffer *packed) {
+    packed->size = 0;
+    return compress_to(text, GA_GZIP_WINDOW, packed);
+}
+
+void ga_deflate(const struct ga_buffer *text, struct ga_buffer *packed) {
+    compress_to(text, -MAX_WBITS, packed);
 }

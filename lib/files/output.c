@@ -67,6 +67,11 @@ bool ga_output_write(struct ga_output *output, const struct ga_buffer *bytes,
     return true;
 }
 
+void ga_output_start_sync(struct ga_output *output) {
+    if (output->temporary[0])
+        sync_file_range(output->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 bool ga_output_sync(struct ga_output *output, struct ga_error *error) {
     if (output->temporary[0] && fsync(output->descriptor) != 0)
         return fail_to_write(output, error);

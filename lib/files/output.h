@@ -17,6 +17,8 @@ struct ga_output {
 GA_CHECKED bool ga_output_open(struct ga_output *output, const char *path, struct ga_error *error);
 GA_CHECKED bool ga_output_write(struct ga_output *output, const struct ga_buffer *bytes,
                                 struct ga_error *error);
+/* Sets the disk going on what has been written, so that the sync has less to wait for. */
+void ga_output_start_sync(struct ga_output *output);
 /* Everything that a full disk can fail. Separate, so that several files can appear together. */
 GA_CHECKED bool ga_output_sync(struct ga_output *output, struct ga_error *error);
 GA_CHECKED bool ga_output_publish(struct ga_output *output, struct ga_error *error);

@@ -5,7 +5,7 @@
 
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/files/input.h"
+#include "lib/population/own_rows.h"
 
 enum { LARGEST_HEADER = 1 << 29 };
 
@@ -114,7 +114,7 @@ static bool read_column_names(const struct table *table, struct ga_error *error)
 }
 
 /* Whole numbers are common, and much quicker to read as such. */
-static bool parse_cell(const char *text, double *value) {
+bool ga_parse_cell(const char *text, double *value) {
     int whole = 0;
     int length = 0;
     for (; length < 9 && text[length] >= '0' && text[length] <= '9'; length++)
@@ -133,7 +133,7 @@ static bool read_cells(const struct table *table, char *cursor, uint32_t *row,
             return check_width(table, column, error);
         int cell = ga_cell_in_column(layout, column - 2);
         double *value = &table->values[cell];
-        if (!parse_cell(text, value) || !ga_cell_allows(layout, cell, *value)) {
+        if (!ga_parse_cell(text, value) || !ga_cell_allows(layout, cell, *value)) {
             ga_error_set(error, place, "column %d (%s) is '%.40s', not ", column + 1,
                          column_name(table, column).text, text);
             ga_describe_cell(layout, cell, error);
@@ -207,10 +207,16 @@ static bool read_ending(const struct table *table, struct ga_error *error) {
     return false;
 }
 
-static bool read_table(const struct table *table, struct ga_error *error) {
+static bool read_table(const struct table *table, bool skim, struct ga_error *error) {
     struct ga_population_reader *reader = table->reader;
+    struct ga_population *population = table->population;
     if (!read_column_names(table, error))
         return false;
+    if (skim ? ga_skip_own_rows(reader, population)
+             : ga_read_own_rows(reader, table->problem, population))
+        return true;
+    for (int island = 0; island < population->header.settings.islands; island++)
+        population->vacant[island] = population->header.settings.population;
     while (advance(reader, error)) {
         const char *line = reader->input.line;
         if (strncmp(line, "# checksum:", strlen("# checksum:")) == 0)
@@ -236,17 +242,15 @@ static bool fit_header(struct ga_header *header, const char *file, const struct 
     return true;
 }
 
-bool ga_population_read_rows(struct ga_population_reader *reader, const struct ga_problem *problem,
-                             struct ga_population *population, struct ga_error *error) {
+static bool read_rows(struct ga_population_reader *reader, const struct ga_problem *problem,
+                      bool skim, struct ga_population *population, struct ga_error *error) {
     struct ga_header *header = &population->header;
     if (!fit_header(header, reader->input.place.file, problem, error) ||
         !ga_population_allocate(population, problem, error))
         return explain_failure(reader, error);
-    for (int island = 0; island < header->settings.islands; island++)
-        population->vacant[island] = header->settings.population;
     struct table table = {reader, problem, population,
                           calloc((size_t)population->layout.cells, sizeof(double))};
-    bool ok = table.values ? read_table(&table, error) : GA_NO_MEMORY(error);
+    bool ok = table.values ? read_table(&table, skim, error) : GA_NO_MEMORY(error);
     free(table.values);
     if (!ok)
         return explain_failure(reader, error);
@@ -255,6 +259,16 @@ bool ga_population_read_rows(struct ga_population_reader *reader, const struct g
             population->altered = true;
     population->stale = population->altered || header->numerics != GA_NUMERICS;
     return true;
+}
+
+bool ga_population_read_rows(struct ga_population_reader *reader, const struct ga_problem *problem,
+                             struct ga_population *population, struct ga_error *error) {
+    return read_rows(reader, problem, false, population, error);
+}
+
+bool ga_population_skim_rows(struct ga_population_reader *reader, const struct ga_problem *problem,
+                             struct ga_population *population, struct ga_error *error) {
+    return read_rows(reader, problem, !population->header.edited, population, error);
 }
 
 bool ga_population_read(struct ga_population *population, const char *path,

@@ -20,7 +20,16 @@ GA_CHECKED bool ga_population_read_rows(struct ga_population_reader *reader,
                                         const struct ga_problem *problem,
                                         struct ga_population *population, struct ga_error *error);
 
-/* Both steps. Free the population even if this fails. */
+/* In its place, learns only the checksum and whether the file was edited. The rows of one that was
+ * not may go unread, and with them any damage to them. */
+GA_CHECKED bool ga_population_skim_rows(struct ga_population_reader *reader,
+                                        const struct ga_problem *problem,
+                                        struct ga_population *population, struct ga_error *error);
+
+/* ga_parse_real for a text that is not empty, and quicker if that is a whole number. */
+GA_CHECKED bool ga_parse_cell(const char *text, double *value);
+
+/* Opens the file and reads its rows. Free the population even if this fails. */
 GA_CHECKED bool ga_population_read(struct ga_population *population, const char *path,
                                    const struct ga_problem *problem, struct ga_error *error);
 

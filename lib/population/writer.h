@@ -11,7 +11,7 @@ void ga_print_column_names(const struct ga_layout *layout, const struct ga_probl
 void ga_print_row(const struct ga_population *population, int row, char separator,
                   struct ga_buffer *out);
 
-/* `threads` 0 means every available core; the bytes do not depend on it. */
+/* `threads` 0 means ga_default_threads(); the bytes do not depend on it. */
 GA_CHECKED bool ga_population_write(const struct ga_population *population,
                                     const struct ga_problem *problem, const char *path, int threads,
                                     struct ga_error *error);

@@ -63,11 +63,15 @@ static bool confirm_unedited(const struct ga_run *run, int generation, bool *hol
     bool ok = true;
     for (int shard = 0; ok && *holds && shard < run->settings.shards; shard++) {
         struct ga_checkpoint checkpoint = {.generation = generation, .shard = shard};
-        struct ga_population population = {0};
         char path[PATH_MAX];
-        ok = ga_checkpoint_place(path, run->directory, checkpoint, error) &&
-             ga_population_read(&population, path, &run->problem, error);
+        if (!ga_checkpoint_place(path, run->directory, checkpoint, error))
+            return false;
+        struct ga_population_reader reader;
+        struct ga_population population;
+        ok = ga_population_open(&reader, path, &population, error) &&
+             ga_population_skim_rows(&reader, &run->problem, &population, error);
         *holds = !ga_population_was_edited(&population);
+        ga_input_close(&reader.input);
         ga_population_free(&population);
     }
     return ok;

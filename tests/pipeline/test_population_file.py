@@ -3,6 +3,7 @@
 import gzip
 import re
 import struct
+import zlib
 
 import pytest
 
@@ -179,3 +180,85 @@ def test_an_edit_that_breaks_the_table_is_refused(shop, population, edit, cause)
 def test_a_population_of_other_data_is_refused(shop):
     other = shop.prep(shop.write("other.in", harness.synthetic_training([12, 9], 2, seed=2)))
     assert "another problem" in refusal(shop, shop.evolve(problem=other))
+
+
+def members_of(data):
+    """Splits a gzip stream by inflating it, without heed to what its members say of themselves."""
+    while data:
+        stream = zlib.decompressobj(31)
+        text = stream.decompress(data)
+        yield data[: len(data) - len(stream.unused_data)], text
+        data = stream.unused_data
+
+
+def member_of(text):
+    """As schemas/population.md lays one out."""
+    body = zlib.compress(text)[2:-4] + struct.pack("<II", zlib.crc32(text), len(text))
+    extra = b"GA" + struct.pack("<HII", 8, 24 + len(body), text.count(b"\n"))
+    return b"\x1f\x8b\x08\x04\0\0\0\0\0\x03" + struct.pack("<H", len(extra)) + extra + body
+
+
+@pytest.fixture
+def large(shop):
+    return shop.evolve(population=2500, islands=3, generations=1)
+
+
+def test_members_state_their_size_and_lines(large):
+    members = list(members_of(large.read_bytes()))
+    assert len(members) > 5
+    for packed, text in members:
+        assert packed[:16] == member_of(text)[:16]
+        assert struct.unpack("<II", packed[16:24]) == (len(packed), text.count(b"\n"))
+    assert harness.run("gzip", "-dc", large).stdout.encode() == b"".join(t for _, t in members)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_neither_threads_nor_members_change_a_byte(shop, large, threads):
+    joined = shop.write("joined.pop.gz", gzip.compress(gzip.decompress(large.read_bytes()), 1))
+    for source in (large, joined):
+        copy = shop.produce("ga-migrate", shop.problem, source, "--threads", threads)
+        assert copy.read_bytes() == large.read_bytes()
+
+
+def test_clones_are_stored_once(shop):
+    population = Population.read(shop.evolve(population=2000, generations=0))
+    population.cells = [population.cells[0]] * 2000
+    clones = shop.produce("ga-migrate", shop.problem, population.write(shop.folder / "clones.pop"))
+    assert clones.stat().st_size < len(population.body()) / 20
+
+
+def swap_rows(text):
+    first, second, rest = text.split(b"\n", 2)
+    return b"\n".join([second, first, rest])
+
+
+SPOILT_BLOCKS = {
+    "bad cell": lambda text: text.replace(b"\n", b"x\n", 1),
+    "cell out of range": lambda text: text[: text.rindex(b"\t")] + b"\t1e30\n",
+    "empty cell": lambda text: text[: text.rindex(b"\t")] + b"\t\n",
+    "cell added": lambda text: text.replace(b"\n", b"\t1\n", 1),
+    "row dropped": lambda text: text[text.index(b"\n") + 1 :],
+    "rows swapped": swap_rows,
+    "other island": lambda text: b"0" + text[1:],
+}
+
+
+@pytest.mark.parametrize("spoil", SPOILT_BLOCKS.values(), ids=SPOILT_BLOCKS)
+def test_members_with_true_checksums_are_judged_as_their_text(shop, large, spoil):
+    texts = [text for _, text in members_of(large.read_bytes())][:-1]
+    texts[3] = spoil(texts[3])
+    texts.append(b'# checksum: "%08x"\n' % zlib.crc32(b"".join(texts)))
+    outcomes = []
+    for data in (b"".join(map(member_of, texts)), b"".join(texts)):
+        path, copy = shop.write("spoilt.pop", data), shop.new()
+        done = tool("ga-migrate", shop.problem, path, "-o", copy, status=None)
+        outcomes.append((done.returncode, done.stderr, copy.exists() and copy.read_bytes()))
+    assert outcomes[0] == outcomes[1]
+    assert "spoilt.pop" in outcomes[0][1]
+
+
+def test_a_member_lost_or_appended_is_an_edit(shop, large):
+    members = [packed for packed, _ in members_of(large.read_bytes())]
+    for changed in (members[:2] + members[3:], [*members, members[2]]):
+        path = shop.write("changed.pop.gz", b"".join(changed))
+        assert "was edited" in tool("ga-migrate", shop.problem, path, "-o", shop.new()).stderr

@@ -13,6 +13,7 @@ add_unit_test(unit/test_breeding.c)
 add_unit_test(unit/test_history.c)
 add_unit_test(unit/test_kinds.c)
 target_sources(test_kinds PRIVATE unit/toy_kinds.c) # the linker then leaves out lib/kinds.c
+add_unit_test(unit/test_pilot.c)
 add_unit_test(unit/test_random.c)
 add_unit_test(unit/test_text.c)
 if(have_cuda)

@@ -5,9 +5,9 @@
 #include "lib/population/reader.h"
 #include "lib/population/refresh.h"
 #include "lib/population/writer.h"
-#include "lib/run/device_choice.h"
 #include "lib/run/directory.h"
 #include "lib/run/partial.h"
+#include "lib/run/pilot.h"
 #include "lib/run/solution.h"
 #include "tools/cli.h"
 #include "tools/progress.h"
@@ -106,22 +106,21 @@ static bool evolve(const struct request *request, const struct ga_problem *probl
                    struct ga_population *population, struct ga_pause *pause,
                    struct ga_error *error) {
     const struct ga_header *header = &population->header;
-    struct ga_hardware hardware = {NULL, request->threads, (enum ga_simd)request->simd};
+    struct ga_pilot pilot = {.wish = (enum ga_device_wish)request->device,
+                             .hardware = {NULL, request->threads, (enum ga_simd)request->simd},
+                             .tell = request->quiet ? NULL : cli_say};
     struct ga_engine engine = {0};
     struct ga_partial partial;
     struct ga_buffer notes = {0};
-    struct ga_error reason;
     bool ok = ga_partial_resume(&partial, request->partial, problem, population, &notes, error) &&
-              ga_choose_device((enum ga_device_wish)request->device, problem, header, &hardware,
-                               &reason, error) &&
-              ga_engine_open(&engine, hardware, problem, population, error);
+              ga_pilot_open(&pilot, &engine, problem, population, error);
     cli_say_lines("", &notes);
     if (ok) {
         struct progress_display display;
         struct ga_observer observer = progress_observer(&display, header, request->quiet);
         if (!request->quiet)
             cli_say("%srunning on %s%s%s", display.shard_label, ga_engine_describe(&engine),
-                    reason.message[0] ? ": " : "", reason.message);
+                    pilot.reason.message[0] ? ": " : "", pilot.reason.message);
         ok = run_and_save(request, &engine, &observer, &partial, pause, error);
     }
     ga_engine_close(&engine);

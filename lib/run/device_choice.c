@@ -1,5 +1,7 @@
 #include "lib/run/device_choice.h"
 
+#include <stdlib.h>
+
 #include "kernels/cpu/pool.h"
 #include "kernels/cpu/simd.h"
 #include "lib/run/epoch.h"
@@ -15,12 +17,48 @@ static double cpu_strength(const struct ga_hardware *hardware) {
     return speed * cores / (1 + 0.05 * (cores - 1));
 }
 
-static int expected_generations(struct ga_effort effort, const struct ga_header *header) {
-    int left = ga_epoch_end(&header->settings, header->generation) - header->generation;
-    if (header->settings.generations != GA_UNTIL_STALLED || header->settings.shards > 1 ||
-        effort.generations == 0)
+/* A run that outlasts the usual is given as long again as it has overrun. Guessing so, a run that
+ * waits too long for a GPU loses no more than one that starts a GPU in vain. */
+int ga_expected_generations(const struct ga_settings *settings, int generation, int usual) {
+    int left = ga_epoch_end(settings, generation) - generation;
+    bool may_stop = settings->generations == GA_UNTIL_STALLED || settings->target != GA_NO_TARGET ||
+                    settings->stop_on_agreement;
+    if (!may_stop || settings->shards > 1 || usual == 0)
         return left;
-    return ga_min(left, ga_max(effort.generations, header->generation));
+    return ga_min(left, ga_max(abs(usual - generation), generation / 5));
+}
+
+struct ga_outlook ga_estimate_outlook(const struct ga_problem *problem,
+                                      const struct ga_header *header,
+                                      const struct ga_hardware *hardware) {
+    const struct ga_settings *settings = &header->settings;
+    struct ga_effort effort = ga_algorithm_of(settings)->estimate(problem, settings);
+    return (struct ga_outlook){
+        .cpu_seconds = effort.core_seconds / cpu_strength(hardware),
+        .gpu_seconds = effort.gpu_seconds,
+        .generations = ga_expected_generations(settings, header->generation, effort.generations)};
+}
+
+enum ga_opening ga_choose_opening(struct ga_outlook outlook) {
+    enum { WORST_MISJUDGEMENT = 4, TRIAL_GENERATIONS = 4 }; /* two of them score the starters */
+    double on_cpu = (1.0 + outlook.generations) * outlook.cpu_seconds;
+    double on_gpu = gpu_start_seconds + (1.0 + outlook.generations) * outlook.gpu_seconds;
+    if (on_cpu <= on_gpu)
+        return GA_OPEN_ON_CPU;
+    bool trial_is_cheap = TRIAL_GENERATIONS * outlook.cpu_seconds < 0.15 * on_gpu;
+    return on_cpu < WORST_MISJUDGEMENT * on_gpu && trial_is_cheap ? GA_TIME_THE_CPU
+                                                                  : GA_OPEN_ON_GPU;
+}
+
+/* The margin keeps a search from going to and fro between devices that are about as fast. */
+bool ga_move_pays(struct ga_outlook outlook, bool on_gpu) {
+    const double copy_seconds = 0.02;
+    const double margin = 1.2;
+    double here = on_gpu ? outlook.gpu_seconds : outlook.cpu_seconds;
+    double there = on_gpu ? outlook.cpu_seconds : outlook.gpu_seconds;
+    double start = on_gpu || outlook.gpu_started ? 0 : gpu_start_seconds;
+    return outlook.generations * here >
+           start + copy_seconds + margin * (1.0 + outlook.generations) * there;
 }
 
 bool ga_choose_device_for(enum ga_device_wish wish, struct ga_effort whole, int shard,
@@ -34,7 +72,7 @@ bool ga_choose_device_for(enum ga_device_wish wish, struct ga_effort whole, int 
 
     double on_cpu = whole.core_seconds / cpu_strength(hardware);
     if (wish == GA_DEVICE_AUTO && on_cpu <= gpu_start_seconds + whole.gpu_seconds) {
-        ga_error_set(reason, nowhere, "too little work to repay starting a GPU");
+        ga_error_set(reason, nowhere, GA_TOO_LITTLE_WORK);
         return true;
     }
 
@@ -45,7 +83,7 @@ bool ga_choose_device_for(enum ga_device_wish wish, struct ga_effort whole, int 
     if (gpu)
         hardware->backend = gpu;
     if (wish == GA_DEVICE_AUTO && gpu)
-        ga_error_set(reason, nowhere, "expected to be the faster");
+        ga_error_set(reason, nowhere, GA_EXPECTED_FASTER);
     else if (wish == GA_DEVICE_AUTO)
         ga_error_set(reason, nowhere, "no usable GPU: %s", fault);
     return true;
@@ -56,7 +94,8 @@ bool ga_choose_device(enum ga_device_wish wish, const struct ga_problem *problem
                       struct ga_error *reason, struct ga_error *error) {
     struct ga_effort effort =
         ga_algorithm_of(&header->settings)->estimate(problem, &header->settings);
-    double generations = 1.0 + expected_generations(effort, header);
+    double generations =
+        1.0 + ga_expected_generations(&header->settings, header->generation, effort.generations);
     effort.core_seconds *= generations;
     effort.gpu_seconds *= generations;
     return ga_choose_device_for(wish, effort, header->shard, hardware, reason, error);

@@ -5,25 +5,37 @@
 #include "lib/algorithms/phases.h"
 #include "lib/population/fresh.h"
 
-bool ga_engine_open(struct ga_engine *engine, struct ga_hardware hardware,
-                    const struct ga_problem *problem, struct ga_population *population,
-                    struct ga_error *error) {
-    const struct ga_settings *settings = &population->header.settings;
+bool ga_engine_prepare(struct ga_engine *engine, const struct ga_problem *problem,
+                       struct ga_population *population, struct ga_error *error) {
     *engine = (struct ga_engine){
-        .device = {hardware.backend, NULL},
-        .algorithm = ga_algorithm_of(settings),
+        .algorithm = ga_algorithm_of(&population->header.settings),
         .population = population,
         .problem = problem,
         .costs = calloc((size_t)ga_population_rows(population), sizeof *engine->costs),
     };
-    if (!engine->costs)
-        return GA_NO_MEMORY(error);
-    struct ga_backend_config config = ga_population_config(population, problem);
+    return engine->costs || GA_NO_MEMORY(error);
+}
+
+bool ga_engine_change_device(struct ga_engine *engine, struct ga_hardware hardware,
+                             struct ga_error *error) {
+    struct ga_backend_config config = ga_population_config(engine->population, engine->problem);
     config.threads = hardware.threads;
     config.simd = hardware.simd;
     char fault[GA_FAULT_SIZE];
-    engine->device.state = hardware.backend->open(&config, fault);
-    return engine->device.state || GA_FAIL(error, "%s", fault);
+    void *state = hardware.backend->open(&config, fault);
+    if (!state)
+        return GA_FAIL(error, "%s", fault);
+    if (engine->device.state)
+        engine->device.backend->close(engine->device.state);
+    engine->device = (struct ga_device){hardware.backend, state};
+    return true;
+}
+
+bool ga_engine_open(struct ga_engine *engine, struct ga_hardware hardware,
+                    const struct ga_problem *problem, struct ga_population *population,
+                    struct ga_error *error) {
+    return ga_engine_prepare(engine, problem, population, error) &&
+           ga_engine_change_device(engine, hardware, error);
 }
 
 void ga_engine_close(struct ga_engine *engine) {
@@ -89,6 +101,11 @@ static bool convert_costs(struct ga_engine *engine, const char *fault, int count
     for (int i = 0; i < count; i++)
         scores[i] = (double)engine->costs[i] / engine->problem->cost_per_score;
     return true;
+}
+
+bool ga_engine_wait(struct ga_engine *engine, struct ga_error *error) {
+    const char *fault = engine->device.backend->read_best(engine->device.state, engine->costs);
+    return convert_costs(engine, fault, 0, NULL, error);
 }
 
 bool ga_engine_best(struct ga_engine *engine, double *score_per_island, struct ga_error *error) {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/clock.h"
+#include "lib/run/pilot.h"
 
 struct epoch {
     struct ga_engine *engine;
@@ -74,7 +75,8 @@ static bool begin(struct epoch *epoch, struct ga_error *error) {
     if (epoch->header->edited)
         epoch->header->history.judged_from = epoch->header->generation + 1;
     ga_engine_load(epoch->engine);
-    return ga_engine_best(epoch->engine, epoch->best, error);
+    ga_pilot_resume(epoch->engine);
+    return ga_engine_wait(epoch->engine, error);
 }
 
 /* A GPU takes hundreds of generations into its queue, and a pause would wait for them all. So wait
@@ -82,7 +84,7 @@ static bool begin(struct epoch *epoch, struct ga_error *error) {
 static bool limit_queue(struct epoch *epoch, struct ga_error *error) {
     if (++epoch->queued < epoch->most_queued)
         return true;
-    if (!ga_engine_best(epoch->engine, epoch->best, error))
+    if (!ga_engine_wait(epoch->engine, error))
         return false;
     double seconds = ga_seconds() - epoch->start_time;
     if (seconds - epoch->last_wait < 0.05 && epoch->most_queued < 1024)
@@ -118,8 +120,9 @@ static bool run_generations(struct epoch *epoch, struct ga_error *error) {
             break;
         if (epoch->pause->requested() || seconds >= epoch->pause->after_seconds)
             state = GA_EPOCH_PAUSED;
-        else if (seconds >= epoch->progress.seconds + epoch->observer->interval &&
-                 !tell(epoch, state, error))
+        else if ((seconds >= epoch->progress.seconds + epoch->observer->interval &&
+                  !tell(epoch, state, error)) ||
+                 !ga_pilot_steer(epoch->engine, error))
             return false;
     }
     epoch->pause->happened = state == GA_EPOCH_PAUSED;

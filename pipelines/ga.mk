@@ -66,12 +66,9 @@ shard_number = $(@:s%=%)
 previous = $(if $(GA_FROM),pop/$(GA_FROM)-s[0-9][0-9][0-9][0-9].pop.gz)
 start = $(if $(GA_MIGRATE),migrated,pop)/$(GA_FROM)-$@.pop.gz
 
-.PHONY: prepare epoch solve report $(GA_SHARDS)
+.PHONY: epoch solve report $(GA_SHARDS)
 
-prepare:
-	@exec "$$GA_BIN/ga-prep" --run "$$GA_OUT" $(GA_THREAD_OPTION) $(GA_SOURCE_OPTION) "$$GA_SOURCE"
-
-# The rest run inside OUT. GA_SHARDS are those that have yet to finish the epoch.
+# These run inside OUT. GA_SHARDS are those that have yet to finish the epoch.
 epoch: $(GA_SHARDS)
 	@:
 

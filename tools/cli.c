@@ -60,7 +60,8 @@ int cli_announce(int status) {
     int64_t descriptor = 0;
     if (pipe && ga_parse_integer(pipe, &descriptor)) {
         (void)signal(SIGPIPE, SIG_IGN); /* ga-run may be gone */
-        dprintf((int)descriptor, "%c", status);
+        if (dprintf((int)descriptor, "%c", status) == 1 && status == CLI_STOPPED)
+            return CLI_DONE;
     }
     return status;
 }

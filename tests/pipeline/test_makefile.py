@@ -277,3 +277,8 @@ def test_a_tilde_means_home(shop, monkeypatch):
     monkeypatch.setenv("HOME", str(shop.folder))
     run(*shop.make_command("~/two  blanks"), cwd=shop.folder)
     assert (shop.folder / "two  blanks/fit.frcmod").exists()
+
+
+def test_ga_run_refuses_a_job_in_one_line(shop):
+    (line,) = shop.refuse("ga-run", shop.job(sede=1)).splitlines()
+    assert "unknown key 'sede'" in line

@@ -101,8 +101,10 @@ def test_a_signal_saves_the_epoch(shop, number, send):
     with started(BIN / "ga-run", shop.job(**ENDLESS), "-o", out, "--device=cpu") as process:
         read_until(process, "running on")
         send(process.pid, number)
-        process.communicate()
+        said = process.communicate()[1]
     assert process.returncode == 75
+    assert "its work is saved" in said
+    assert "Error" not in said
     assert not checkpoints(out)
     assert_goes_on_from_its_save(shop, out)
 

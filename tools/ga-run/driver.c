@@ -1,6 +1,7 @@
 #include "tools/ga-run/driver.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "lib/files/lock.h"
@@ -193,8 +194,8 @@ int drive(const struct steps *steps, struct order order) {
     struct ga_run run = {0};
     int outcome = (order.source ? drive_alone : drive_as_task)(steps, order, &run);
     if (outcome == CLI_STOPPED)
-        cli_say("the run in %s is unfinished; its work is saved, and running it again goes on",
-                steps->directory);
+        cli_say("the run in %s is unfinished; its work is saved, and running it again goes on%s",
+                steps->directory, getenv("GA_MAKE") ? " (Make calls this Error 75)" : "");
     ga_problem_free(&run.problem);
     return outcome;
 }

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/files/paths.h"
@@ -14,6 +15,7 @@
 #include "tools/stop.h"
 
 static char makefile[PATH_MAX];
+static char prep[PATH_MAX];
 static int status_pipe[2];
 static bool environment_failed;
 
@@ -33,17 +35,17 @@ bool steps_set_up(const struct steps *steps, struct ga_error *error) {
     char path[PATH_MAX];
     if (!realpath("/proc/self/exe", self) || pipe2(status_pipe, O_NONBLOCK) != 0)
         return GA_FAIL(error, "cannot start: %s", strerror(errno));
-    if (!ga_path_beside(path, self, "../share/gapipe/ga.mk", error))
+    if (!ga_path_beside(path, self, "../share/gapipe/ga.mk", error) ||
+        !ga_path_beside(prep, self, "ga-prep", error))
         return false;
     const char *wanted = steps->makefile ? steps->makefile : path;
     if (!realpath(wanted, makefile))
         return GA_FAIL_IN(error, wanted, "cannot open: %s", strerror(errno));
-    if (!getenv(
-            "GA_MAKE")) /* the options of a Makefile that calls ga-run are not meant for ga.mk */
+    /* The options of a Makefile that calls ga-run are not meant for ga.mk. */
+    if (!getenv("GA_MAKE"))
         unsetenv("MAKEFLAGS");
     *strrchr(self, '/') = '\0';
     pass("GA_BIN", "%s", self);
-    pass("GA_OUT", "%s", steps->directory);
     pass(CLI_STATUS_PIPE, "%d", status_pipe[1]);
     pass("GA_EVOLVE_OPTIONS", "--device %s --simd %s --save-every %g", cli_devices[steps->device],
          cli_instruction_sets[steps->simd], steps->save_every);
@@ -95,10 +97,22 @@ static int take_step(const struct steps *steps, const char *name, const char *di
     return outcome_of(status);
 }
 
+/* Not through Make, which would follow each complaint about a job with one of its own. */
 int step_prepare(const struct steps *steps, const char *source, bool is_input) {
-    pass("GA_SOURCE", "%s", source);
-    pass("GA_SOURCE_OPTION", "%s", is_input ? "--input" : "--");
-    return take_step(steps, "prepare", ".");
+    char threads[32];
+    snprintf(threads, sizeof threads, "--threads=%d", steps->threads);
+    const char *command[7] = {prep, "--run", steps->directory};
+    int words = 3;
+    if (steps->threads > 0)
+        command[words++] = threads;
+    command[words++] = is_input ? "--input" : "--";
+    command[words] = source;
+    int status = stop_supervise((char *const *)command);
+    if (status < 0)
+        cli_say("cannot run ga-prep: %s", strerror(errno));
+    else if (WIFSIGNALED(status) && !stop_requested())
+        cli_say("ga-prep ended: %s", strsignal(WTERMSIG(status)));
+    return outcome_of(status);
 }
 
 static void pass_start(const struct ga_run *run, const struct ga_status *status) {

@@ -1,4 +1,4 @@
-/* Has ga.mk take one step of a run. Each function gives an exit status. */
+/* The steps of a run, which but for the first are ga.mk's. Each function gives an exit status. */
 #ifndef GA_TOOLS_RUN_STEPS_H
 #define GA_TOOLS_RUN_STEPS_H
 

@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(gapipe VERSION 0.1.0 LANGUAGES C)
+project(gapipe VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Fits AMBER dihedral amplitudes to quantum energies")
 
 set(GAPIPE_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO where nvcc is found")
 option(GAPIPE_WERROR "Treat warnings as errors" OFF)
@@ -21,6 +22,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(private_library_dir lib/gapipe)
+include(GNUInstallDirs)
+if(IS_ABSOLUTE ${CMAKE_INSTALL_LIBDIR})
+  message(FATAL_ERROR "CMAKE_INSTALL_LIBDIR must be relative to the prefix, as lib64 is")
+endif()
 
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -45,6 +50,7 @@ include(kernels/cuda/toolkit.cmake)
 add_subdirectory(kernels)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS lib/*.c)
+list(FILTER library_sources EXCLUDE REGEX /lib/public/[^/]*$)
 add_library(gapipe STATIC ${library_sources})
 target_include_directories(gapipe SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
 target_link_libraries(gapipe PUBLIC gapipe_cpu gapipe_gpu ZLIB::ZLIB PRIVATE ${YAML_LIBRARY})
@@ -68,6 +74,18 @@ function(find_cuda_from folder target)
   endif()
 endfunction()
 
+# The library that is installed. It exports only what lib/public/gapipe.h declares.
+set(library_abi 0)
+add_library(gapipe_public SHARED lib/public/gapipe.c)
+target_link_libraries(gapipe_public PRIVATE gapipe)
+target_link_options(gapipe_public PRIVATE LINKER:--exclude-libs=ALL)
+target_include_directories(gapipe_public INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/public> $<INSTALL_INTERFACE:include>)
+set_target_properties(gapipe_public PROPERTIES
+  OUTPUT_NAME gapipe EXPORT_NAME gapipe VERSION ${PROJECT_VERSION} SOVERSION ${library_abi}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+find_cuda_from(${CMAKE_INSTALL_LIBDIR} gapipe_public)
+
 add_library(gapipe_cli STATIC tools/cli.c tools/progress.c tools/stop.c)
 target_link_libraries(gapipe_cli PUBLIC gapipe)
 # A tool is tools/NAME.c, with any further sources in tools/NAME/.
@@ -78,18 +96,19 @@ foreach(source ${tool_sources})
   add_executable(${tool} ${source} ${parts})
   target_link_libraries(${tool} PRIVATE gapipe_cli)
   find_cuda_from(bin ${tool})
+  list(APPEND tools ${tool})
 endforeach()
 
 configure_file(pipelines/ga.mk share/gapipe/ga.mk COPYONLY)
-file(GLOB slurm_files CONFIGURE_DEPENDS pipelines/slurm/*)
-foreach(file ${slurm_files})
-  get_filename_component(name ${file} NAME)
-  if(name STREQUAL "ga-slurm")
-    configure_file(${file} bin/${name} COPYONLY)
-  else()
-    configure_file(${file} share/gapipe/slurm/${name} COPYONLY)
-  endif()
+configure_file(pipelines/slurm/ga-slurm bin/ga-slurm COPYONLY)
+file(GLOB slurm_scripts CONFIGURE_DEPENDS pipelines/slurm/*)
+list(FILTER slurm_scripts EXCLUDE REGEX /ga-slurm$)
+foreach(script ${slurm_scripts})
+  get_filename_component(name ${script} NAME)
+  configure_file(${script} share/gapipe/slurm/${name} COPYONLY)
 endforeach()
+
+include(pipelines/packaging/install.cmake)
 
 if(GAPIPE_TESTS)
   enable_testing()

@@ -34,3 +34,11 @@ target_link_libraries(read_conformers PRIVATE gapipe)
 add_executable(review_probe drivers/review_probe.c)
 set_target_properties(review_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(review_probe PRIVATE gapipe)
+
+# The public library, from outside. The example is here for the compiler's and linter's warnings.
+foreach(source drivers/library_probe.c ../pipelines/examples/library/fit.c)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE gapipe_public)
+endforeach()

@@ -1,0 +1,243 @@
+/* All that libgapipe.so exports. */
+#pragma GCC visibility push(default)
+#include "lib/public/gapipe.h"
+#pragma GCC visibility pop
+
+#include <stdlib.h>
+
+#include "lib/files/output.h"
+#include "lib/job/job.h"
+#include "lib/population/fresh.h"
+#include "lib/problems/torsion/frcmod.h"
+#include "lib/problems/torsion/torsion.h"
+#include "lib/run/compile.h"
+#include "lib/run/device_choice.h"
+#include "lib/run/epoch.h"
+#include "lib/run/solution.h"
+
+enum { MOST_THREADS = 1024 };
+
+_Static_assert((int)GAPIPE_AUTO == GA_DEVICE_AUTO && (int)GAPIPE_CPU == GA_DEVICE_CPU &&
+                   (int)GAPIPE_GPU == GA_DEVICE_GPU,
+               "gapipe_search casts one to the other");
+
+struct gapipe_fit {
+    struct ga_problem problem;
+    struct ga_settings settings;
+    struct ga_buffer notes;
+};
+
+static _Thread_local struct ga_error last_error;
+
+/* A call that succeeds must leave the last error, which the code below it may use as scratch. */
+static int finish(bool ok, const struct ga_error *error) {
+    if (!ok)
+        last_error = *error;
+    return ok ? 0 : -1;
+}
+
+const char *gapipe_version(void) {
+    return GA_VERSION;
+}
+
+const char *gapipe_error(void) {
+    return last_error.message;
+}
+
+static bool read_job(struct ga_job *job, const char *path, struct ga_error *error) {
+    return (ga_is_training_file(path) ? ga_job_for_input(job, path, error)
+                                      : ga_job_read(job, path, error)) &&
+           ga_job_check_data(job, error) &&
+           (ga_problem_kind_of(&job->settings) == &ga_torsion_kind ||
+            GA_FAIL_IN(error, path, "the library fits only torsions; use ga-run for problem %s",
+                       ga_problem_names[job->settings.problem]));
+}
+
+static bool compile(struct gapipe_fit *fit, struct ga_job *job, const char *path,
+                    struct ga_error *error) {
+    struct ga_buffer image = {0};
+    struct ga_buffer sources = {0};
+    bool ok = ga_problem_compile(job, NULL, &image, &sources, &fit->notes, error) &&
+              ga_job_fit_to_image(job, &image, error) &&
+              ga_problem_open(&fit->problem, &image, path, error) &&
+              ga_aim_at_gap(&job->settings, &fit->problem, path, error);
+    fit->settings = job->settings;
+    ga_buffer_free(&image);
+    ga_buffer_free(&sources);
+    return ok;
+}
+
+struct gapipe_fit *gapipe_open(const char *path) {
+    struct ga_error error;
+    struct gapipe_fit *fit = calloc(1, sizeof *fit);
+    struct ga_job *job = calloc(1, sizeof *job); /* too large for a small thread's stack */
+    bool ok = ((fit && job) || GA_NO_MEMORY(&error)) && read_job(job, path, &error) &&
+              compile(fit, job, path, &error);
+    if (job)
+        ga_job_free(job);
+    free(job);
+    if (finish(ok, &error) == 0)
+        return fit;
+    gapipe_close(fit);
+    return NULL;
+}
+
+void gapipe_close(struct gapipe_fit *fit) {
+    if (!fit)
+        return;
+    ga_problem_free(&fit->problem);
+    ga_buffer_free(&fit->notes);
+    free(fit);
+}
+
+const char *gapipe_notes(const struct gapipe_fit *fit) {
+    return fit->notes.data ? fit->notes.data : "";
+}
+
+int gapipe_gene_count(const struct gapipe_fit *fit) {
+    return fit->problem.genes;
+}
+
+const char *gapipe_gene_name(const struct gapipe_fit *fit, int gene) {
+    if (gene >= 0 && gene < fit->problem.genes)
+        return fit->problem.gene_names[gene].text;
+    ga_error_set(&last_error, (struct ga_place){0}, "there is no gene %d; they are 0 to %d", gene,
+                 fit->problem.genes - 1);
+    return NULL;
+}
+
+int gapipe_find_gene(const struct gapipe_fit *fit, const char *name) {
+    struct ga_error error;
+    int gene = ga_problem_find_gene(&fit->problem, name, (struct ga_place){0}, &error);
+    bool ok = gene >= 0 && (fit->problem.declared[gene].slot != GA_FIXED ||
+                            GA_FAIL(&error, "the job holds %s fixed", name));
+    return ok ? fit->problem.declared[gene].slot : finish(false, &error);
+}
+
+static bool score_genes(const struct ga_problem *problem, const double *genes, double *score,
+                        struct ga_error *error) {
+    for (int g = 0; g < problem->genes; g++)
+        if (!(fabs(genes[g]) <= GA_LARGEST_ENERGY))
+            return GA_FAIL(error, "the amplitude of %s must be a number within %g of 0, not %g",
+                           problem->gene_names[g].text, GA_LARGEST_ENERGY, genes[g]);
+    *score = ga_linear_fit_score(&problem->fit, genes);
+    return !isnan(*score) || GA_NO_MEMORY(error);
+}
+
+int gapipe_score(const struct gapipe_fit *fit, const double *amplitudes, double *score,
+                 double *objective) {
+    struct ga_error error;
+    double found = 0;
+    bool ok = score_genes(&fit->problem, amplitudes, &found, &error);
+    if (ok && score)
+        *score = found;
+    if (ok && objective)
+        *objective = found + ga_restraint_cost(&fit->problem.fit, amplitudes);
+    return finish(ok, &error);
+}
+
+static bool check_threads(int threads, struct ga_error *error) {
+    return (threads >= 0 && threads <= MOST_THREADS) ||
+           GA_FAIL(error, "threads must be from 0 to %d, not %d", MOST_THREADS, threads);
+}
+
+/* Rounded as a frcmod will hold them. */
+static bool take_best(const struct ga_population *population, const struct ga_problem *problem,
+                      double *amplitudes, struct ga_error *error) {
+    const uint32_t *row = ga_population_row(population, ga_population_best(population));
+    double *genes = calloc((size_t)problem->genes, sizeof *genes);
+    for (int g = 0; genes && g < problem->genes; g++)
+        genes[g] = population->exact ? population->exact[g] : ga_cell(&population->layout, row, g);
+    double score = 0;
+    double objective = 0;
+    bool ok = genes && problem->kind->appraise(problem, genes, &score, &objective);
+    if (ok)
+        memcpy(amplitudes, genes, (size_t)problem->genes * sizeof *genes);
+    free(genes);
+    return ok || GA_NO_MEMORY(error);
+}
+
+int gapipe_solve(const struct gapipe_fit *fit, int threads, double *amplitudes, double *bound) {
+    struct ga_error error;
+    struct ga_solving solving = {.effort = fit->settings.effort, .threads = threads};
+    struct ga_population solution = {0};
+    struct ga_buffer notes = {0}; /* the bound says as much */
+    bool ok = check_threads(threads, &error) &&
+              ga_solve(&solution, &fit->problem, solving, &notes, &error) &&
+              take_best(&solution, &fit->problem, amplitudes, &error);
+    if (ok && bound)
+        *bound = solution.header.bound;
+    ga_buffer_free(&notes);
+    ga_population_free(&solution);
+    return finish(ok, &error);
+}
+
+static bool check_search(const struct ga_settings *settings, enum gapipe_device device,
+                         struct ga_error *error) {
+    if (device != GAPIPE_AUTO && device != GAPIPE_CPU && device != GAPIPE_GPU)
+        return GA_FAIL(error, "the device must be GAPIPE_AUTO, GAPIPE_CPU or GAPIPE_GPU");
+    return settings->shards == 1 ||
+           GA_FAIL(error, "the job has %d shards; use ga-run, or one shard of more islands",
+                   settings->shards);
+}
+
+static void hear_nothing(void *context, const struct ga_progress *progress) {
+    (void)context;
+    (void)progress;
+}
+
+static bool never(void) {
+    return false;
+}
+
+int gapipe_search(const struct gapipe_fit *fit, enum gapipe_device device, int threads,
+                  double *amplitudes) {
+    const struct ga_problem *problem = &fit->problem;
+    struct ga_settings settings = fit->settings;
+    settings.epoch = GA_MOST_GENERATIONS; /* a lone shard's result does not depend on it */
+    struct ga_error error;
+    struct ga_error reason;
+    struct ga_population population = {0};
+    struct ga_hardware hardware = {.threads = threads, .simd = GA_SIMD_AUTO};
+    struct ga_engine engine = {0};
+    struct ga_observer observer = {.hear = hear_nothing, .interval = INFINITY};
+    struct ga_pause pause = {.requested = never, .after_seconds = INFINITY};
+    bool ok = check_threads(threads, &error) && check_search(&settings, device, &error) &&
+              ga_population_begin(&population, problem, &settings, 0, &error) &&
+              ga_choose_device((enum ga_device_wish)device, problem, &population.header, &hardware,
+                               &reason, &error) &&
+              ga_engine_open(&engine, hardware, problem, &population, &error) &&
+              ga_run_epoch(&engine, &observer, &pause, &error) &&
+              take_best(&population, problem, amplitudes, &error);
+    ga_engine_close(&engine);
+    ga_population_free(&population);
+    return finish(ok, &error);
+}
+
+static bool print_frcmod(const struct ga_problem *problem, const double *genes, double score,
+                         struct ga_buffer *text) {
+    const struct ga_torsion_model *model = ga_torsion_model_of(problem);
+    double *declared = calloc((size_t)problem->declared_genes, sizeof *declared);
+    struct ga_series *series = calloc((size_t)model->type_count, sizeof *series);
+    bool ok = declared && series;
+    for (int g = 0; ok && g < problem->declared_genes; g++)
+        declared[g] = ga_declared_value(problem, genes, g);
+    for (int type = 0; ok && type < model->type_count; type++)
+        series[type] = ga_fitted_series(model, type, declared);
+    if (ok)
+        ga_frcmod_print(model, series, score, text);
+    free(declared);
+    free(series);
+    return ok && !text->failed;
+}
+
+int gapipe_write_frcmod(const struct gapipe_fit *fit, const double *amplitudes, const char *path) {
+    struct ga_error error;
+    struct ga_buffer text = {0};
+    double score = 0;
+    bool ok = score_genes(&fit->problem, amplitudes, &score, &error) &&
+              (print_frcmod(&fit->problem, amplitudes, score, &text) || GA_NO_MEMORY(&error)) &&
+              ga_write_file(path, &text, &error);
+    ga_buffer_free(&text);
+    return finish(ok, &error);
+}

@@ -1,0 +1,67 @@
+/* gapipe's library: fits AMBER dihedral amplitudes to quantum energies. For C99 and C++.
+ *
+ * Later versions add to this header, and change nothing that is in it. The library never prints,
+ * exits or handles a signal. A call that fails returns NULL or -1, leaves its outputs alone, and
+ * gives gapipe_error() a message. Energies and amplitudes are in kcal/mol. The path "-" is
+ * standard input or output. */
+#ifndef GAPIPE_H
+#define GAPIPE_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Training data and a job's settings. It never changes, so threads may share it. */
+struct gapipe_fit;
+
+enum gapipe_device { GAPIPE_AUTO = 0, GAPIPE_CPU = 1, GAPIPE_GPU = 2 };
+
+/* Of the library that is running, as "1.2.3". */
+const char *gapipe_version(void);
+
+/* Why this thread's last failed call failed: the file and line, the cause, and what to do. */
+const char *gapipe_error(void);
+
+/* Reads a YAML torsion job, or a genA or RAGTAG training file with the default job. */
+struct gapipe_fit *gapipe_open(const char *path);
+
+/* Accepts NULL. The fit's notes and names go with it. */
+void gapipe_close(struct gapipe_fit *fit);
+
+/* What ga-prep would have said of the data, warnings included, as lines for people. May be "". */
+const char *gapipe_notes(const struct gapipe_fit *fit);
+
+/* A gene is an amplitude that the job leaves free. Every `amplitudes` below has one for each. */
+int gapipe_gene_count(const struct gapipe_fit *fit);
+
+/* As in "N-CX-2C-OH:3", for genes from 0. One that several types share is named after the first. */
+const char *gapipe_gene_name(const struct gapipe_fit *fit, int gene);
+
+/* The gene's number. The name may be of any type that uses it, in either direction. */
+int gapipe_find_gene(const struct gapipe_fit *fit, const char *name);
+
+/* The score is the sum over datasets of the weighted mean error in the energy difference of a pair
+ * of conformers. The objective, which fitting minimises, adds the job's restraint. Either pointer
+ * may be NULL. Amplitudes are taken as they are, whatever the job's max_amplitude and max_terms.
+ * Returns 0, as the calls below do. */
+int gapipe_score(const struct gapipe_fit *fit, const double *amplitudes, double *score,
+                 double *objective);
+
+/* Finds the best amplitudes directly, and a `bound` below which no objective lies; that pointer may
+ * be NULL. `threads` is 0 for every available core, and never changes the result. */
+int gapipe_solve(const struct gapipe_fit *fit, int threads, double *amplitudes, double *bound);
+
+/* Runs the job's search to its end, in memory, and gives the best individual: the one that ga-run
+ * finds, on any device. It fails for a job of several shards. */
+int gapipe_search(const struct gapipe_fit *fit, enum gapipe_device device, int threads,
+                  double *amplitudes);
+
+/* Writes these amplitudes, and the terms that the job keeps. The file appears whole or not at all.
+ */
+int gapipe_write_frcmod(const struct gapipe_fit *fit, const double *amplitudes, const char *path);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

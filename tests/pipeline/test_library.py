@@ -1,0 +1,110 @@
+"""The calls of gapipe.h, through libgapipe.so."""
+
+import re
+
+import pytest
+
+import harness
+import oracle
+from harness import BUILD, ROOT, run
+from workshop import TRAINING
+
+CPU, GPU = 1, 2
+
+
+def calls(source, *words) -> list[str]:
+    done = run(BUILD / "tests/library_probe", source, *words)
+    assert done.stderr == ""
+    return done.stdout.splitlines()
+
+
+def test_it_exports_what_the_header_declares_and_nothing_else():
+    header = (ROOT / "lib/public/gapipe.h").read_text()
+    listing = run("nm", "-D", "--defined-only", *BUILD.glob("lib*/libgapipe.so")).stdout
+    exported = set(re.findall(r" \w ([a-z]\w*)$", listing, re.MULTILINE))
+    assert exported == set(re.findall(r"(gapipe_\w+)\(", header))
+
+
+def test_amplitudes_set_by_name_are_scored_and_written_as_given(shop):
+    genes = {"Aa-CT-CT-OH:1": 0.75, "Ab-CT-CT-OH:3": -6.5}
+    job, frcmod = shop.job(restraint=0.5, max_amplitude=2), shop.new()
+    *names, scores, _ = calls(
+        job, "Aa-CT-CT-OH:1=0.75", "OH-CT-CT-Ab:3=-6.5", "score", f"write:{frcmod}"
+    )
+    assert [oracle.either_way(name[:-2].split("-")) for name in names] == [
+        oracle.either_way(name[:-2].split("-")) for name in genes
+    ]
+    expected = sum(oracle.dataset_scores(TRAINING, oracle.gene_terms(genes, genes.values())))
+    score, objective = map(float, scores.split())
+    assert score == pytest.approx(expected, abs=1e-9)
+    assert objective == pytest.approx(expected + 0.5 * (0.75**2 + 6.5**2), abs=1e-9)
+    assert oracle.frcmod_score(TRAINING, frcmod) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"islands": 3, "generations": 50, "epoch": 20},
+        {"generations": None},
+        {"algorithm": "swarm"},
+        {"phases": "free", "max_amplitude": 0.5},
+        {"fixed": {"Aa-CT-CT-OH:2": 0.25}, "restraint": "auto"},
+        {"gap": 0.2, "generations": 500},
+    ],
+    ids=str,
+)
+def test_the_search_and_the_solver_give_the_frcmods_of_a_run(shop, settings):
+    searched, solved = shop.new(), shop.new()
+    words = [f"search:{CPU}", f"write:{searched}", "solve:1", f"write:{solved}"]
+    assert calls(shop.job(**settings), *words) == [""] * 4
+    assert searched.read_text() == (shop.make(solve=False, **settings) / "fit.frcmod").read_text()
+    assert solved.read_text() == (shop.make(**settings) / "fit.frcmod").read_text()
+
+
+def test_a_gpu_finds_what_the_cpu_does(shop):
+    if reason := harness.why_not("--device", "gpu"):
+        pytest.skip(reason)
+    lines = calls(shop.job(), f"search:{CPU}", "score", f"search:{GPU}", "score")
+    assert lines[:2] == lines[2:]
+
+
+@pytest.mark.parametrize(
+    ("settings", "word", "message"),
+    [
+        ({}, "name:8", "there is no gene 8; they are 0 to 7"),
+        ({}, "name:-1", "there is no gene -1"),
+        ({}, "Aa-CT-CT-OX:1=1", "no gene is named 'Aa-CT-CT-OX:1'"),
+        ({"fixed": {"Aa-CT-CT-OH:2": 0.25}}, "Aa-CT-CT-OH:2=1", "holds Aa-CT-CT-OH:2 fixed"),
+        ({}, "solve:-1", "threads must be from 0 to"),
+        ({}, "search:3", "the device must be"),
+        ({}, f"search:{GPU}", "no usable GPU"),
+        ({"shards": 2}, f"search:{CPU}", "the job has 2 shards"),
+        ({}, "write:/dev/null/fit.frcmod", "/dev/null/fit.frcmod"),
+    ],
+)
+@pytest.mark.usefixtures("no_gpu")
+def test_a_failed_call_says_why_and_leaves_the_amplitudes(shop, settings, word, message):
+    _, before, failure, after = calls(
+        shop.job(**settings), "Ab-CT-CT-OH:1=2", "score", word, "score"
+    )
+    assert failure.startswith("error: ")
+    assert message in failure
+    assert after == before
+
+
+@pytest.mark.parametrize("value", ["nan", "inf", "-1e300"])
+def test_an_amplitude_that_no_frcmod_can_hold_is_refused(shop, value):
+    frcmod = shop.new()
+    _, *failures = calls(shop.training, f"Aa-CT-CT-OH:1={value}", "score", f"write:{frcmod}")
+    assert len(failures) == 2
+    assert all(line.startswith("error: the amplitude of") for line in failures)
+    assert not frcmod.exists()
+
+
+def test_a_file_that_cannot_be_used_is_named(shop):
+    tour = ROOT / "pipelines/examples/tsp/job.yaml"
+    short = shop.write("short.train", TRAINING.replace("\n/", "\n1 2\n/", 1))
+    assert calls(shop.folder / "absent")[0].startswith(f"error: {shop.folder}/absent: ")
+    assert calls(short)[0].startswith(f"error: {short}:16: ")
+    assert calls(tour)[0].startswith(f"error: {tour}: the library fits only torsions")

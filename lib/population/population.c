@@ -1,7 +1,27 @@
 #include "lib/population/population.h"
 
 #include <stdlib.h>
-#include <unistd.h>
+
+#include "lib/base/memory.h"
+
+bool ga_check_shards_fit(const struct ga_settings *settings, const struct ga_problem *problem,
+                         int at_once, struct ga_error *error) {
+    /* The CPU back end holds three more copies of the rows, and some bookkeeping for each row. */
+    enum { COPIES = 4, BYTES_PER_ROW = 96 };
+    double row =
+        ga_layout_of(problem, ga_algorithm_of(settings)->state).words * (double)sizeof(uint32_t);
+    double rows = (double)settings->islands * settings->population;
+    double needed = at_once * (problem->bytes + rows * (COPIES * row + BYTES_PER_ROW));
+    if (ga_fits_in_memory(needed))
+        return true;
+    ga_error_set(error, (struct ga_place){0}, "%d islands of %d with %d genes need ",
+                 at_once * settings->islands, settings->population, problem->genes);
+    ga_error_add_memory(error, needed);
+    ga_error_add(error, "; %s",
+                 at_once > 1 ? "run fewer shards at once"
+                             : "use a smaller population, or fewer islands in more shards");
+    return false;
+}
 
 bool ga_population_allocate(struct ga_population *population, const struct ga_problem *problem,
                             struct ga_error *error) {
@@ -13,18 +33,8 @@ bool ga_population_allocate(struct ga_population *population, const struct ga_pr
     population->layout = ga_layout_of(problem, algorithm->state);
     int genes = problem->genes;
     int rows = ga_population_rows(population);
-
-    /* malloc rarely refuses; the kernel kills the process later instead. The CPU back end holds
-     * three more copies of the rows, and some bookkeeping for each row. */
-    double needed = rows * (4.0 * (double)ga_row_bytes(population) + 96);
-    double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    if (needed > installed)
-        return GA_FAIL(error,
-                       "%d islands of %d with %d genes need %.1f GiB, and this machine has %.1f; "
-                       "use a smaller population, or fewer islands in more shards",
-                       settings->islands, settings->population, genes, needed / 0x1p30,
-                       installed / 0x1p30);
-
+    if (!ga_check_shards_fit(settings, problem, 1, error))
+        return false;
     population->rows = calloc((size_t)rows, ga_row_bytes(population));
     population->scores = calloc((size_t)rows, sizeof(double));
     population->vacant = calloc((size_t)settings->islands, sizeof(int));

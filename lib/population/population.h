@@ -31,6 +31,11 @@ GA_CHECKED bool ga_population_allocate(struct ga_population *population,
                                        const struct ga_problem *problem, struct ga_error *error);
 void ga_population_free(struct ga_population *population);
 
+/* Fails, with the size needed, unless this machine can search that many shards at once. */
+GA_CHECKED bool ga_check_shards_fit(const struct ga_settings *settings,
+                                    const struct ga_problem *problem, int at_once,
+                                    struct ga_error *error);
+
 int ga_population_rows(const struct ga_population *population);
 uint32_t *ga_population_row(const struct ga_population *population, int row);
 size_t ga_row_bytes(const struct ga_population *population);

@@ -7,7 +7,6 @@ enum { PLAIN_VERSION = 1, STEERED_VERSION = 2, FORMAT_VERSION = 3 };
 enum { MAGIC_SIZE = 8, CHECKSUM_SIZE = 4 };
 enum { HAS_STEERING = 1, HAS_EXTENSION = 2, HAS_GOAL = 4, HAS_BOUND = 8, HAS_ANNEX = 16 };
 static const char magic[MAGIC_SIZE + 1] = "\x89GAPIPE\n";
-static const size_t largest_image = (size_t)4 << 30;
 
 /* The checksum of a file of version 1 or 2, so that an annex or a bound orphans no checkpoint. */
 static uint32_t hash_of(const struct ga_buffer *image, size_t first, bool steered) {
@@ -51,6 +50,9 @@ bool ga_problem_pack(const struct ga_problem_parts *parts, struct ga_buffer *ima
     if (modern)
         ga_put_u32(image, hash);
     ga_put_checksum(image);
+    if (image->size > GA_LARGEST_IMAGE)
+        return GA_FAIL(error, "the data take %zu MiB, and a problem file holds %zu; split the job",
+                       image->size >> 20, GA_LARGEST_IMAGE >> 20);
     return !image->failed || GA_NO_MEMORY(error);
 }
 
@@ -116,14 +118,14 @@ bool ga_problem_open(struct ga_problem *problem, const struct ga_buffer *image, 
         return GA_FAIL_IN(error, file, "this gapipe knows no problem '%s'; upgrade gapipe", name);
     problem->kind = ga_problem_kind_of(&named);
     if (!open_parts(problem, &fields, version, has))
-        return fields.failed ? fail_as_damaged(file, error) : GA_NO_MEMORY(error);
+        return fields.failed ? fail_as_damaged(file, error) : ga_fail_to_build(problem, error);
     return fields.left == 0 || fail_as_damaged(file, error);
 }
 
 bool ga_problem_read_any(struct ga_problem *problem, const char *path, struct ga_error *error) {
     *problem = (struct ga_problem){0};
     struct ga_buffer image = {0};
-    bool ok = ga_read_file(path, largest_image, &image, error) &&
+    bool ok = ga_read_file(path, GA_LARGEST_IMAGE, &image, error) &&
               ga_problem_open(problem, &image, ga_input_name(path), error);
     ga_buffer_free(&image);
     return ok;

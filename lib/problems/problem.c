@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/base/memory.h"
 #include "lib/base/name_list.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
@@ -69,6 +70,15 @@ bool ga_problem_build(struct ga_problem *problem) {
     return problem->kind->build(problem);
 }
 
+bool ga_fail_to_build(const struct ga_problem *problem, struct ga_error *error) {
+    if (problem->bytes == 0)
+        return GA_NO_MEMORY(error);
+    ga_error_set(error, (struct ga_place){0}, "the conformers times their amplitudes need ");
+    ga_error_add_memory(error, problem->bytes);
+    ga_error_add(error, "; use fewer of either, or a larger machine");
+    return false;
+}
+
 static struct ga_fields fields_of(const struct ga_buffer *part) {
     return (struct ga_fields){(const unsigned char *)part->data, part->size, part->failed};
 }
@@ -84,7 +94,7 @@ bool ga_problem_open_compiled(struct ga_problem *problem, const struct ga_compil
             (annex.left == 0 || kind->open_annex(problem, &annex)) &&
             (sources.left == 0 || kind->open_sources(problem, &sources)) &&
             ga_problem_build(problem)) ||
-           GA_NO_MEMORY(error);
+           ga_fail_to_build(problem, error);
 }
 
 void ga_compiled_free(struct ga_compiled *compiled) {

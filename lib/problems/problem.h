@@ -11,6 +11,8 @@
 
 enum { GA_MOST_GENES = 1 << 16, GA_GENE_NAME_SIZE = 32, GA_FIXED = -1 };
 
+#define GA_LARGEST_IMAGE ((size_t)4 << 30) /* bytes of a problem file */
+
 struct ga_findings;
 struct ga_job;
 struct ga_outcome;
@@ -54,6 +56,7 @@ struct ga_problem {
     double cost_per_score; /* 1 unless `build` changes it */
     float gene_limit;      /* on the size of a real gene */
     /* For linear fits alone. */
+    double bytes; /* that their tables take, with a back end's copy; 0 for other problems */
     struct ga_linear_fit fit;       /* over the free genes */
     struct ga_dispersion objective; /* the same, in fixed point */
     void *data;                     /* the kind's own */
@@ -139,6 +142,9 @@ int ga_find_numbered_gene(const struct ga_problem *problem, const char *name);
 
 /* Numbers the free genes and builds the objective. False if out of memory. */
 GA_CHECKED bool ga_problem_build(struct ga_problem *problem);
+
+/* After that failed: says how much memory was wanted, where that is known. Gives false. */
+bool ga_fail_to_build(const struct ga_problem *problem, struct ga_error *error);
 
 /* For a problem that has only its `kind`: opens compiled data, with no gene fixed. */
 GA_CHECKED bool ga_problem_open_compiled(struct ga_problem *problem,

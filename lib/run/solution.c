@@ -1,6 +1,7 @@
 #include "lib/run/solution.h"
 
 #include "lib/population/reader.h"
+#include "lib/solve/linear_solver.h"
 
 bool ga_solve(struct ga_population *population, const struct ga_problem *problem,
               struct ga_solving solving, struct ga_buffer *notes, struct ga_error *error) {
@@ -9,7 +10,8 @@ bool ga_solve(struct ga_population *population, const struct ga_problem *problem
                                                     .effort = solving.effort}};
     struct ga_header *header = &population->header;
     ga_header_mark_solved(header, ga_problem_number(problem));
-    if (!ga_population_allocate(population, problem, error))
+    if (!ga_check_solver_budget(problem, solving.effort, true, error) ||
+        !ga_population_allocate(population, problem, error))
         return false;
     struct ga_solution solution = {.genes = population->exact};
     bool ok = problem->kind->solve(problem, &solving, &solution, notes);
@@ -30,7 +32,7 @@ bool ga_solution_is_current(const char *path, const struct ga_problem *problem,
                    (ga_population_was_edited(&found) ||
                     (header->effort == settings->effort &&
                      (header->validation.set_count > 0) ==
-                         (settings->held_out && problem->fit.set_count > 0)));
+                         (settings->held_out && ga_affords_held_out(problem, settings->effort))));
     ga_population_free(&found);
     return current;
 }

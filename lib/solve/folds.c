@@ -87,8 +87,12 @@ void ga_part_free(struct ga_part *part) {
     *part = (struct ga_part){0};
 }
 
+int ga_sampled_rows(const struct ga_linear_set *set) {
+    return ga_min(set->rows, ga_max(SAMPLED_ROWS, SAMPLED_ROWS_PER_COLUMN * set->columns));
+}
+
 static bool sample_set(struct ga_linear_set *sample, const struct ga_linear_set *set) {
-    int rows = ga_min(set->rows, ga_max(SAMPLED_ROWS, SAMPLED_ROWS_PER_COLUMN * set->columns));
+    int rows = ga_sampled_rows(set);
     *sample = (struct ga_linear_set){.weight = set->weight,
                                      .rows = rows,
                                      .columns = set->columns,

@@ -31,6 +31,7 @@ void ga_part_free(struct ga_part *part);
 /* A copy in which a very large set keeps only a sample of its rows, heavy ones first. It borrows
  * the centre and partners, so free its sets alone. False if out of memory. */
 GA_CHECKED bool ga_sample_fit(struct ga_linear_fit *sample, const struct ga_linear_fit *fit);
+int ga_sampled_rows(const struct ga_linear_set *set);
 
 /* Fills in the errors of one fold's rows: their residuals, less each set's median, since the score
  * knows energies only up to a constant. False if out of memory. */

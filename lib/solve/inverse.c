@@ -175,12 +175,10 @@ static bool open_track(struct track *track, const struct ga_gram *gram, double *
     return room != NULL;
 }
 
-bool ga_gram_invert(struct ga_gram *gram, double *middle) {
+bool ga_gram_invert_factor(struct ga_gram *gram, double *middle) {
     struct inversion inversion = {.gram = gram};
     bool ok = open_track(&inversion.value, gram, gram->values) &&
               (!middle || open_track(&inversion.slope, gram, middle));
-    if (ok)
-        ga_gram_factor(gram, GA_LEAST_PIVOT);
     if (ok && middle)
         follow_factor(&inversion);
     for (int panel = ga_divide_up(gram->genes, GA_DENSE_DEPTH) - 1; ok && panel >= 0; panel--) {
@@ -192,6 +190,11 @@ bool ga_gram_invert(struct ga_gram *gram, double *middle) {
     free(inversion.value.factor);
     free(inversion.slope.factor);
     return ok;
+}
+
+bool ga_gram_invert(struct ga_gram *gram, double *middle) {
+    ga_gram_factor(gram, GA_LEAST_PIVOT);
+    return ga_gram_invert_factor(gram, middle);
 }
 
 double ga_gram_value(const struct ga_gram *gram, int gene, int other) {

@@ -11,6 +11,9 @@
  * a matrix V of the same layout, and then gets those of M^-1 V M^-1. False if out of memory. */
 GA_CHECKED bool ga_gram_invert(struct ga_gram *gram, double *middle);
 
+/* The same, once M is factored. */
+GA_CHECKED bool ga_gram_invert_factor(struct ga_gram *gram, double *middle);
+
 /* Any cell: 0 outside the envelope. */
 double ga_gram_value(const struct ga_gram *gram, int gene, int other);
 

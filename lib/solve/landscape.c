@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/solve/budget.h"
+
 /* One gene or two, of a vector. */
 struct term {
     double x, y;
@@ -43,11 +45,13 @@ bool ga_landscape_open(struct ga_landscape *land, const struct ga_linear_fit *fi
                                   .sets = calloc((size_t)fit->set_count, sizeof *land->sets),
                                   .gradient = calloc(3 * (size_t)fit->genes, sizeof(double))};
     bool ok = land->sets && land->gradient && ga_gram_open(&land->gram, fit, threads);
+    land->factor_cost = land->gram.cost;
     int widest = 1;
     for (int i = 0; ok && i < fit->set_count; i++) {
         ok = ga_smoothed_open(&land->sets[i], &fit->sets[i]);
         widest = ga_max(widest, fit->sets[i].columns);
         land->total_weight += land->sets[i].count > 0 ? fit->sets[i].weight : 0;
+        land->factor_cost += ga_curvature_cost(&fit->sets[i], land->sets[i].count);
         land->rows += land->sets[i].count;
         land->cells += (double)land->sets[i].count * fit->sets[i].columns;
     }
@@ -193,6 +197,12 @@ void ga_landscape_factor(struct ga_landscape *land, const double *genes, double 
             add_wall_curvature(land, genes, g, fit->partners[g]);
     ga_gram_factor(gram, 1e-15);
     land->work += (double)size * (30 + (double)size / fit->genes) + 4 * land->cells;
+}
+
+double ga_landscape_steps_per_factor(const struct ga_landscape *land) {
+    double step = 4 * land->cells + 2 * (double)ga_gram_size(&land->gram) +
+                  5 * work_per_sorted_row * land->rows;
+    return land->factor_cost / (2 * step); /* dense products are the quicker kind */
 }
 
 void ga_landscape_aim(struct ga_landscape *land, const double *direction) {

@@ -20,6 +20,7 @@ struct ga_landscape {
     double *spread; /* a gram's values: the curvature, times the width, were every pair near */
     double work;    /* about the arithmetic done so far: a clock that all machines agree on */
     double rows, cells;
+    double factor_cost; /* multiplications, with those of the curvature */
 
     /* What ga_landscape_survey found. */
     double objective;   /* the true one, with no wall */
@@ -51,6 +52,9 @@ void ga_landscape_survey(struct ga_landscape *land, const double *genes);
  * the restraint alone. */
 void ga_landscape_factor(struct ga_landscape *land, const double *genes, double damping,
                          double ridge);
+
+/* About how many surveys, each with a solve and a search along a line, take as long as that. */
+double ga_landscape_steps_per_factor(const struct ga_landscape *land);
 
 /* After a survey of these genes: the derivative of the smoothed objective along a line. */
 void ga_landscape_aim(struct ga_landscape *land, const double *direction);

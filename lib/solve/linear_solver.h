@@ -5,6 +5,14 @@
 #include "lib/problems/problem.h"
 #include "lib/problems/solution.h"
 
+/* Fails if a linear fit needs more than this effort or, if the solver `runs_here`, more memory than
+ * there is. Other problems pass. */
+GA_CHECKED bool ga_check_solver_budget(const struct ga_problem *problem, int effort, bool runs_here,
+                                       struct ga_error *error);
+
+/* Whether the solver, if asked, measures the held-out error of this problem. */
+bool ga_affords_held_out(const struct ga_problem *problem, int effort);
+
 /* False if out of memory. */
 bool ga_solve_linear_fit(const struct ga_problem *problem, const struct ga_solving *solving,
                          struct ga_solution *solution, struct ga_buffer *notes);

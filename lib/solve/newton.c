@@ -5,6 +5,7 @@
 #include "lib/base/vectors.h"
 
 enum { MOST_STEPS_PER_WIDTH = 100, MOST_TRIALS = 60, MOST_FAILED_PROOFS = 2 };
+enum { FEWEST_COASTS = 8, MOST_COASTS = 60 };
 static const double narrowing = 0.25;
 
 struct descent {
@@ -22,11 +23,13 @@ struct descent {
 };
 
 bool ga_newton_open(struct ga_newton *newton, const struct ga_linear_fit *fit, int threads) {
-    *newton = (struct ga_newton){.genes = calloc(3 * (size_t)fit->genes, sizeof(double))};
+    *newton = (struct ga_newton){.genes = calloc(5 * (size_t)fit->genes, sizeof(double))};
     if (!newton->genes)
         return false;
     newton->direction = newton->genes + fit->genes;
     newton->trial = newton->direction + fit->genes;
+    newton->last_direction = newton->trial + fit->genes;
+    newton->last_gradient = newton->last_direction + fit->genes;
     return ga_landscape_open(&newton->land, fit, threads);
 }
 
@@ -95,6 +98,34 @@ static bool suffices(const struct descent *descent, double bound) {
     return bound >= fmin(descent->minimum.objective - tolerance(descent), descent->accuracy.cutoff);
 }
 
+/* After a Newton step, the curvature differs by only the few pairs that came near or parted. Where
+ * a new factor is dear, conjugate gradients (Polak and Ribiere's) on the old one make up for those,
+ * for about as long as the factor would take, or until a step gains less than `least_gain`. */
+static void coast(struct descent *descent, double last_gain, double least_gain) {
+    struct ga_landscape *land = descent->land;
+    struct ga_newton *newton = descent->newton;
+    int count = descent->count;
+    int steps = (int)fmin(ga_landscape_steps_per_factor(land), MOST_COASTS);
+    for (int i = 0; steps >= FEWEST_COASTS && i < steps; i++) {
+        memcpy(newton->last_direction, newton->direction, (size_t)count * sizeof(double));
+        memcpy(newton->last_gradient, land->gradient, (size_t)count * sizeof(double));
+        ga_landscape_survey(land, newton->genes);
+        find_direction(descent, land->gradient);
+        double gain = -ga_dot(land->gradient, newton->direction, count);
+        double share = (gain + ga_dot(newton->last_gradient, newton->direction, count)) / last_gain;
+        ga_add_multiple(newton->direction, fmax(share, 0), newton->last_direction, count);
+        double slope = ga_dot(land->gradient, newton->direction, count);
+        if (!(slope < 0 && gain > 0))
+            return;
+        ga_landscape_aim(land, newton->direction);
+        double step = search_line(descent, slope);
+        ga_add_multiple(newton->genes, step, newton->direction, count);
+        if (-slope * step < least_gain)
+            return;
+        last_gain = gain;
+    }
+}
+
 /* Takes Newton steps at one width: until they gain little beside the smoothing's own error or, if
  * `fully`, until the bound is what it should be. Leaves the genes surveyed and the factor made. */
 static void settle(struct descent *descent, bool fully) {
@@ -119,6 +150,7 @@ static void settle(struct descent *descent, bool fully) {
         idle += gain <= 1e-6 * tolerance(descent);
         double step = search_line(descent, -gain);
         ga_add_multiple(newton->genes, step, newton->direction, descent->count);
+        coast(descent, gain, fully ? 1e-7 * tolerance(descent) : 1e-4 * error);
         if (step > 0.7)
             descent->damping = fmax(descent->damping * 0.1, 1e-9);
         else if (step < 0.3)

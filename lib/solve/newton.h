@@ -12,6 +12,7 @@
 struct ga_newton {
     struct ga_landscape land; /* set its restraint and zeroed genes here */
     double *genes, *direction, *trial;
+    double *last_direction, *last_gradient;
 };
 
 struct ga_accuracy {

@@ -20,10 +20,6 @@ static const double root_pi = 1.772453850905516;
 static const double ridge = 1e-11;
 static const double least_curvature = 1e-7;
 
-/* Either allows about 4,096 genes that all meet. */
-enum { MOST_COLUMNS = 4096 };
-static const double most_cost = 1.2e10;
-
 /* Noise and leverage depend on each other, but weakly. */
 enum { ROUNDS = 2 };
 
@@ -210,6 +206,17 @@ static bool analyse(struct analysis *analysis, const struct ga_validation *valid
     return true;
 }
 
+static bool weigh_up(const struct ga_linear_fit *fit, bool *affordable) {
+    struct ga_gram plan;
+    bool ok = ga_gram_plan(&plan, fit);
+    size_t moments = 0;
+    for (int i = 0; i < fit->set_count; i++)
+        moments += ga_triangle_size(fit->sets[i].columns);
+    *affordable = plan.cost <= pow(GA_MOST_ANALYSED_GENES, 3) / 6 && moments <= GA_MOST_MOMENTS;
+    ga_gram_close(&plan);
+    return ok;
+}
+
 bool ga_precision_estimate(struct ga_precision *precision, const struct ga_linear_fit *fit,
                            const double *genes, const struct ga_validation *validation) {
     *precision =
@@ -218,12 +225,11 @@ bool ga_precision_estimate(struct ga_precision *precision, const struct ga_linea
                                 calloc((size_t)fit->set_count, sizeof *analysis.moments),
                                 calloc((size_t)fit->set_count, sizeof *analysis.noise)};
     bool ok = precision->genes && analysis.moments && analysis.noise;
-    bool affordable = true;
-    for (int i = 0; i < fit->set_count; i++)
-        affordable = affordable && fit->sets[i].columns <= MOST_COLUMNS;
-    ok = ok && (!affordable || ga_gram_open(&precision->hessian, fit, 0));
-    affordable = ok && affordable && precision->hessian.cost <= most_cost;
-    ok = ok && (!affordable || analyse(&analysis, validation));
+    bool affordable = false;
+    ok = ok && weigh_up(fit, &affordable) &&
+         (!affordable ||
+          (ga_gram_open(&precision->hessian, fit, 0) && analyse(&analysis, validation)));
+    precision->too_large = !affordable;
     for (int g = 0; ok && g < fit->genes; g++)
         if (!affordable || is_left_out(&analysis, g))
             precision->genes[g] = (struct ga_gene_precision){NAN, NAN, NAN};

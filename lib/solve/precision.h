@@ -5,6 +5,11 @@
 #include "lib/solve/gram.h"
 #include "lib/solve/validation.h"
 
+enum {
+    GA_MOST_ANALYSED_GENES = 4608, /* that all interact, or any number that cost as much */
+    GA_MOST_MOMENTS = 1 << 27,     /* pairs of genes in one set, summed over the sets */
+};
+
 /* All three are NAN for a gene that most_terms left out, and in a fit too large to analyse. */
 struct ga_gene_precision {
     double error; /* the standard error; INFINITY if nothing determines the gene */
@@ -14,6 +19,7 @@ struct ga_gene_precision {
 };
 
 struct ga_precision {
+    bool too_large;
     struct ga_gene_precision *genes;
     struct ga_gram
         hessian; /* the objective's, expected; positive definite wherever errors are known */

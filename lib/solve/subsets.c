@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "lib/solve/inverse.h"
+
 enum { NO_TERM = -1, MOST_SWAP_FAILURES = 16 };
 static const struct ga_accuracy rough = {.gap = 1e-4, .cutoff = INFINITY};
 
@@ -13,8 +15,7 @@ struct search {
     double deadline; /* in work */
     bool *zeroed;    /* by gene: what the landscape sees */
     bool *chosen;    /* by term */
-    double *column;
-    double *worth; /* by term */
+    double *worth;   /* by term */
     double *best;
     struct ga_minimum minimum; /* the bound covers the subsets that are dealt with */
     bool out_of_memory;
@@ -60,16 +61,13 @@ static void find_worth(struct search *search, const double *genes, double object
     land->width = INFINITY;
     ga_landscape_factor(land, genes, land->total_weight / (objective + 1e-50), 1e-9);
     memset(search->worth, 0, (size_t)count * sizeof *search->worth);
-    for (int g = 0; g < count; g++) {
-        if (search->zeroed[g])
-            continue;
-        memset(search->column, 0, (size_t)count * sizeof *search->column);
-        search->column[g] = 1;
-        ga_gram_solve(&land->gram, search->column);
-        search->worth[ga_max(g, search->fit->partners[g])] +=
-            genes[g] * genes[g] / search->column[g];
-        land->work += 2 * (double)ga_gram_size(&land->gram);
-    }
+    if (!ga_gram_invert_factor(&land->gram, NULL))
+        search->out_of_memory = true;
+    for (int g = 0; g < count; g++)
+        if (!search->zeroed[g])
+            search->worth[ga_max(g, search->fit->partners[g])] +=
+                genes[g] * genes[g] / *ga_gram_cell(&land->gram, g, g);
+    land->work += 30 * (double)ga_gram_size(&land->gram) + 4 * land->gram.cost;
 }
 
 /* Of the allowed terms that are not chosen; `sign` 1 for the most worth and -1 for the least. */
@@ -227,23 +225,22 @@ bool ga_minimise_sparsely(struct ga_newton *newton, struct ga_accuracy accuracy,
     const struct ga_linear_fit *fit = newton->land.fit;
     size_t count = (size_t)fit->genes;
     bool *flags = calloc(3 * count, sizeof *flags);
-    double *vectors = calloc(4 * count, sizeof *vectors);
+    double *vectors = calloc(3 * count, sizeof *vectors);
     struct search search = {.newton = newton,
                             .fit = fit,
                             .accuracy = accuracy,
                             .deadline = newton->land.work + effort,
                             .zeroed = flags,
-                            .column = vectors,
                             .minimum = {INFINITY, INFINITY},
                             .out_of_memory = !flags || !vectors};
     if (!search.out_of_memory && fit->most_terms != GA_ANY_TERMS &&
         fit->most_terms < count_allowed(&search)) {
         search.chosen = flags + count;
-        search.worth = vectors + count;
+        search.worth = vectors;
         search.best = genes;
         newton->land.zeroed = flags;
-        copy_genes(&search, vectors + 3 * count, genes);
-        search_subsets(&search, vectors + 2 * count, vectors + 3 * count, flags + 2 * count);
+        copy_genes(&search, vectors + 2 * count, genes);
+        search_subsets(&search, vectors + count, vectors + 2 * count, flags + 2 * count);
         newton->land.zeroed = NULL;
     } else {
         search.minimum = ga_minimise(newton, accuracy, genes);

@@ -7,6 +7,7 @@
 #include "lib/files/lock.h"
 #include "lib/files/paths.h"
 #include "lib/run/upkeep.h"
+#include "lib/solve/linear_solver.h"
 #include "tools/cli.h"
 #include "tools/stop.h"
 
@@ -120,10 +121,26 @@ static int report(const struct steps *steps, const struct ga_run *run,
     return outcome;
 }
 
+/* The solver comes last, so it must not be the first to find that it cannot run. A scheduler's
+ * tasks run on other machines, whose memory they check themselves. */
+static int check_size(const struct steps *steps, const struct ga_run *run, bool runs_here) {
+    const struct ga_settings *settings = &run->settings;
+    bool searches = runs_here && settings->search && !run->problem.kind->stage;
+    int at_once = ga_max(1, ga_min(steps->jobs, settings->shards));
+    struct ga_error error;
+    return cli_finish(
+        (!searches || ga_check_shards_fit(settings, &run->problem, at_once, &error)) &&
+            (!settings->solve ||
+             ga_check_solver_budget(&run->problem, settings->effort, runs_here, &error)),
+        &error);
+}
+
 static int drive_alone(const struct steps *steps, struct order order, struct ga_run *run) {
     int outcome = lock_and_prepare(steps, order);
     if (outcome == CLI_DONE)
         outcome = open_run(run, steps->directory);
+    if (outcome == CLI_DONE)
+        outcome = check_size(steps, run, order.stage == STAGE_ALL);
     if (outcome != CLI_DONE)
         return outcome;
     ga_run_sweep(run);

@@ -62,6 +62,30 @@ static bool fill_rows(const struct ga_torsion_model *model, const struct ga_data
     return true;
 }
 
+double ga_torsion_design_bytes(const struct ga_torsion_model *model) {
+    /* A cell is a double, and a float in the objective and again in a back end. */
+    enum { BYTES_PER_CELL = 16, BYTES_PER_ROW = 48 };
+    int *last_user = calloc((size_t)model->genes, sizeof *last_user);
+    double bytes = 0;
+    for (int d = 0; last_user && d < ga_fitted_datasets(model); d++) {
+        const struct ga_dataset *dataset = &model->datasets[d];
+        double columns = 0;
+        for (int i = 0; i < dataset->angle_count; i++) {
+            const int *genes = model->types[dataset->angle_types[i]].genes;
+            for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++) {
+                if (genes[n] < 0 || last_user[genes[n]] == d + 1)
+                    continue;
+                last_user[genes[n]] = d + 1;
+                columns += 1 + model->free_phases;
+            }
+        }
+        bytes += dataset->rows * (BYTES_PER_CELL * columns + BYTES_PER_ROW +
+                                  dataset->angle_count * (double)sizeof(double));
+    }
+    free(last_user);
+    return bytes;
+}
+
 struct ga_linear_set *ga_torsion_design(const struct ga_torsion_model *model) {
     struct ga_linear_set *sets = calloc((size_t)ga_fitted_datasets(model), sizeof *sets);
     int *column_of = malloc((size_t)model->genes * sizeof *column_of);

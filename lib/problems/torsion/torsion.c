@@ -5,6 +5,7 @@
 
 #include "lib/algorithms/genetic.h"
 #include "lib/algorithms/swarm.h"
+#include "lib/base/memory.h"
 #include "lib/problems/folding.h"
 #include "lib/problems/torsion/design.h"
 #include "lib/problems/torsion/encoding.h"
@@ -77,7 +78,9 @@ static bool torsion_open_sources(struct ga_problem *problem, struct ga_fields *s
 
 static bool torsion_build(struct ga_problem *problem) {
     const struct ga_torsion_model *model = problem->data;
-    return ga_build_linear_problem(problem, ga_torsion_design(model), ga_fitted_datasets(model));
+    problem->bytes = ga_torsion_design_bytes(model);
+    return ga_fits_in_memory(problem->bytes) &&
+           ga_build_linear_problem(problem, ga_torsion_design(model), ga_fitted_datasets(model));
 }
 
 static void torsion_close(void *data) {

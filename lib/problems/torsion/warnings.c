@@ -5,6 +5,14 @@
 #include "lib/prep/agreement.h"
 #include "lib/problems/torsion/warnings/checks.h"
 
+/* Silence would read as a clean bill of health. */
+static void warn_of_size(const struct ga_review *review, struct ga_buffer *warnings) {
+    if (review->precision.too_large)
+        ga_buffer_print(warnings,
+                        "so many amplitudes interact that their uncertainties were not estimated, "
+                        "and loose or cancelling terms were not looked for; fit fewer at once\n");
+}
+
 /* Causes come before their symptoms. */
 static bool check_fit(const struct ga_review *review, struct ga_buffer *warnings) {
     const struct ga_problem *problem = review->problem;
@@ -14,6 +22,7 @@ static bool check_fit(const struct ga_review *review, struct ga_buffer *warnings
     for (int g = 0; g < problem->declared_genes; g++)
         if (problem->declared[g].slot != GA_FIXED)
             genes[problem->declared[g].slot] = review->amplitudes[g];
+    warn_of_size(review, warnings);
     bool ok = ga_warn_of_loose_terms(review, warnings) && ga_warn_of_gaps(review, warnings);
     ga_warn_of_large_amplitudes(review, genes, warnings);
     ga_warn_of_cancelling_terms(review, genes, warnings);

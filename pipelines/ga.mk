@@ -65,6 +65,8 @@ else # Called by ga-run, for one step. Recipes use exec, so that signals reach t
 shard_number = $(@:s%=%)
 previous = $(if $(GA_FROM),pop/$(GA_FROM)-s[0-9][0-9][0-9][0-9].pop.gz)
 start = $(if $(GA_MIGRATE),migrated,pop)/$(GA_FROM)-$@.pop.gz
+folders = pop $(if $(GA_MIGRATE),migrated)
+absent_folders = $(filter-out $(wildcard $(folders)),$(folders))
 
 .PHONY: epoch solve report $(GA_SHARDS)
 
@@ -83,7 +85,7 @@ report:
 else
 
 $(GA_SHARDS):
-	@mkdir -p pop $(if $(GA_MIGRATE),migrated)
+	@$(if $(absent_folders),mkdir -p $(absent_folders))
 ifneq ($(GA_MIGRATE),)
 	@exec "$$GA_BIN/ga-migrate" problem.bin $(previous) --shard $(shard_number) \
 	  $(GA_THREAD_OPTION) -o $(start)
@@ -96,7 +98,8 @@ solve:
 	  -o $(GA_SOLUTION)
 
 report: $(GA_SOLVE)
-	@exec "$$GA_BIN/ga-report" problem.bin $(previous) $(GA_SOLUTION) $(GA_THREAD_OPTION) -o .
+	@exec "$$GA_BIN/ga-report" problem.bin $(previous) $(GA_SOLUTION) $(GA_THREAD_OPTION) \
+	  --memo .report.memo -o .
 
 endif
 endif

@@ -53,12 +53,19 @@ struct products {
 static bool fill_directory(const char *directory, struct ga_job *job, struct products *made,
                            struct ga_error *error) {
     char problem[PATH_MAX];
-    return ga_check_run_spares(directory, job, error) &&
-           ga_path_join(problem, directory, GA_PROBLEM_FILE, error) &&
-           ga_problem_compile(job, problem, &made->image, &made->sources, &made->notes, error) &&
-           ga_job_fit_to_image(job, &made->image, error) &&
-           ga_prepare_directory(directory, &made->image, &job->settings, error) &&
-           ga_sources_write(problem, &made->image, &made->sources, error);
+    struct ga_population solution = {0};
+    bool ok =
+        ga_check_run_spares(directory, job, error) &&
+        ga_path_join(problem, directory, GA_PROBLEM_FILE, error) &&
+        ga_problem_compile_keeping(job, problem, &made->image, &made->sources,
+                                   job->settings.solve ? &solution : NULL, &made->notes, error) &&
+        ga_job_fit_to_image(job, &made->image, error) &&
+        ga_prepare_directory(directory, &made->image, job, &made->notes, error) &&
+        ga_sources_write(problem, &made->image, &made->sources, error) &&
+        (!solution.rows ||
+         ga_offer_solution(directory, &made->image, &solution, &job->settings, error));
+    ga_population_free(&solution);
+    return ok;
 }
 
 static bool write_problem(const char *output, bool with_sources, struct ga_job *job,

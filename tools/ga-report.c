@@ -4,6 +4,7 @@
 #include "lib/parameters/check.h"
 #include "lib/parameters/export.h"
 #include "lib/parameters/scoring.h"
+#include "lib/report/memo.h"
 #include "lib/report/report.h"
 #include "tools/ga-report/request.h"
 
@@ -26,6 +27,8 @@ static const char help[] =
     "                       also compare a fitted molecule's energies with the prediction\n"
     "      --tour FILE      print the length of a TSPLIB tour of DATA, which may also be\n"
     "                       a .tsp file; with -o, draw it in tour.html\n"
+    "      --memo FILE      record in FILE what the reports in DIR came from, and do not\n"
+    "                       make them again while no byte of either has changed\n"
     "      --threads N      CPU threads (default: every available core)\n"
     "  -h, --help, --version\n"
     "\n"
@@ -45,6 +48,7 @@ static struct request read_request(int argc, char **argv) {
         {"export", .number = &request.format, .choices = ga_export_formats},
         {"check", .text = &request.prmtop},
         {"tour", .text = &request.tour},
+        {"memo", .text = &request.memo},
         {"threads", .number = &threads, .least = 1, .most = CLI_MOST_THREADS},
         {0},
     };
@@ -62,6 +66,9 @@ static struct request read_request(int argc, char **argv) {
         cli_bad_usage("give --export or --check, not both");
     if (files == 0 && !request.prmtop && request.format == NO_EXPORT)
         cli_bad_usage("give the problem file, job or training file to score the frcmod on");
+    if (request.memo && (!request.output || strcmp(request.output, "-") == 0 || request.frcmod ||
+                         request.tour || request.prmtop || request.format != NO_EXPORT))
+        cli_bad_usage("--memo is for a report of populations into a directory");
     return request;
 }
 
@@ -132,14 +139,31 @@ static bool serve(struct inputs *inputs, const struct request *request, struct g
                            : deliver(&inputs->result, request->output, error);
 }
 
+static bool report(const struct request *request, struct inputs *inputs, struct ga_buffer *notes,
+                   struct ga_error *error) {
+    struct ga_memo memo = {0};
+    if (request->memo)
+        memo = ga_memo_for(request->memo, request->output, request->files.values,
+                           request->files.count);
+    bool recalled = ga_memo_recall(&memo, &inputs->result, notes);
+    bool ok =
+        recalled || ((!request->memo || inputs_spare(inputs, request, request->memo, error)) &&
+                     inputs_read(inputs, request, notes, error));
+    cli_say_lines("", notes);
+    if (recalled)
+        return deliver(&inputs->result, NULL, error);
+    ok = ok && serve(inputs, request, error);
+    if (ok)
+        ga_memo_keep(&memo, &inputs->result, notes);
+    return ok;
+}
+
 int main(int argc, char **argv) {
     struct request request = read_request(argc, argv);
     struct ga_error error;
     struct inputs inputs = {0};
     struct ga_buffer notes = {0};
-    bool ok = inputs_read(&inputs, &request, &notes, &error);
-    cli_say_lines("", &notes);
-    ok = ok && serve(&inputs, &request, &error);
+    bool ok = report(&request, &inputs, &notes, &error);
     ga_buffer_free(&notes);
     inputs_free(&inputs);
     return cli_finish(ok, &error);

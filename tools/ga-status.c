@@ -41,11 +41,12 @@ static void print_headline(const struct ga_run *run, const struct ga_status *sta
 }
 
 static bool print_shards(const struct ga_run *run, struct ga_buffer *out, struct ga_error *error) {
+    static struct ga_shard_status statuses[GA_MOST_SHARDS];
+    if (!ga_shard_statuses_read(statuses, run, error))
+        return false;
     ga_buffer_print(out, "shard  generation  best\n");
     for (int shard = 0; shard < run->settings.shards; shard++) {
-        struct ga_shard_status status;
-        if (!ga_shard_status_read(&status, run, shard, error))
-            return false;
+        struct ga_shard_status status = statuses[shard];
         if (status.generation == GA_NOT_STARTED)
             ga_buffer_print(out, "%5d  %10s  -\n", shard, "-");
         else

@@ -124,6 +124,15 @@ bool ga_write_file(const char *path, const struct ga_buffer *contents, struct ga
     return ok;
 }
 
+void ga_write_cache(const char *path, const struct ga_buffer *contents) {
+    struct ga_output output;
+    struct ga_error ignored;
+    if (ga_output_open(&output, path, &ignored) && ga_output_write(&output, contents, &ignored) &&
+        rename(output.temporary, output.path) == 0)
+        output.temporary[0] = '\0';
+    ga_output_release(&output);
+}
+
 bool ga_file_holds(const char *path, const struct ga_buffer *contents) {
     struct ga_error ignored;
     struct ga_buffer old = {0};

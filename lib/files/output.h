@@ -30,6 +30,9 @@ void ga_output_release(struct ga_output *output);
 GA_CHECKED bool ga_write_file(const char *path, const struct ga_buffer *contents,
                               struct ga_error *error);
 
+/* For a file that only saves time, and checks itself: it is not synced, and may fail to appear. */
+void ga_write_cache(const char *path, const struct ga_buffer *contents);
+
 bool ga_file_holds(const char *path, const struct ga_buffer *contents);
 
 /* Leaves a file that already has these contents alone, so that Make sees no change. */

@@ -83,11 +83,11 @@ static bool open_parts(struct ga_problem *problem, struct ga_fields *fields, uin
     if (fields->failed || (has & HAS_ANNEX && !problem->kind->open_annex(problem, fields)))
         return false;
     problem->hash = version == FORMAT_VERSION ? ga_get_u32(fields) : problem->checksum;
-    return !fields->failed && ga_problem_build(problem);
+    return !fields->failed;
 }
 
-bool ga_problem_open(struct ga_problem *problem, const struct ga_buffer *image, const char *file,
-                     struct ga_error *error) {
+static bool decode(struct ga_problem *problem, const struct ga_buffer *image, const char *file,
+                   struct ga_error *error) {
     *problem = (struct ga_problem){0};
     if (image->size < MAGIC_SIZE || memcmp(image->data, magic, MAGIC_SIZE) != 0)
         return GA_FAIL_IN(error, file, "not a problem file; ga-prep makes one from a job");
@@ -118,17 +118,28 @@ bool ga_problem_open(struct ga_problem *problem, const struct ga_buffer *image, 
         return GA_FAIL_IN(error, file, "this gapipe knows no problem '%s'; upgrade gapipe", name);
     problem->kind = ga_problem_kind_of(&named);
     if (!open_parts(problem, &fields, version, has))
-        return fields.failed ? fail_as_damaged(file, error) : ga_fail_to_build(problem, error);
+        return fields.failed ? fail_as_damaged(file, error) : GA_NO_MEMORY(error);
     return fields.left == 0 || fail_as_damaged(file, error);
 }
 
-bool ga_problem_read_any(struct ga_problem *problem, const char *path, struct ga_error *error) {
+bool ga_problem_open(struct ga_problem *problem, const struct ga_buffer *image, const char *file,
+                     struct ga_error *error) {
+    return decode(problem, image, file, error) &&
+           (ga_problem_build(problem) || ga_fail_to_build(problem, error));
+}
+
+bool ga_problem_peek(struct ga_problem *problem, const char *path, struct ga_error *error) {
     *problem = (struct ga_problem){0};
     struct ga_buffer image = {0};
     bool ok = ga_read_file(path, GA_LARGEST_IMAGE, &image, error) &&
-              ga_problem_open(problem, &image, ga_input_name(path), error);
+              decode(problem, &image, ga_input_name(path), error);
     ga_buffer_free(&image);
     return ok;
+}
+
+bool ga_problem_read_any(struct ga_problem *problem, const char *path, struct ga_error *error) {
+    return ga_problem_peek(problem, path, error) &&
+           (ga_problem_build(problem) || ga_fail_to_build(problem, error));
 }
 
 bool ga_problem_read(struct ga_problem *problem, const char *path, struct ga_error *error) {

@@ -17,6 +17,11 @@ struct ga_problem_parts {
 GA_CHECKED bool ga_problem_pack(const struct ga_problem_parts *parts, struct ga_buffer *image,
                                 struct ga_error *error);
 
+/* Reads a problem file without building its objective, which is most of the work. Free the problem
+ * even if this fails. */
+GA_CHECKED bool ga_problem_peek(struct ga_problem *problem, const char *path,
+                                struct ga_error *error);
+
 /* The hash of an image just packed. */
 uint32_t ga_problem_hash(const struct ga_buffer *image);
 

@@ -23,7 +23,7 @@ static bool borrow(const char *earlier, struct ga_problem_parts *parts, double *
     struct ga_problem problem = {0};
     struct ga_error ignored; /* the work is then done afresh */
     bool same =
-        earlier && ga_is_regular_file(earlier) && ga_problem_read(&problem, earlier, &ignored);
+        earlier && ga_is_regular_file(earlier) && ga_problem_peek(&problem, earlier, &ignored);
     if (same && parts->goal.auto_restraint)
         parts->goal.restraint = problem.goal.restraint;
     same =
@@ -33,21 +33,29 @@ static bool borrow(const char *earlier, struct ga_problem_parts *parts, double *
     return same;
 }
 
-static bool solve_for(const struct ga_job *job, bool restraint, bool bound,
-                      struct ga_problem_parts *parts, struct ga_buffer *image,
-                      struct ga_buffer *notes, struct ga_error *error) {
+static bool choose_restraint(struct ga_problem_parts *parts, struct ga_buffer *image,
+                             struct ga_error *error) {
     struct ga_problem problem = {0};
-    struct ga_population solution = {0};
     bool ok = ga_problem_pack(parts, image, error) &&
               ga_problem_open(&problem, image, NULL, error) &&
-              (!restraint || ga_solve_for_restraint(&parts->goal.restraint, &problem, error));
-    problem.fit.restraint = parts->goal.restraint;
-    if (ok && bound) {
-        ok = ga_solve(&solution, &problem, (struct ga_solving){.effort = job->settings.effort},
-                      notes, error);
-        parts->bound = solution.header.bound;
-    }
-    ga_population_free(&solution);
+              ga_solve_for_restraint(&parts->goal.restraint, &problem, error);
+    ga_problem_free(&problem);
+    return ok;
+}
+
+/* A solution that is to be kept must be just what ga-solve would write. */
+static bool find_bound(const struct ga_job *job, struct ga_problem_parts *parts,
+                       struct ga_buffer *image, struct ga_population *kept, struct ga_buffer *notes,
+                       struct ga_error *error) {
+    struct ga_problem problem = {0};
+    struct ga_population discarded = {0};
+    struct ga_population *solution = kept ? kept : &discarded;
+    struct ga_solving solving = {kept && job->settings.held_out, job->settings.effort, 0};
+    bool ok = ga_problem_pack(parts, image, error) &&
+              ga_problem_open(&problem, image, NULL, error) &&
+              ga_solve(solution, &problem, solving, notes, error);
+    parts->bound = solution->header.bound;
+    ga_population_free(&discarded);
     ga_problem_free(&problem);
     return ok;
 }
@@ -55,7 +63,8 @@ static bool solve_for(const struct ga_job *job, bool restraint, bool bound,
 /* Both steer the search, so they are rounded and stored with the problem. */
 static bool add_solved_parts(const struct ga_job *job, const char *earlier,
                              struct ga_problem_parts *parts, struct ga_buffer *image,
-                             struct ga_buffer *notes, struct ga_error *error) {
+                             struct ga_population *solution, struct ga_buffer *notes,
+                             struct ga_error *error) {
     bool restraint = job->goal.auto_restraint;
     bool bound = job->settings.gap != GA_NO_TARGET;
     double earlier_bound = NAN;
@@ -63,8 +72,8 @@ static bool add_solved_parts(const struct ga_job *job, const char *earlier,
         restraint = false;
     if (bound)
         parts->bound = earlier_bound;
-    bound = bound && isnan(earlier_bound);
-    if ((restraint || bound) && !solve_for(job, restraint, bound, parts, image, notes, error))
+    if ((restraint && !choose_restraint(parts, image, error)) ||
+        (bound && isnan(earlier_bound) && !find_bound(job, parts, image, solution, notes, error)))
         return false;
     if (job->goal.auto_restraint)
         ga_buffer_print(notes, "cross-validation chose restraint: %g\n", parts->goal.restraint);
@@ -74,11 +83,18 @@ static bool add_solved_parts(const struct ga_job *job, const char *earlier,
 bool ga_problem_compile(const struct ga_job *job, const char *earlier, struct ga_buffer *image,
                         struct ga_buffer *sources, struct ga_buffer *notes,
                         struct ga_error *error) {
+    return ga_problem_compile_keeping(job, earlier, image, sources, NULL, notes, error);
+}
+
+bool ga_problem_compile_keeping(const struct ga_job *job, const char *earlier,
+                                struct ga_buffer *image, struct ga_buffer *sources,
+                                struct ga_population *solution, struct ga_buffer *notes,
+                                struct ga_error *error) {
     struct ga_problem_parts parts = {
         .name = ga_problem_names[job->settings.problem], .goal = job->goal, .bound = NAN};
     bool ok = ga_problem_kind_of(&job->settings)->compile(job, &parts.compiled, notes, error) &&
               add_steering(job, &parts, notes, error) &&
-              add_solved_parts(job, earlier, &parts, image, notes, error) &&
+              add_solved_parts(job, earlier, &parts, image, solution, notes, error) &&
               ga_problem_pack(&parts, image, error);
     *sources = parts.compiled.sources;
     parts.compiled.sources = (struct ga_buffer){0};

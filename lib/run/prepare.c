@@ -4,10 +4,13 @@
 
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
+#include "lib/population/writer.h"
 #include "lib/problems/changes.h"
 #include "lib/problems/image.h"
 #include "lib/run/batches.h"
 #include "lib/run/directory.h"
+#include "lib/run/solution.h"
+#include "lib/run/stale.h"
 
 static bool check_names_spare(const char *directory, const char *const *names,
                               const struct ga_job *job, struct ga_error *error) {
@@ -87,7 +90,9 @@ static bool check_checkpoints(const char *directory, const char *settings_path,
 }
 
 bool ga_prepare_directory(const char *directory, const struct ga_buffer *problem_image,
-                          const struct ga_settings *settings, struct ga_error *error) {
+                          const struct ga_job *job, struct ga_buffer *notes,
+                          struct ga_error *error) {
+    const struct ga_settings *settings = &job->settings;
     char problem_path[PATH_MAX];
     char settings_path[PATH_MAX];
     struct ga_buffer text = {0};
@@ -98,8 +103,22 @@ bool ga_prepare_directory(const char *directory, const struct ga_buffer *problem
               check_checkpoints(directory, settings_path, problem_image, settings, error) &&
               ga_check_batches(directory, ga_problem_hash(problem_image), settings, error) &&
               ga_make_directory(directory, error) &&
+              ga_remove_stale_results(directory, problem_image, job, notes, error) &&
               ga_update_file(problem_path, problem_image, error) &&
               ga_update_file(settings_path, &text, error);
     ga_buffer_free(&text);
+    return ok;
+}
+
+bool ga_offer_solution(const char *directory, const struct ga_buffer *problem_image,
+                       const struct ga_population *solution, const struct ga_settings *settings,
+                       struct ga_error *error) {
+    struct ga_problem problem = {0};
+    char path[PATH_MAX];
+    bool ok = ga_path_join(path, directory, GA_SOLUTION_FILE, error) &&
+              ga_problem_open(&problem, problem_image, NULL, error) &&
+              (ga_solution_is_current(path, &problem, settings) ||
+               ga_population_write(solution, &problem, path, 1, error));
+    ga_problem_free(&problem);
     return ok;
 }

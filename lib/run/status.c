@@ -136,46 +136,61 @@ bool ga_shard_is_pending(const struct ga_status *status, const struct ga_run *ru
            !(ga_checkpoint_place(path, run->directory, next, &ignored) && ga_is_regular_file(path));
 }
 
-/* A save counts if it started from the newest checkpoint. */
-static bool find_newest(const struct ga_run *run, int shard, struct ga_checkpoint *newest,
+/* By shard. A save counts if it started from the newest checkpoint. */
+static bool find_newest(const struct ga_run *run, struct ga_checkpoint *newest,
                         struct ga_error *error) {
     static const char *const folders[] = {GA_CHECKPOINT_FOLDER, GA_PARTIAL_FOLDER};
-    *newest = (struct ga_checkpoint){.generation = GA_NOT_STARTED};
+    for (int shard = 0; shard < run->settings.shards; shard++)
+        newest[shard] = (struct ga_checkpoint){.generation = GA_NOT_STARTED};
     bool ok = true;
     for (int f = 0; ok && f < 2; f++) {
         struct ga_checkpoints list;
         ok = ga_list_checkpoints(run->directory, folders[f], &list, error);
-        for (int i = 0; i < list.count; i++)
-            if (list.items[i].shard == shard && list.items[i].generation >= newest->generation &&
-                is_wanted(&run->settings, list.items[i].generation + list.items[i].partial))
-                *newest = list.items[i];
+        for (int i = 0; i < list.count; i++) {
+            struct ga_checkpoint item = list.items[i];
+            if (item.shard < run->settings.shards &&
+                item.generation >= newest[item.shard].generation &&
+                is_wanted(&run->settings, item.generation + item.partial))
+                newest[item.shard] = item;
+        }
         free(list.items);
     }
     return ok;
 }
 
-bool ga_shard_status_read(struct ga_shard_status *shard_status, const struct ga_run *run, int shard,
-                          struct ga_error *error) {
+/* Lists the files again if the run has removed the shard's meanwhile. */
+static bool read_shard(struct ga_shard_status *shard_status, const struct ga_run *run, int shard,
+                       struct ga_checkpoint *newest, struct ga_error *error) {
     *shard_status = (struct ga_shard_status){.generation = GA_NOT_STARTED};
-    char path[PATH_MAX];
-    bool ok = true;
-    do { /* again, if the run removed the file meanwhile */
-        struct ga_checkpoint newest;
-        if (!find_newest(run, shard, &newest, error) ||
-            !ga_checkpoint_place(path, run->directory, newest, error))
+    while (newest[shard].generation != GA_NOT_STARTED) {
+        char path[PATH_MAX];
+        if (!ga_checkpoint_place(path, run->directory, newest[shard], error))
             return false;
-        if (newest.generation == GA_NOT_STARTED)
-            return true;
         struct ga_population population;
         struct ga_buffer notes = {0};
-        ok = ga_population_read(&population, path, &run->problem, error) &&
-             ga_population_refresh(&population, path, &run->problem, &notes, error);
+        bool ok = ga_population_read(&population, path, &run->problem, error) &&
+                  ga_population_refresh(&population, path, &run->problem, &notes, error);
         if (ok)
             *shard_status = (struct ga_shard_status){
                 population.header.generation,
-                ga_shown_score(&population, ga_population_best(&population)), newest.partial};
+                ga_shown_score(&population, ga_population_best(&population)),
+                newest[shard].partial};
         ga_buffer_free(&notes);
         ga_population_free(&population);
-    } while (!ok && ga_is_gone(path));
+        if (ok || !ga_is_gone(path))
+            return ok;
+        if (!find_newest(run, newest, error))
+            return false;
+    }
+    return true;
+}
+
+bool ga_shard_statuses_read(struct ga_shard_status *statuses, const struct ga_run *run,
+                            struct ga_error *error) {
+    struct ga_checkpoint *newest = calloc((size_t)run->settings.shards, sizeof *newest);
+    bool ok = newest ? find_newest(run, newest, error) : GA_NO_MEMORY(error);
+    for (int shard = 0; ok && shard < run->settings.shards; shard++)
+        ok = read_shard(&statuses[shard], run, shard, newest, error);
+    free(newest);
     return ok;
 }

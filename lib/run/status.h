@@ -39,8 +39,8 @@ struct ga_shard_status {
     bool mid_epoch;
 };
 
-/* From the shard's newest checkpoint or save. Safe while the run goes on. */
-GA_CHECKED bool ga_shard_status_read(struct ga_shard_status *shard_status, const struct ga_run *run,
-                                     int shard, struct ga_error *error);
+/* One for each shard, from its newest checkpoint or save. Safe while the run goes on. */
+GA_CHECKED bool ga_shard_statuses_read(struct ga_shard_status *statuses, const struct ga_run *run,
+                                       struct ga_error *error);
 
 #endif

@@ -53,7 +53,7 @@ def test_only_the_documented_files_are_left(shop):
         str(path.relative_to(out)) for path in snapshot(out) if path.suffixes != [".pop", ".gz"]
     }
     seals = {f"seals/g{generation:09}" for generation in (10, 20, 30)}
-    assert left == {*RESULTS, *PREPARED, *seals}
+    assert left == {*RESULTS, *PREPARED, *seals, ".report.memo"}
     assert list(out.glob("migrated/*")) == []
 
 

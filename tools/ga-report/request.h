@@ -12,7 +12,7 @@ enum { NO_EXPORT = -1 };
 
 struct request {
     struct cli_operands files; /* the data, if any, and then the populations */
-    const char *output, *frcmod, *prmtop, *tour;
+    const char *output, *frcmod, *prmtop, *tour, *memo;
     int format;
 };
 

@@ -27,6 +27,9 @@ have_package() {
     ca-certificates) [[ -s /etc/ssl/certs/ca-certificates.crt ]] ;;
     python3-pytest-xdist) /usr/bin/python3 -Bc 'import xdist' 2>/dev/null ;;
     python3-simtk) /usr/bin/python3 -Bc 'import openmm' 2>/dev/null ;;
+    bash-completion) [[ -f /usr/share/bash-completion/bash_completion ]] ;;
+    dpkg-dev) have_command dpkg-shlibdeps ;;
+    man-db) have_command man ;;
     gromacs) have_command gmx ;;
     python3-venv) /usr/bin/python3 -Bc 'import ensurepip' 2>/dev/null ;;
     python3-*) /usr/bin/python3 -Bc "import ${1#python3-}" 2>/dev/null ;;

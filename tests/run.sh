@@ -18,7 +18,7 @@ install_missing "${packages[@]}"
 build "$GAPIPE_BUILD" -DGAPIPE_TESTS=ON
 
 status=0
-ctest --test-dir "$GAPIPE_BUILD" --output-on-failure --no-tests=error || status=1
+ctest --test-dir "$GAPIPE_BUILD" --output-on-failure --no-tests=error -j "$(nproc)" || status=1
 # A file's tests stay together, since some share a server.
 "$python" -m pytest "$root/tests" -n auto --maxprocesses 8 --dist loadfile "$@" || status=1
 exit "$status"

@@ -154,9 +154,10 @@ static bool choose_column(struct table *table, const char *wanted, struct ga_pla
             return true;
         ga_error_set(error, place, "cannot tell which column holds the energy");
     } else if (ga_parse_integer(wanted, &number)) {
-        table->column = (int)number - 1;
-        if (number >= 1 && number <= table->width)
+        if (number >= 1 && number <= table->width) {
+            table->column = (int)number - 1;
             return true;
+        }
         ga_error_set(error, place, "there is no column %s", wanted);
     } else {
         int count = find_columns(table, wanted, false);

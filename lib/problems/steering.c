@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/problems/layout.h"
+
 /* One NaN for every machine, since the hash covers it. */
 static const uint32_t no_value = 0x7FC00000;
 static const double largest_gene = 1e15;
@@ -34,7 +36,12 @@ void ga_steering_encode(const struct ga_problem *problem, const double *start, i
 }
 
 bool ga_steering_decode(struct ga_problem *problem, struct ga_fields *in) {
-    int fixed = ga_get_count(in, 0, problem->declared_genes - 1);
+    if (problem->kind->stage) {
+        in->failed = true;
+        return false;
+    }
+    int most_fixed = problem->kind->genome == GA_REALS ? problem->declared_genes - 1 : 0;
+    int fixed = ga_get_count(in, 0, most_fixed);
     for (int left = fixed, least = 0; left > 0 && !in->failed; left--) {
         int g = ga_get_count(in, least, problem->declared_genes - left);
         problem->declared[g].slot = GA_FIXED;
@@ -53,4 +60,23 @@ bool ga_steering_decode(struct ga_problem *problem, struct ga_fields *in) {
         memcpy(&problem->start[i], &bits, sizeof bits);
     }
     return problem->start != NULL;
+}
+
+/* Reals need no check: they are brought within the limit as they are used. */
+bool ga_start_rows_are_sound(const struct ga_problem *problem) {
+    if (problem->start_rows == 0 || problem->kind->genome == GA_REALS)
+        return true;
+    struct ga_layout layout = ga_layout_of(problem, NULL);
+    struct ga_error ignored;
+    double *genes = calloc((size_t)problem->genes, sizeof *genes);
+    bool ok = genes != NULL;
+    for (int row = 0; ok && row < problem->start_rows; row++) {
+        for (int g = 0; ok && g < problem->genes; g++) {
+            genes[g] = problem->start[ga_row(row, problem->genes) + (size_t)g];
+            ok = isnan(genes[g]) || ga_cell_allows(&layout, g, genes[g]);
+        }
+        ok = ok && ga_check_genes(problem, genes, (struct ga_place){0}, &ignored);
+    }
+    free(genes);
+    return ok;
 }

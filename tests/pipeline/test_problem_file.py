@@ -5,7 +5,8 @@ import zlib
 
 import pytest
 
-from workshop import flip_bit, summary_of
+from harness import ROOT
+from workshop import flip_bit, summary_of, tool
 
 
 def refusal(shop, image):
@@ -77,6 +78,29 @@ def test_layout_of_version_2(shop):
 )
 def test_impossible_fixed_genes_or_start_rows_under_a_valid_checksum(shop, tail):
     assert "damaged" in refusal(shop, version_2(shop, tail))
+
+
+@pytest.mark.parametrize(
+    ("kind", "tail"),
+    [
+        ("tsp", struct.pack("<II9f", 0, 1, *range(2, 11))),
+        ("tsp", struct.pack("<II9f", 0, 1, *[1] * 9)),
+        ("tsp", struct.pack("<IIdI", 1, 0, 1, 0)),
+        ("knapsack", struct.pack("<II5f", 0, 1, 0, 1, 2, 0, 0)),
+        ("knapsack", struct.pack("<IIdI", 1, 0, 1, 0)),
+        ("spots", struct.pack("<II", 0, 1)),
+    ],
+    ids=["no such city", "no tour", "fixed city", "no bit", "fixed item", "no genome"],
+)
+def test_start_rows_must_be_genomes_of_their_problem(shop, kind, tail):
+    image = (ROOT / "tests/fixtures" / kind / "problem.bin").read_bytes()
+    body = image[12:-4]
+    if image[8] == 3:  # the tour's ends with an annex and a hash
+        body = image[16 : image.rindex(b"nine") - 4]
+    assert "damaged" in refusal(shop, sealed(image[:8] + struct.pack("<I", 2) + body + tail))
+    plain = shop.write("plain.bin", sealed(image[:8] + struct.pack("<I", 1) + body))
+    unsteered = tool("ga-evolve", plain, "--job", shop.job(), "-o", shop.new(), status=None)
+    assert "damaged" not in unsteered.stderr
 
 
 def test_other_files_are_not_taken_for_one(shop):

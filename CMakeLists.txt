@@ -46,6 +46,7 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_options}>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
 
+include(tests/sanitize.cmake)
 include(kernels/cuda/toolkit.cmake)
 add_subdirectory(kernels)
 

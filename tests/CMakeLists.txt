@@ -42,3 +42,5 @@ foreach(source drivers/library_probe.c ../pipelines/examples/library/fit.c)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${name} PRIVATE gapipe_public)
 endforeach()
+
+add_subdirectory(fuzz)

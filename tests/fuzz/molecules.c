@@ -1,0 +1,89 @@
+/* The targets for coordinates, energies and topologies. */
+#include <stdlib.h>
+
+#include "lib/amber/compare.h"
+#include "lib/amber/energy.h"
+#include "lib/conformers/energies.h"
+#include "lib/conformers/frames.h"
+#include "lib/files/paths.h"
+#include "lib/prep/listing.h"
+#include "tests/fuzz/fuzz.h"
+
+/* Hydrogen peroxide, like the stock's topology. */
+static const struct ga_atoms molecule = {4, (const int[]){1, 8, 8, 1}};
+static const struct ga_patterns data = {(const char *const[]){"data"}, 1, NULL};
+
+static void check_energy(const struct ga_prmtop *prmtop, const double *xyz) {
+    struct ga_mm_energy energy;
+    if (accepted(ga_mm_energy(prmtop, xyz, (struct ga_place){"data", 0}, &energy, &why)))
+        REQUIRE(isfinite(energy.total));
+}
+
+static void check_frame(const struct ga_frame *frame) {
+    static struct ga_prmtop prmtop;
+    if (!prmtop.atoms)
+        REQUIRE(ga_prmtop_read("../peroxide.prmtop", &prmtop, &why));
+    for (int i = 0; i < 3 * molecule.count; i++)
+        REQUIRE(isfinite(frame->xyz[i]));
+    REQUIRE(!frame->has_energy || isfinite(frame->energy));
+    check_energy(&prmtop, frame->xyz);
+}
+
+void fuzz_coordinates(void) {
+    struct ga_frames *frames = ga_frames_open(data, molecule, &why);
+    const struct ga_frame *frame = NULL;
+    bool ok = accepted(frames != NULL);
+    while (ok && accepted(ga_frames_next(frames, &frame, &why)) && frame)
+        check_frame(frame);
+    ga_frames_close(frames);
+}
+
+static void read_energies(enum ga_energy_unit unit, const char *column) {
+    struct ga_energies *energies =
+        ga_energies_open((struct ga_energy_files){data, unit, column}, molecule, &why);
+    const struct ga_energy *energy = NULL;
+    bool ok = accepted(energies != NULL);
+    while (ok && accepted(ga_energies_next(energies, &energy, &why)) && energy) {
+        REQUIRE(isfinite(energy->kcal_per_mol));
+        if (energy->geometry)
+            check_frame(energy->geometry);
+    }
+    ga_energies_close(energies);
+}
+
+void fuzz_energies(void) {
+    struct ga_buffer column = {0};
+    if (ga_is_regular_file("column"))
+        accepted(ga_read_file("column", 1 << 20, &column, &why));
+    read_energies(GA_UNIT_HARTREE, column.data);
+    if (thorough)
+        read_energies(GA_UNIT_UNSTATED, column.data);
+    ga_buffer_free(&column);
+}
+
+static void exercise_topology(const struct ga_prmtop *prmtop) {
+    double *helix = calloc(ga_row(prmtop->atom_count, 3) + 1, sizeof *helix);
+    REQUIRE(helix);
+    for (int atom = 0; atom < prmtop->atom_count; atom++)
+        memcpy(helix + ga_row(atom, 3), (double[]){2 * cos(atom), 2 * sin(atom), 0.5 * atom},
+               3 * sizeof *helix);
+    check_energy(prmtop, helix);
+    free(helix);
+
+    struct ga_prmtop_changes changes;
+    REQUIRE(ga_prmtop_compare(prmtop, prmtop, &changes, &why));
+    REQUIRE(changes.proper_count == 0 && !changes.anything_else);
+    ga_prmtop_changes_free(&changes);
+}
+
+void fuzz_prmtop(void) {
+    struct ga_prmtop prmtop;
+    struct ga_buffer listing = {0};
+    if (accepted(ga_prmtop_read("prmtop", &prmtop, &why))) {
+        exercise_topology(&prmtop);
+        if (thorough)
+            accepted(ga_list_topology("prmtop", (struct ga_patterns){0}, &listing, &why));
+    }
+    ga_prmtop_free(&prmtop);
+    check_text(&listing);
+}

@@ -12,7 +12,7 @@
 #include "tests/fuzz/fuzz.h"
 
 /* Work beyond these is sound, but too slow to fuzz. */
-enum { MOST_ROWS = 64, MOST_GENES = 100, MOST_STEPS = 200, MOST_BATCHES = 8 };
+enum { MOST_GENES = 100, MOST_STEPS = 200, MOST_BATCHES = 8 };
 
 #define SEARCHED "searched.pop.gz"
 #define SOLVED "solved.pop.gz"

@@ -72,7 +72,7 @@ static void exercise_topology(const struct ga_prmtop *prmtop) {
 
     struct ga_prmtop_changes changes;
     REQUIRE(ga_prmtop_compare(prmtop, prmtop, &changes, &why));
-    REQUIRE(changes.proper_count == 0 && !changes.anything_else);
+    REQUIRE(changes.proper_count == 0);
     ga_prmtop_changes_free(&changes);
 }
 

@@ -125,11 +125,11 @@ void fuzz_frcmod(void) {
 
 static void tend(const struct ga_run *run) {
     struct ga_status status;
-    struct ga_shard_status shard;
+    struct ga_shard_status shards[MOST_ROWS];
     struct ga_buffer notes = {0};
     if (accepted(ga_run_upkeep(run, GA_SOLE_USE, &status, &notes, &why)) &&
         !run->problem.kind->stage && run->settings.search && status.generation != GA_NOT_STARTED)
-        accepted(ga_shard_status_read(&shard, run, 0, &why));
+        accepted(ga_shard_statuses_read(shards, run, &why));
     check_text(&notes);
 }
 

@@ -8,10 +8,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static double process_limit(int resource) {
-    struct rlimit limit;
-    bool limited = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-    return limited ? (double)limit.rlim_cur : INFINITY;
+/* RLIM_INFINITY is larger than any memory. */
+static double process_limit(void) {
+    struct rlimit space;
+    struct rlimit data;
+    bool known = getrlimit(RLIMIT_AS, &space) == 0 && getrlimit(RLIMIT_DATA, &data) == 0;
+    return known ? fmin((double)space.rlim_cur, (double)data.rlim_cur) : INFINITY;
 }
 
 /* INFINITY where the file is missing, or says "max". */
@@ -57,8 +59,7 @@ static double group_limit(void) {
 
 double ga_host_memory(void) {
     double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return fmin(fmin(installed, group_limit()),
-                fmin(process_limit(RLIMIT_AS), process_limit(RLIMIT_DATA)));
+    return fmin(fmin(installed, group_limit()), process_limit());
 }
 
 bool ga_fits_in_memory(double bytes) {

@@ -11,8 +11,8 @@
 #include "lib/problems/torsion/frcmod.h"
 #include "lib/problems/torsion/torsion.h"
 #include "lib/run/compile.h"
-#include "lib/run/device_choice.h"
 #include "lib/run/epoch.h"
+#include "lib/run/pilot.h"
 #include "lib/run/solution.h"
 
 enum { MOST_THREADS = 1024 };
@@ -196,17 +196,14 @@ int gapipe_search(const struct gapipe_fit *fit, enum gapipe_device device, int t
     struct ga_settings settings = fit->settings;
     settings.epoch = GA_MOST_GENERATIONS; /* a lone shard's result does not depend on it */
     struct ga_error error;
-    struct ga_error reason;
     struct ga_population population = {0};
-    struct ga_hardware hardware = {.threads = threads, .simd = GA_SIMD_AUTO};
+    struct ga_pilot pilot = {.wish = (enum ga_device_wish)device, .hardware.threads = threads};
     struct ga_engine engine = {0};
     struct ga_observer observer = {.hear = hear_nothing, .interval = INFINITY};
     struct ga_pause pause = {.requested = never, .after_seconds = INFINITY};
     bool ok = check_threads(threads, &error) && check_search(&settings, device, &error) &&
               ga_population_begin(&population, problem, &settings, 0, &error) &&
-              ga_choose_device((enum ga_device_wish)device, problem, &population.header, &hardware,
-                               &reason, &error) &&
-              ga_engine_open(&engine, hardware, problem, &population, &error) &&
+              ga_pilot_open(&pilot, &engine, problem, &population, &error) &&
               ga_run_epoch(&engine, &observer, &pause, &error) &&
               take_best(&population, problem, amplitudes, &error);
     ga_engine_close(&engine);

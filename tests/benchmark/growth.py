@@ -1,8 +1,11 @@
 """What ten times the conformers, genes, population or islands costs."""
 
+import contextlib
+import os
 import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +36,17 @@ def gpu_megabytes_in_use() -> float:
     return sum(float(used) for used in harness.run("nvidia-smi", *query).stdout.split())
 
 
+def full_pipe() -> tuple[int, int]:
+    """Its reading and writing ends. Whoever writes to it must wait."""
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+    with contextlib.suppress(BlockingIOError):
+        while True:
+            os.write(writing, bytes(4096))
+    os.set_blocking(writing, True)
+    return reading, writing
+
+
 def measure(rig: Rig, device: str, size: Size) -> Cost:
     """Memory is read while ga-evolve waits to write its checkpoint, with its device still open.
     rusage would count Python's memory too."""
@@ -45,14 +59,22 @@ def measure(rig: Rig, device: str, size: Size) -> Cost:
     )
     on_gpu = rig.devices[device] == "gpu" and shutil.which("nvidia-smi")
     before = gpu_megabytes_in_use() if on_gpu else 0
-    with subprocess.Popen(
-        [*command, *rig.flags(device), "-o-"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    ) as process:
-        assert process.stdout is not None
-        process.stdout.read(1)
+    command += [*rig.flags(device), "-o-"]
+    reading, writing = full_pipe()
+    with (
+        subprocess.Popen(command, stdout=writing, stderr=subprocess.PIPE, text=True) as process,
+        open(reading, "rb") as checkpoint,
+    ):
+        os.close(writing)
+        log = ""
+        for line in process.stderr or ():
+            log += line
+            if "done after" in line:
+                break
+        time.sleep(0.1)  # for it to fetch its rows
         status = Path(f"/proc/{process.pid}/status").read_text()
         used = gpu_megabytes_in_use() - before if on_gpu else None
-        log = process.communicate()[1].decode()
+        checkpoint.read()
     if process.returncode != 0:
         raise AssertionError(log)
     kilobytes = max(int(found) for found in re.findall(r"Vm(?:HWM|RSS):\s+(\d+)", status))
@@ -60,12 +82,12 @@ def measure(rig: Rig, device: str, size: Size) -> Cost:
 
 
 def print_step(rig: Rig, name: str, before: Cost, after: Cost) -> None:
-    time = after.milliseconds / before.milliseconds
+    slower = after.milliseconds / before.milliseconds
     memory = after.megabytes / before.megabytes
     if before.gpu_megabytes and after.gpu_megabytes:
         memory = max(memory, after.gpu_megabytes / before.gpu_megabytes)
-    verdicts = rig.at_most(f"{name}, time", time, 15), rig.at_most(f"{name}, memory", memory, 11)
-    print_row(name, *after, time, verdicts[0], memory, verdicts[1])
+    verdicts = rig.at_most(f"{name}, time", slower, 15), rig.at_most(f"{name}, memory", memory, 11)
+    print_row(name, *after, slower, verdicts[0], memory, verdicts[1])
 
 
 def print_growth(rig: Rig) -> None:

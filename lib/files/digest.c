@@ -37,7 +37,6 @@ bool ga_digest_file(uint64_t *digest, const char *path) {
         *digest = absorb_bytes(*digest, block, count);
     }
     *digest = absorb(*digest, size);
-    bool read = !ferror(file);
-    fclose(file);
-    return read;
+    bool whole = !ferror(file);
+    return fclose(file) == 0 && whole;
 }

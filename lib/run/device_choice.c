@@ -40,13 +40,14 @@ struct ga_outlook ga_estimate_outlook(const struct ga_problem *problem,
 }
 
 enum ga_opening ga_choose_opening(struct ga_outlook outlook) {
-    enum { WORST_MISJUDGEMENT = 4, TRIAL_GENERATIONS = 4 }; /* two of them score the starters */
+    const double worst_misjudgement = 4;
+    const double trial_generations = 4; /* two of them score the starters */
     double on_cpu = (1.0 + outlook.generations) * outlook.cpu_seconds;
     double on_gpu = gpu_start_seconds + (1.0 + outlook.generations) * outlook.gpu_seconds;
     if (on_cpu <= on_gpu)
         return GA_OPEN_ON_CPU;
-    bool trial_is_cheap = TRIAL_GENERATIONS * outlook.cpu_seconds < 0.15 * on_gpu;
-    return on_cpu < WORST_MISJUDGEMENT * on_gpu && trial_is_cheap ? GA_TIME_THE_CPU
+    bool trial_is_cheap = trial_generations * outlook.cpu_seconds < 0.15 * on_gpu;
+    return on_cpu < worst_misjudgement * on_gpu && trial_is_cheap ? GA_TIME_THE_CPU
                                                                   : GA_OPEN_ON_GPU;
 }
 

@@ -44,3 +44,6 @@ foreach(source drivers/library_probe.c ../pipelines/examples/library/fit.c)
 endforeach()
 
 add_subdirectory(fuzz)
+
+add_library(set_locale MODULE drivers/set_locale.c)
+set_target_properties(set_locale PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

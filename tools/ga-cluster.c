@@ -120,7 +120,7 @@ static bool run(const struct request *request, struct ga_error *error) {
     struct ga_buffer warnings = {0};
     struct ga_error hardware;
     bool ok = check_outputs(request, error) &&
-              ga_sequences_read(&sequences, request->input, request->table, error);
+              ga_sequences_read(&sequences, request->input, request->table, &warnings, error);
     if (ok)
         ga_rule_warn(request->rule, &sequences, &warnings);
     cli_say_lines("warning: ", &warnings);

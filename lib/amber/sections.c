@@ -1,11 +1,11 @@
 #include "lib/amber/sections.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/amber/flags.h"
+#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
 #include "lib/files/input.h"
@@ -27,14 +27,7 @@ struct reader {
 #define FAIL(reader, ...) GA_FAIL_AT((reader)->error, (reader)->input.place, __VA_ARGS__)
 
 static bool starts_with(const char *line, const char *prefix) {
-    return strncmp(line, prefix, strlen(prefix)) == 0;
-}
-
-static char *trim_end(char *text) {
-    size_t length = strlen(text);
-    while (length > 0 && strchr(GA_BLANKS, text[length - 1]))
-        text[--length] = '\0';
-    return text;
+    return ga_same_start(line, prefix, strlen(prefix));
 }
 
 static bool refuse_feature(struct reader *reader, const char *flag) {
@@ -42,9 +35,10 @@ static bool refuse_feature(struct reader *reader, const char *flag) {
 }
 
 static bool start_section(struct reader *reader, char *rest) {
-    const char *flag = ga_next_word(&rest);
+    char *flag = ga_next_word(&rest);
     if (!flag)
         return FAIL(reader, "%%FLAG needs a name");
+    ga_capitalise(flag);
     reader->use = ga_flag_use(flag, &reader->feature);
     if (reader->use == GA_FLAG_REFUSED)
         return refuse_feature(reader, flag);
@@ -68,7 +62,7 @@ static bool start_section(struct reader *reader, char *rest) {
 }
 
 static size_t take_digits(const char **cursor, size_t absent) {
-    if (!isdigit((unsigned char)**cursor))
+    if (!ga_is_digit(**cursor))
         return absent;
     char *end = NULL;
     size_t value = strtoul(*cursor, &end, 10);
@@ -81,7 +75,7 @@ static bool read_format(struct reader *reader, const char *text) {
     const char *at = text + strspn(text, "( ");
     reader->per_line = take_digits(&at, 1);
     at += strspn(at, "( ");
-    int letter = *at ? toupper((unsigned char)*at++) : '?';
+    int letter = *at ? ga_to_upper(*at++) : '?';
     reader->width = take_digits(&at, 0);
     if (*at == '.')
         at += 1 + strspn(at + 1, "0123456789");
@@ -124,7 +118,7 @@ static bool read_field(struct reader *reader, const char *start) {
     field->line = reader->input.place.line;
     char padded[WIDEST_NUMBER + 1] = "";
     memcpy(padded, start, strnlen(start, reader->width));
-    const char *text = trim_end(padded + strspn(padded, GA_BLANKS));
+    const char *text = ga_trim(padded);
     if (section->kind != GA_FIELD_TEXT)
         return parse_number(reader, text, &field->number);
     for (size_t i = 0; text[i]; i++) {
@@ -155,7 +149,8 @@ static bool read_fields(struct reader *reader, const char *line) {
 }
 
 static bool read_line(struct reader *reader, char *line) {
-    if (*line == '\0' || starts_with(line, "%COMMENT") || starts_with(line, "%VERSION"))
+    if (*ga_trim(line) == '\0' || *line == '#' || starts_with(line, "%COMMENT") ||
+        starts_with(line, "%VERSION"))
         return true;
     if (starts_with(line, "%FLAG"))
         return start_section(reader, line + strlen("%FLAG"));
@@ -174,7 +169,7 @@ bool ga_sections_read(const char *path, struct ga_sections *sections, struct ga_
     struct reader reader = {.sections = sections, .error = error};
     bool ok = ga_input_open(&reader.input, path, error) && ga_input_next(&reader.input, error);
     while (ok && reader.input.line)
-        ok = read_line(&reader, trim_end(reader.input.line)) && ga_input_next(&reader.input, error);
+        ok = read_line(&reader, reader.input.line) && ga_input_next(&reader.input, error);
     if (!ok)
         ga_input_proves_damaged(&reader.input, error);
     ga_input_close(&reader.input);

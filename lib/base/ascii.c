@@ -7,6 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+char *ga_capitalise(char *text) {
+    for (char *letter = text; *letter; letter++)
+        *letter = ga_to_upper(*letter);
+    return text;
+}
+
 bool ga_same_start(const char *a, const char *b, size_t length) {
     for (size_t i = 0; i < length && (a[i] || b[i]); i++)
         if (ga_to_lower(a[i]) != ga_to_lower(b[i]))

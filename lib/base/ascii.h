@@ -36,6 +36,8 @@ static inline size_t ga_count_digits(const char *text) {
     return count;
 }
 
+char *ga_capitalise(char *text);
+
 /* These three ignore case. */
 bool ga_same_word(const char *a, const char *b);
 bool ga_same_start(const char *a, const char *b, size_t length);

@@ -24,9 +24,16 @@ int ga_count_words(const char *text) {
     return count;
 }
 
+char *ga_trim(char *text) {
+    size_t length = strlen(text);
+    while (length > 0 && ga_is_blank(text[length - 1]))
+        text[--length] = '\0';
+    return text + strspn(text, GA_BLANKS);
+}
+
 int ga_find_word(const char *const *list, const char *word) {
     for (int i = 0; list[i]; i++)
-        if (strcmp(list[i], word) == 0)
+        if (ga_same_word(list[i], word))
             return i;
     return -1;
 }

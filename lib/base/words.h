@@ -11,7 +11,10 @@ char *ga_next_word(char **cursor);
 
 int ga_count_words(const char *text);
 
-/* The index of `word` in a NULL-terminated list, or -1. */
+/* Cuts off the blanks at the end, in place, and passes those at the start. */
+char *ga_trim(char *text);
+
+/* The index of `word` in a NULL-terminated list of keywords, or -1. Ignores case. */
 int ga_find_word(const char *const *list, const char *word);
 
 /* Appends "a, b or c" to the message. */

@@ -3,9 +3,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/files/input.h"
+#include "lib/files/cells.h"
+#include "lib/files/rows.h"
 
 enum { NO_SEQUENCE = -1 };
 
@@ -15,15 +17,15 @@ struct table {
     const char *fasta;
     int *by_name; /* a hash table of the sequences */
     size_t slots;
+    bool from_spreadsheet; /* else commas and semicolons belong to names and counts */
     struct ga_error *error;
 };
 
 bool ga_parse_count(const char *text, int least, int64_t *count, struct ga_place place,
                     struct ga_error *error) {
-    return (ga_parse_integer(text, count) && *count >= least && *count <= GA_MOST_READS) ||
-           GA_FAIL_AT(error, place,
-                      "a count must be a whole number from %d up, in digits, not '%.40s'", least,
-                      text);
+    return (ga_parse_whole(text, count) && *count >= least && *count <= GA_MOST_READS) ||
+           GA_FAIL_AT(error, place, "a count must be a whole number from %d up, not '%.40s'%s",
+                      least, text, ga_number_advice(text));
 }
 
 /* mothur writes the colons of a read's name as underscores. */
@@ -73,38 +75,54 @@ static bool index_names(struct table *table) {
     return true;
 }
 
-static bool is_name_of_total(const char *line) {
-    line += strspn(line, GA_BLANKS);
-    line += strcspn(line, GA_BLANKS);
-    line += strspn(line, GA_BLANKS);
-    return ga_name_length(line) == 5 && strncasecmp(line, "total", 5) == 0;
-}
-
-/* A group's name may hold blanks, if tabs part the cells. */
-static int count_cells(const char *line) {
-    const char *separators = strchr(line, '\t') ? "\t" : " ";
-    int count = 0;
-    for (; *(line += strspn(line, GA_BLANKS)); count++)
-        line += strcspn(line, separators);
-    return count;
+/* Keeps the heading with tabs, as mothur wants it. A group's name may hold blanks, unless blanks
+ * part the cells. `found` says whether the line is the heading. */
+static bool take_heading(struct table *table, bool *found) {
+    struct ga_sequences *sequences = table->sequences;
+    char *line = ga_trim(table->input.line);
+    char separator = ga_find_separator(line);
+    table->from_spreadsheet = strchr(",;", separator) || *line == '"';
+    struct ga_cells cells = {0};
+    bool ok = ga_split_cells(&cells, line, separator);
+    *found = ok && cells.count >= 2 && ga_same_word(cells.items[1], "total");
+    for (int i = 0; *found && i < cells.count; i++) {
+        if (i > 1 && *cells.items[i] == '\0')
+            continue;
+        ga_buffer_print(&sequences->table_heading, i > 0 ? "\t%s" : "%s", cells.items[i]);
+        sequences->groups += i > 1;
+    }
+    if (*found)
+        ga_buffer_print(&sequences->table_heading, "\n");
+    free(cells.items);
+    return (ok && !sequences->table_heading.failed) || GA_NO_MEMORY(table->error);
 }
 
 static bool read_heading(struct table *table) {
     struct ga_input *input = &table->input;
-    struct ga_sequences *sequences = table->sequences;
-    do {
+    table->sequences->format = GA_FASTA_AND_TABLE;
+    bool found = false;
+    for (bool title = true; title && !found;) {
         if (!ga_input_next(input, table->error))
             return false;
-        if (input->line && ga_count_words(input->line) > 0)
-            ga_buffer_print(&sequences->table_heading, "%s\n", input->line);
-    } while (input->line && (*input->line == '#' || ga_count_words(input->line) == 0));
-    if (!input->line || !is_name_of_total(input->line))
-        return GA_FAIL_AT(table->error, input->place,
-                          "expected a mothur count table's heading, with tabs: "
-                          "Representative_Sequence, total, then any groups");
-    sequences->groups = ga_max(0, count_cells(input->line) - 2);
-    sequences->format = GA_FASTA_AND_TABLE;
-    return !sequences->table_heading.failed || GA_NO_MEMORY(table->error);
+        if (!input->line)
+            break;
+        if (*input->line == '#')
+            ga_buffer_print(&table->sequences->table_heading, "%s\n", input->line);
+        ga_strip_comment(input->line, " ");
+        if (ga_is_comment(input->line) || ga_is_empty_row(input->line))
+            continue;
+        title = ga_is_title(input->line);
+        if (!take_heading(table, &found))
+            return false;
+    }
+    return found || GA_FAIL_AT(table->error, input->place,
+                               "expected a mothur count table's heading, with tabs: "
+                               "Representative_Sequence, total, then any groups");
+}
+
+static bool next_row(struct table *table) {
+    return table->from_spreadsheet ? ga_input_next_row(&table->input, table->error)
+                                   : ga_input_next_content(&table->input, table->error);
 }
 
 /* A cell holds a group's count or, compressed, "group,count". */
@@ -186,9 +204,9 @@ bool ga_count_table_read(struct ga_sequences *sequences, const char *fasta, cons
                          struct ga_error *error) {
     struct table table = {.sequences = sequences, .fasta = fasta, .error = error};
     bool ok = ga_input_open(&table.input, path, error) && index_names(&table) &&
-              read_heading(&table) && ga_input_next_content(&table.input, error);
+              read_heading(&table) && next_row(&table);
     while (ok && table.input.line)
-        ok = read_row(&table) && ga_input_next_content(&table.input, error);
+        ok = read_row(&table) && next_row(&table);
     ok = ok && check_all_counted(&table);
     if (!ok)
         ga_input_proves_damaged(&table.input, error);

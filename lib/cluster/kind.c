@@ -35,7 +35,7 @@ static bool compile(const struct ga_job *job, struct ga_compiled *compiled, stru
               ga_read_count_value(ga_yaml_find(root, "threshold"), 0, GA_MOST_COLUMNS,
                                   &rule.threshold, error) &&
               ga_read_path_value(ga_yaml_find(root, "counts"), table, error) &&
-              ga_sequences_read(&sequences, job->input, table[0] ? table : NULL, error);
+              ga_sequences_read(&sequences, job->input, table[0] ? table : NULL, notes, error);
     if (ok) {
         ga_buffer_print(notes, "read %s of %s, with %s\n",
                         ga_counted(sequences.count, "sequence").text,

@@ -3,9 +3,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/words.h"
 #include "lib/cluster/count_table.h"
-#include "lib/files/input.h"
+#include "lib/files/cells.h"
+#include "lib/files/rows.h"
 
 struct reader {
     struct ga_input input;
@@ -13,16 +15,56 @@ struct reader {
     struct ga_error *error;
 };
 
-/* Only a whole line is a comment, as a FASTA header may hold a #. */
+static bool is_header(const char *line) {
+    return line[*line == '"'] == '>';
+}
+
+/* A FASTA header is free text, but for what a spreadsheet puts around it. */
+static void tidy_header(struct ga_input *input) {
+    char *cursor = input->line;
+    if (*cursor == '"')
+        input->line = ga_cut_cell(&cursor, ',');
+    size_t length = strlen(input->line);
+    while (strchr(GA_BLANKS ",", input->line[length - 1]))
+        input->line[--length] = '\0';
+}
+
 static bool next_line(struct reader *reader) {
     struct ga_input *input = &reader->input;
-    do {
-        if (!ga_input_next(input, reader->error))
-            return false;
-        if (input->line)
-            input->line += strspn(input->line, GA_BLANKS);
-    } while (input->line && (*input->line == '\0' || *input->line == '#'));
-    return true;
+    while (ga_input_next(input, reader->error)) {
+        if (!input->line)
+            return true;
+        input->line += strspn(input->line, GA_BLANKS);
+        if (is_header(input->line)) {
+            tidy_header(input);
+            return true;
+        }
+        ga_strip_comment(input->line, GA_BLANKS ",;");
+        if (!ga_is_empty_row(input->line))
+            return ga_input_split_row(input, reader->error);
+    }
+    return false;
+}
+
+/* Any letters may be a sequence, so a title must open with a word that looks like none. */
+static bool is_title(const char *line) {
+    static const char *const headings[] = {"seq", "sequence", "sequences", NULL};
+    char word[16];
+    size_t length = strcspn(line, GA_BLANKS);
+    ga_format(word, sizeof word, "%.*s", (int)length, line);
+    bool spelt = strcspn(line, "abcdefghijklmnopqrstuvwxyz") < length &&
+                 strspn(line, "ACGTUNacgtun-.") < length && length < 2 * sizeof word;
+    return !strchr(">@", *line) && ga_is_title(line) &&
+           (spelt || ga_find_word(headings, word) >= 0);
+}
+
+static bool first_line(struct reader *reader, struct ga_buffer *notes) {
+    for (int titles = 0; next_line(reader); titles++) {
+        if (!reader->input.line || titles == GA_MOST_TITLE_LINES || !is_title(reader->input.line))
+            return true;
+        ga_note_title(&reader->input, notes);
+    }
+    return false;
 }
 
 static struct ga_sequence *begin_sequence(struct reader *reader) {
@@ -77,8 +119,8 @@ static bool fail_on_words(const struct reader *reader, const char *first, const 
         ga_error_add(reader->error, "; if this is FASTQ, give aligned FASTA instead");
     else if (*first == '>')
         ga_error_add(reader->error, "; such lines and FASTA cannot share a file");
-    else if (strpbrk(first, ",;"))
-        ga_error_add(reader->error, "; separate them by a blank or a tab, not , or ;");
+    else
+        ga_error_add(reader->error, "%s", ga_row_advice(&reader->input));
     return false;
 }
 
@@ -87,7 +129,7 @@ static bool read_counted_line(struct reader *reader) {
     const char *letters = ga_next_word(&cursor);
     const char *count = ga_next_word(&cursor);
     const char *rest = ga_next_word(&cursor);
-    if (!count || (rest && *rest != '#') || strchr("@>", *letters))
+    if (!count || rest || strchr("@>", *letters))
         return fail_on_words(reader, letters, count);
     struct ga_sequence *item = begin_sequence(reader);
     if (!item)
@@ -138,9 +180,9 @@ static bool read_record(struct reader *reader, bool labelled) {
     return ok && end_sequence(reader);
 }
 
-static bool read_all(struct reader *reader, bool has_table) {
+static bool read_all(struct reader *reader, bool has_table, struct ga_buffer *notes) {
     struct ga_input *input = &reader->input;
-    if (!next_line(reader))
+    if (!first_line(reader, notes))
         return false;
     if (!input->line)
         return GA_FAIL_IN(reader->error, input->place.file,
@@ -158,10 +200,10 @@ static bool read_all(struct reader *reader, bool has_table) {
 }
 
 bool ga_sequences_read(struct ga_sequences *sequences, const char *path, const char *table,
-                       struct ga_error *error) {
+                       struct ga_buffer *notes, struct ga_error *error) {
     *sequences = (struct ga_sequences){0};
     struct reader reader = {.sequences = sequences, .error = error};
-    bool ok = ga_input_open(&reader.input, path, error) && read_all(&reader, table != NULL);
+    bool ok = ga_input_open(&reader.input, path, error) && read_all(&reader, table != NULL, notes);
     if (!ok)
         ga_input_proves_damaged(&reader.input, error);
     ga_input_close(&reader.input);

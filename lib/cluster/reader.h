@@ -6,6 +6,7 @@
 
 /* `table` is a mothur count table, or NULL. Free the sequences even if this fails. */
 GA_CHECKED bool ga_sequences_read(struct ga_sequences *sequences, const char *path,
-                                  const char *table, struct ga_error *error);
+                                  const char *table, struct ga_buffer *notes,
+                                  struct ga_error *error);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/words.h"
 
 void ga_sequences_free(struct ga_sequences *sequences) {
@@ -27,7 +28,7 @@ int ga_name_length(const char *header) {
 
 const char *ga_find_size_label(const char *header) {
     static const char label[] = ";size=";
-    const char *found = strstr(header, label);
+    const char *found = ga_find_text(header, label);
     return found ? found + strlen(label) : NULL;
 }
 

@@ -5,6 +5,7 @@
 
 #include "lib/conformers/shape.h"
 #include "lib/conformers/source.h"
+#include "lib/files/rows.h"
 
 struct layout {
     int width;
@@ -46,7 +47,7 @@ static bool read_coordinates(struct ga_source *source, struct layout layout,
     source->frame.place = source->input.place;
     for (int done = 0; done < total; done += layout.per_line) {
         int count = total - done < layout.per_line ? total - done : layout.per_line;
-        if ((done > 0 && !ga_source_need_line(source, error)) ||
+        if ((done > 0 && !ga_source_need_row(source, error)) ||
             !read_row(source, layout, count, source->xyz + done, error))
             return false;
     }
@@ -108,7 +109,7 @@ static bool read_box(struct ga_source *source, int fields, struct ga_error *erro
 /* The line after the first frame shows whether the frames have boxes. */
 static bool look_for_box(struct ga_source *source, struct mdcrd *mdcrd, struct ga_error *error) {
     struct ga_input *input = &source->input;
-    if (!check_last_atom_is_no_box(source, error) || !ga_source_skip_blanks(source, error))
+    if (!check_last_atom_is_no_box(source, error) || !ga_source_next_row(source, error))
         return false;
     source->ended = false;
     int fields = input->line ? ga_trimmed_length(input->line) / mdcrd_layout.width : 0;
@@ -120,6 +121,20 @@ static bool look_for_box(struct ga_source *source, struct mdcrd *mdcrd, struct g
     return true;
 }
 
+static bool is_replica_header(const char *line) {
+    return ga_starts_with(line, "REMD") || ga_starts_with(line, "HREMD");
+}
+
+/* The first line is the title, whatever it holds; but a blank or a comment may stand above that. */
+static bool skip_title(struct ga_source *source, struct ga_error *error) {
+    const struct ga_input *input = &source->input;
+    bool may_follow = ga_is_empty_row(input->line) || ga_is_comment(input->line);
+    if (!ga_source_next_row(source, error))
+        return false;
+    return !may_follow || source->ended || !ga_is_title(input->line) ||
+           is_replica_header(input->line) || ga_source_next_row(source, error);
+}
+
 static bool start_mdcrd(struct ga_source *source, struct ga_error *error) {
     if (source->atoms.count < 3)
         return GA_FAIL_IN(error, source->input.place.file,
@@ -128,27 +143,28 @@ static bool start_mdcrd(struct ga_source *source, struct ga_error *error) {
         return false;
     struct ga_error no_numbers;
     double row[10];
-    return !read_row(source, mdcrd_layout, 10, row, &no_numbers) ||
-           GA_FAIL_AT(error, source->input.place,
-                      "an mdcrd file starts with a title line; add one");
+    if (read_row(source, mdcrd_layout, 10, row, &no_numbers))
+        return GA_FAIL_AT(error, source->input.place,
+                          "an mdcrd file starts with a title line; add one");
+    struct mdcrd *mdcrd = source->state;
+    mdcrd->looked_on = true;
+    return skip_title(source, error);
 }
 
 static bool next_mdcrd(struct ga_source *source, struct ga_error *error) {
     struct mdcrd *mdcrd = source->state;
-    if (!mdcrd->looked_on && !ga_source_skip_blanks(source, error))
+    if (!mdcrd->looked_on && !ga_source_next_row(source, error))
         return false;
     mdcrd->looked_on = false;
     if (source->ended)
         return true;
-    const char *line = source->input.line;
-    bool replica_header = ga_starts_with(line, "REMD") || ga_starts_with(line, "HREMD");
-    if ((replica_header && !ga_source_need_line(source, error)) ||
+    if ((is_replica_header(source->input.line) && !ga_source_need_line(source, error)) ||
         !read_coordinates(source, mdcrd_layout, error))
         return false;
     if (source->frame.number == 1)
         return look_for_box(source, mdcrd, error);
     return mdcrd->box_fields == 0 ||
-           (ga_source_need_line(source, error) && read_box(source, mdcrd->box_fields, error));
+           (ga_source_need_row(source, error) && read_box(source, mdcrd->box_fields, error));
 }
 
 const struct ga_format ga_mdcrd_format = {
@@ -164,7 +180,7 @@ static bool skip_rest_of_rst7(struct ga_source *source, struct ga_error *error) 
     int velocity_lines = (source->atoms.count + 1) / 2;
     int lines = -1;
     for (; !source->ended; lines++)
-        if (!ga_source_skip_blanks(source, error))
+        if (!ga_source_next_row(source, error))
             return false;
     return lines <= 1 || lines == velocity_lines || lines == velocity_lines + 1 ||
            GA_FAIL_IN(error, source->input.place.file,
@@ -176,12 +192,12 @@ static bool skip_rest_of_rst7(struct ga_source *source, struct ga_error *error) 
 static bool next_rst7(struct ga_source *source, struct ga_error *error) {
     if (source->frame.number > 1)
         return skip_rest_of_rst7(source, error);
-    for (int line = 0; line < 2; line++)
-        if (!ga_source_need_line(source, error))
-            return false;
+    if (!ga_source_need_line(source, error) || !skip_title(source, error) ||
+        (source->ended && !ga_source_need_line(source, error)))
+        return false;
     const char *cursor = source->input.line;
     return ga_read_atom_count(source, ga_next_field(&cursor), error) &&
-           ga_source_need_line(source, error) && read_coordinates(source, rst7_layout, error);
+           ga_source_need_row(source, error) && read_coordinates(source, rst7_layout, error);
 }
 
 const struct ga_format ga_rst7_format = {

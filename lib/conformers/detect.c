@@ -3,6 +3,7 @@
 
 #include "lib/base/words.h"
 #include "lib/conformers/source.h"
+#include "lib/files/rows.h"
 
 /* A batch script may print a good deal before a program's banner. */
 enum { BANNER_LINES = 500 };
@@ -42,31 +43,46 @@ static bool is_pdb_atom(const char *line) {
 }
 
 struct clues {
-    long count_line;   /* the first line that is not blank, if it is a lone whole number */
-    bool any_text;     /* whether there has been such a line */
-    bool rst7_count;   /* the second line starts with a whole number */
+    long count_line; /* the first line that is no title, if it is a lone whole number */
+    int texts;       /* lines so far that are neither blank nor comments */
+    bool past_titles;
+    bool rst7_count;   /* the line above, not the first, starts with a whole number */
     bool only_records; /* every line so far could be a PDB record */
 };
 
-static const struct ga_format *format_of_line(const char *line, long number, struct clues *clues) {
-    if (number <= 3 && number > 1 && is_fixed_row(line, 6, 8))
+static const struct ga_format *format_of_line(const char *line, long number,
+                                              const struct clues *clues) {
+    if (number > 1 && clues->texts <= 2 && is_fixed_row(line, 6, 8))
         return &ga_mdcrd_format;
-    if (number == 3 && clues->rst7_count && is_fixed_row(line, 3, 12))
+    if (clues->texts <= 2 && clues->rst7_count && is_fixed_row(line, 3, 12))
         return &ga_rst7_format;
-    if (clues->count_line && number == clues->count_line + 2 && ga_count_words(line) >= 4)
-        return &ga_xyz_format;
     if (is_pdb_atom(line))
         return &ga_pdb_format;
     for (size_t i = 0; i < sizeof banners / sizeof *banners; i++)
         if (strstr(line, banners[i].text))
             return banners[i].format;
-
-    if (!clues->any_text && starts_with_count(line) && ga_count_words(line) == 1)
-        clues->count_line = number;
-    clues->any_text |= ga_trimmed_length(line) > 0;
-    clues->rst7_count |= number == 2 && starts_with_count(line);
-    clues->only_records &= *line >= 'A' && *line <= 'Z';
     return NULL;
+}
+
+/* Alters the line. Returns whether it shows the file to be xyz. */
+static bool gather_clues(struct ga_input *input, struct clues *clues) {
+    const char *line = input->line;
+    long number = input->place.line;
+    clues->only_records &= *line >= 'A' && *line <= 'Z';
+    if (ga_is_empty_row(line) || ga_is_comment(line))
+        return false;
+    clues->texts++;
+    clues->rst7_count = number > 1 && starts_with_count(line);
+    bool is_first = !clues->past_titles && !ga_is_title(line);
+    bool is_atom = clues->count_line && number >= clues->count_line + 2;
+    clues->past_titles |= is_first;
+    if (!is_first && !is_atom)
+        return false;
+    ga_strip_comment(input->line, GA_BLANKS);
+    (void)ga_row_to_words(input);
+    int words = ga_count_words(line);
+    clues->count_line = is_first && words == 1 && starts_with_count(line) ? number : 0;
+    return is_atom && words >= 4;
 }
 
 static bool is_netcdf(struct ga_input *input) {
@@ -87,8 +103,10 @@ const struct ga_format *ga_detect_format(struct ga_input *input, struct ga_error
         const struct ga_format *format = format_of_line(input->line, input->place.line, &clues);
         if (format)
             return format;
+        if (gather_clues(input, &clues))
+            return &ga_xyz_format;
     }
-    if (clues.any_text)
+    if (clues.texts > 0)
         return &ga_table_format;
     (void)GA_FAIL_IN(error, input->place.file, "the file is empty");
     return NULL;

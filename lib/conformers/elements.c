@@ -1,7 +1,8 @@
 #include "lib/conformers/elements.h"
 
-#include <ctype.h>
 #include <stdlib.h>
+
+#include "lib/base/ascii.h"
 
 static const char symbols[][3] = {
     "?",  "H",  "He", "Li", "Be", "B",  "C",  "N",  "O",  "F",  "Ne", "Na", "Mg", "Al", "Si",
@@ -19,7 +20,7 @@ const char *ga_symbol_of_element(int element) {
 
 int ga_element_of_label(struct ga_field label) {
     int letters = 0;
-    while (letters < label.length && isalpha((unsigned char)label.text[letters]))
+    while (letters < label.length && ga_is_letter(label.text[letters]))
         letters++;
     if (letters == 0) {
         char *end = NULL;
@@ -29,8 +30,8 @@ int ga_element_of_label(struct ga_field label) {
     }
     if (letters > 2 || (letters < label.length && label.text[letters] == ':'))
         return 0;
-    int first = toupper((unsigned char)label.text[0]);
-    int second = letters == 2 ? tolower((unsigned char)label.text[1]) : 0;
+    int first = ga_to_upper(label.text[0]);
+    int second = letters == 2 ? ga_to_lower(label.text[1]) : 0;
     for (int element = 1; element <= HEAVIEST; element++)
         if (symbols[element][0] == first && symbols[element][1] == second)
             return element;

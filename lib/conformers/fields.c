@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
@@ -26,7 +25,7 @@ struct ga_field ga_next_token(const char **cursor, const char *separators) {
 }
 
 bool ga_field_is(struct ga_field field, const char *word) {
-    return strncasecmp(field.text, word, (size_t)field.length) == 0 && word[field.length] == '\0';
+    return ga_same_start(field.text, word, (size_t)field.length) && word[field.length] == '\0';
 }
 
 bool ga_field_is_one_of(struct ga_field field, const char *const *words) {

@@ -12,8 +12,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
+#include "lib/base/ascii.h"
 #include "lib/conformers/netcdf_size.h"
 
 // clang-format off
@@ -122,7 +122,7 @@ static bool check_unit(const struct netcdf *nc, struct ga_error *error) {
     if (nc->nc_inq_att(nc->file, nc->variable, "units", NULL, &length) == NC_NOERR &&
         length < sizeof unit)
         nc->nc_get_att_text(nc->file, nc->variable, "units", unit);
-    return strncasecmp(unit, "angstrom", 8) == 0 ||
+    return ga_same_start(unit, "angstrom", 8) ||
            GA_FAIL_IN(error, nc->path,
                       "the units of 'coordinates' are '%s'; the AMBER convention has 'angstrom'",
                       unit);

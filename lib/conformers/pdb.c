@@ -1,7 +1,7 @@
 /* PDB files, with a frame for each MODEL. Columns are those of version 3.3 of the format. */
-#include <ctype.h>
 #include <string.h>
 
+#include "lib/base/ascii.h"
 #include "lib/conformers/elements.h"
 #include "lib/conformers/source.h"
 
@@ -14,7 +14,7 @@ static bool check_name(const struct ga_source *source, int atom, struct ga_error
     memcpy(columns, source->input.line + NAME, NAME_WIDTH);
     const char *cursor = columns;
     struct ga_field name = ga_next_field(&cursor);
-    int initial = toupper((unsigned char)name.text[strspn(name.text, GA_DIGITS)]);
+    int initial = ga_to_upper(name.text[strspn(name.text, GA_DIGITS)]);
     return !initial || initial == *ga_symbol_of_element(expected) ||
            ga_check_element(source->atoms, atom, 0, name, source->input.place, error);
 }
@@ -34,7 +34,7 @@ static bool read_atom(struct ga_source *source, int atom, struct ga_error *error
             return GA_FAIL_AT(error, place, "the coordinates are not in columns 31 to 54");
     }
     struct ga_field symbol = {"", 0};
-    if (length >= ELEMENT + 2 && isalpha((unsigned char)line[ELEMENT + 1])) {
+    if (length >= ELEMENT + 2 && ga_is_letter(line[ELEMENT + 1])) {
         bool one_letter = line[ELEMENT] == ' ';
         symbol = (struct ga_field){line + ELEMENT + one_letter, 2 - one_letter};
     }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/conformers/elements.h"
-#include "lib/files/input.h"
+#include "lib/files/rows.h"
 
 static void close_file(struct ga_source *source) {
     if (source->state && source->format->finish)
@@ -105,13 +105,30 @@ bool ga_source_skip_blanks(struct ga_source *source, struct ga_error *error) {
     return true;
 }
 
-bool ga_source_need_line(struct ga_source *source, struct ga_error *error) {
+bool ga_source_next_row(struct ga_source *source, struct ga_error *error) {
     struct ga_input *input = &source->input;
-    return ga_input_next(input, error) &&
-           (input->line || GA_FAIL_AT(error, input->place,
-                                      "the file ends inside frame %ld; it was cut off, or does "
-                                      "not hold the topology's %d atoms",
-                                      source->frame.number, source->atoms.count));
+    do {
+        if (!ga_input_next(input, error))
+            return false;
+    } while (input->line && (ga_is_empty_row(input->line) || ga_is_comment(input->line)));
+    source->ended = !input->line;
+    return true;
+}
+
+static bool check_frame_goes_on(const struct ga_source *source, struct ga_error *error) {
+    return source->input.line ||
+           GA_FAIL_AT(error, source->input.place,
+                      "the file ends inside frame %ld; it was cut off, or does not hold the "
+                      "topology's %d atoms",
+                      source->frame.number, source->atoms.count);
+}
+
+bool ga_source_need_line(struct ga_source *source, struct ga_error *error) {
+    return ga_input_next(&source->input, error) && check_frame_goes_on(source, error);
+}
+
+bool ga_source_need_row(struct ga_source *source, struct ga_error *error) {
+    return ga_source_next_row(source, error) && check_frame_goes_on(source, error);
 }
 
 bool ga_source_check_whole(const struct ga_source *source, struct ga_field number, int decimals,

@@ -63,8 +63,14 @@ const struct ga_format *ga_detect_format(struct ga_input *input, struct ga_error
 /* Moves to the next line that is not blank, or sets `ended`. */
 GA_CHECKED bool ga_source_skip_blanks(struct ga_source *source, struct ga_error *error);
 
+/* The same, passing # comments and a spreadsheet's empty rows too. */
+GA_CHECKED bool ga_source_next_row(struct ga_source *source, struct ga_error *error);
+
 /* Moves to the next line, which the frame needs. */
 GA_CHECKED bool ga_source_need_line(struct ga_source *source, struct ga_error *error);
+
+/* The same, passing blank lines and comments. */
+GA_CHECKED bool ga_source_need_row(struct ga_source *source, struct ga_error *error);
 
 /* Fails if `number` ends the file without a line ending and has fewer than `decimals`. */
 GA_CHECKED bool ga_source_check_whole(const struct ga_source *source, struct ga_field number,

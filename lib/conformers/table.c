@@ -1,13 +1,13 @@
 /* Energies as a plain list, or as one column of a table that may have a header. */
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
 #include "lib/conformers/source.h"
 #include "lib/files/cells.h"
+#include "lib/files/rows.h"
 
 struct table {
     struct ga_buffer header_text;
@@ -38,43 +38,23 @@ static int count_numbers(const struct ga_cells *cells, int *last) {
     return count;
 }
 
-/* A header holds no number, nor anything that stands in for one. */
-static bool is_header(const char *line) {
-    static const char *const stand_ins[] = {"nan", "-nan", "inf",  "-inf",
-                                            "na",  "n/a",  "none", NULL};
-    for (struct ga_field word; (word = ga_next_token(&line, GA_BLANKS ",;|\"")).length > 0;) {
-        double value = 0;
-        bool garbled_number = ga_count_decimals(word) > 0 && !isalpha((unsigned char)*word.text);
-        if (ga_field_is_one_of(word, stand_ins) || garbled_number || ga_parse_field(word, &value))
-            return false;
-    }
-    return true;
-}
-
 /* Skips comments, and the empty rows that spreadsheets leave. Keeps the last comment, if asked. */
 static bool next_row(struct ga_source *source, struct ga_buffer *comment, struct ga_error *error) {
-    for (;;) {
-        if (!ga_source_skip_blanks(source, error))
-            return false;
-        if (source->ended)
-            return true;
+    while (ga_input_next(&source->input, error)) {
         char *line = source->input.line;
+        source->ended = !line;
+        if (!line)
+            return true;
         const char *remark = ga_text_after(line, "# ");
         if (remark && comment) {
             comment->size = 0;
             ga_buffer_print(comment, "%s", remark);
         }
-        /* A spreadsheet's #N/A or #VALUE! is a bad energy, not a comment. */
-        bool failed_cell = ga_starts_with(line, "#N/A") ||
-                           (ga_count_words(line) == 1 && strpbrk(line, "!?") != NULL);
-        if (ga_starts_with(line, "#") && !failed_cell)
-            continue;
-        char *trailing = strstr(line, " # ");
-        if (trailing)
-            *trailing = '\0';
-        if (line[strspn(line, GA_BLANKS ",;\"")])
+        ga_strip_comment(line, " ");
+        if (!ga_is_comment(line) && !ga_is_empty_row(line))
             return true;
     }
+    return false;
 }
 
 /* Between blanks, "energy (eV)" is one name. */
@@ -88,7 +68,8 @@ static void attach_units(char *header) {
     *out = '\0';
 }
 
-/* A comment above the first row is a header too, if it has a name for each column. */
+/* A comment above the first row is a header too, if it has a name for each column. A line of words
+ * that has not is a title. */
 static bool split_header(struct table *table, bool in_comment, struct ga_place place,
                          struct ga_error *error) {
     char *text = table->header_text.data;
@@ -103,9 +84,13 @@ static bool split_header(struct table *table, bool in_comment, struct ga_place p
         attach_units(text);
     if (!ga_split_cells(&table->header, text, separator))
         return GA_NO_MEMORY(error);
-    if (table->header.count == table->width)
+    ga_trim_cells(&table->header, 0);
+    int names = table->header.count;
+    if (names > table->width && names <= table->row.count)
+        table->width = names; /* the row's last cells are empty */
+    if (names == table->width)
         return true;
-    if (!in_comment)
+    if (!in_comment && names > 1 && separator != ' ')
         return GA_FAIL_AT(error, place,
                           "this row has %d columns but the header has %d; start any title with #, "
                           "and use decimal points",
@@ -117,7 +102,7 @@ static bool split_header(struct table *table, bool in_comment, struct ga_place p
 /* The name may leave out the unit in brackets. */
 static bool has_name(const char *cell, const char *name) {
     size_t length = strlen(name);
-    return strncasecmp(cell, name, length) == 0 &&
+    return ga_same_start(cell, name, length) &&
            strchr("([", cell[length + strspn(cell + length, GA_BLANKS)]);
 }
 
@@ -126,7 +111,7 @@ static int find_columns(struct table *table, const char *name, bool in_part) {
     int count = 0;
     for (int i = 0; i < table->header.count; i++) {
         const char *cell = table->header.items[i];
-        if (in_part ? strcasestr(cell, name) != NULL : has_name(cell, name)) {
+        if (in_part ? ga_find_text(cell, name) != NULL : has_name(cell, name)) {
             table->column = i;
             count++;
         }
@@ -139,7 +124,7 @@ static bool might_be_energy(const struct table *table) {
     if (table->header.count == 0)
         return true;
     const char *name = table->header.items[table->column];
-    return has_name(name, "E") || strcasestr(name, "energy") || ga_unit_in_label(name);
+    return has_name(name, "E") || ga_find_text(name, "energy") || ga_unit_in_label(name);
 }
 
 static bool choose_column(struct table *table, const char *wanted, struct ga_place place,
@@ -177,13 +162,39 @@ static bool split_row(struct ga_source *source, struct ga_error *error) {
     return ga_split_cells(&table->row, source->input.line, table->separator) || GA_NO_MEMORY(error);
 }
 
+/* Splits the first row and the header, which settle the separator and the width. */
+static bool read_shape(struct ga_source *source, bool has_names, struct ga_error *error) {
+    struct table *table = source->state;
+    const struct ga_input *input = &source->input;
+    char row[41];
+    ga_format(row, sizeof row, "%s", input->line);
+    table->separator = ga_find_separator(input->line);
+    bool in_doubt =
+        table->separator == ',' && (!strchr(input->line, '.') || ga_has_decimal_comma(input->line));
+    bool names_have_commas =
+        has_names && !table->header_text.failed && strchr(table->header_text.data, ',');
+    if (!split_row(source, error))
+        return false;
+    struct ga_cells filled = table->row;
+    ga_trim_cells(&filled, 0);
+    table->width = filled.count;
+    table->fewest_decimals = INT32_MAX;
+    if (!split_header(table, !has_names, input->place, error))
+        return false;
+    if (in_doubt && table->width > 1 && (!names_have_commas || table->header.count == 0))
+        return GA_FAIL_AT(error, input->place,
+                          "'%s' may have a decimal comma; use a point, or add a row of names", row);
+    return true;
+}
+
 static bool read_first_row(struct ga_source *source, struct ga_error *error) {
     struct table *table = source->state;
     const struct ga_input *input = &source->input;
     if (!next_row(source, &table->header_text, error))
         return false;
-    bool has_header = !source->ended && is_header(input->line);
-    if (has_header) {
+    int titles = 0;
+    for (; !source->ended && titles < GA_MOST_TITLE_LINES && ga_is_row_of_names(input->line);
+         titles++) {
         table->header_text.size = 0;
         ga_buffer_print(&table->header_text, "%s", input->line);
         if (!next_row(source, NULL, error))
@@ -191,16 +202,9 @@ static bool read_first_row(struct ga_source *source, struct ga_error *error) {
     }
     if (source->ended)
         return true;
-    table->separator = ga_find_separator(input->line);
-    if (table->separator == ',' && !has_header && !strchr(input->line, '.'))
-        return GA_FAIL_AT(error, input->place, "'%.40s' may have a decimal comma; use a point",
-                          input->line);
-    if (!split_row(source, error))
+    if (!read_shape(source, titles > 0, error))
         return false;
-    table->width = table->row.count;
-    table->fewest_decimals = INT32_MAX;
-    if (!split_header(table, !has_header, input->place, error) ||
-        !choose_column(table, source->column, input->place, error))
+    if (!choose_column(table, source->column, input->place, error))
         return false;
     if (table->header.count > 0)
         table->unit = ga_unit_in_label(table->header.items[table->column]);
@@ -212,9 +216,11 @@ static bool read_energy(struct ga_source *source, struct ga_error *error) {
     struct ga_place place = source->input.place;
     struct ga_frame *frame = &source->frame;
     int last = 0;
+    ga_trim_cells(&table->row, table->width);
     if (table->row.count != table->width)
-        return GA_FAIL_AT(error, place, "this row has %d columns, but the first has %d",
-                          table->row.count, table->width);
+        return GA_FAIL_AT(error, place, "this row has %d columns, but the first has %d%s",
+                          table->row.count, table->width,
+                          table->separator == ',' ? "; use no decimal comma" : "");
     if (table->only_number && count_numbers(&table->row, &last) > 1)
         return GA_FAIL_AT(error, place,
                           "this row has more numbers than the first; set `column` to the energy's");

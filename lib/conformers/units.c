@@ -1,8 +1,8 @@
 #include "lib/conformers/units.h"
 
-#include <ctype.h>
 #include <string.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/spelling.h"
 #include "lib/base/words.h"
 
@@ -25,8 +25,8 @@ static enum ga_energy_unit unit_spelt(const char *text, size_t length) {
     char letters[LONGEST_SPELLING + 1] = "";
     size_t count = 0;
     for (size_t i = 0; i < length && count < LONGEST_SPELLING; i++)
-        if (isalpha((unsigned char)text[i]))
-            letters[count++] = (char)tolower((unsigned char)text[i]);
+        if (ga_is_letter(text[i]))
+            letters[count++] = ga_to_lower(text[i]);
     for (enum ga_energy_unit unit = GA_UNIT_HARTREE; unit <= GA_UNIT_FOREIGN; unit++)
         if (ga_find_word(units[unit].spellings, letters) >= 0)
             return unit;
@@ -34,7 +34,7 @@ static enum ga_energy_unit unit_spelt(const char *text, size_t length) {
 }
 
 enum ga_energy_unit ga_unit_spelt(const char *text) {
-    return isalpha((unsigned char)*text) ? unit_spelt(text, strlen(text)) : GA_UNIT_UNSTATED;
+    return ga_is_letter(*text) ? unit_spelt(text, strlen(text)) : GA_UNIT_UNSTATED;
 }
 
 bool ga_parse_energy_unit(const char *text, struct ga_place place, enum ga_energy_unit *unit,

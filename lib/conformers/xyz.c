@@ -2,6 +2,7 @@
 #include "lib/conformers/elements.h"
 #include "lib/conformers/source.h"
 #include "lib/conformers/xyz_comment.h"
+#include "lib/files/rows.h"
 
 static bool read_atom(struct ga_source *source, int atom, struct ga_error *error) {
     struct ga_place place = source->input.place;
@@ -22,6 +23,15 @@ static bool read_atom(struct ga_source *source, int atom, struct ga_error *error
            ga_source_check_whole(source, fields[2], ga_count_decimals(fields[1]), error);
 }
 
+/* Rows are nearly always plain, so they are split only if they cannot be read as they are. */
+static bool read_atom_row(struct ga_source *source, int atom, struct ga_error *error) {
+    if (!ga_source_need_row(source, error))
+        return false;
+    if (*source->input.line != '"' && read_atom(source, atom, error))
+        return true;
+    return ga_input_split_row(&source->input, error) && read_atom(source, atom, error);
+}
+
 static bool read_comment(struct ga_source *source, struct ga_error *error) {
     const struct ga_input *input = &source->input;
     return ga_check_xyz_comment(input->line, input->place, error) &&
@@ -30,21 +40,23 @@ static bool read_comment(struct ga_source *source, struct ga_error *error) {
 }
 
 static bool next_xyz(struct ga_source *source, struct ga_error *error) {
-    const struct ga_input *input = &source->input;
+    struct ga_input *input = &source->input;
     do { /* ORCA's .allxyz files have a ">" between frames */
-        if (!ga_source_skip_blanks(source, error))
+        if (!ga_source_next_row(source, error))
             return false;
-    } while (!source->ended && ga_starts_with(input->line, ">"));
+    } while (!source->ended && (ga_starts_with(input->line, ">") ||
+                                (source->frame.number == 1 && ga_is_title(input->line))));
     if (source->ended)
         return true;
     source->frame.place = input->place;
     source->frame.elements = source->elements;
+    (void)ga_row_to_words(input); /* only the first word counts */
     const char *cursor = input->line;
     if (!ga_read_atom_count(source, ga_next_field(&cursor), error) ||
         !ga_source_need_line(source, error) || !read_comment(source, error))
         return false;
     for (int atom = 0; atom < source->atoms.count; atom++)
-        if (!ga_source_need_line(source, error) || !read_atom(source, atom, error))
+        if (!read_atom_row(source, atom, error))
             return false;
     return true;
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/words.h"
 #include "lib/conformers/fields.h"
 
@@ -17,9 +18,9 @@ static const char *const qualifiers[] = {"free", "gibbs",   "kinetic",   "zero-p
 
 bool ga_check_xyz_comment(const char *comment, struct ga_place place, struct ga_error *error) {
     static const char *const bohr[] = {"bohr", "bohrs", NULL};
-    const char *columns = strcasestr(comment, "Properties=");
-    if (columns && !strcasestr(columns, "=species:S:1:pos:R:3") &&
-        !strcasestr(columns, "=\"species:S:1:pos:R:3"))
+    const char *columns = ga_find_text(comment, "Properties=");
+    if (columns && !ga_find_text(columns, "=species:S:1:pos:R:3") &&
+        !ga_find_text(columns, "=\"species:S:1:pos:R:3"))
         return GA_FAIL_AT(error, place, "Properties must start with species:S:1:pos:R:3");
     for (struct ga_field word; (word = ga_next_token(&comment, SEPARATORS ",")).length > 0;)
         if (ga_field_is_one_of(word, bohr))
@@ -59,7 +60,7 @@ static bool read_bare_energy(const char *comment, struct ga_frame *frame) {
 
 /* ASE writes free_energy beside every energy. */
 static bool might_name_energy(struct ga_field word) {
-    const char *inside = strcasestr(word.text, "energy");
+    const char *inside = ga_find_text(word.text, "energy");
     return ga_field_is_one_of(word, energy_keys) ||
            (inside && inside < word.text + word.length && !ga_field_is(word, "free_energy"));
 }

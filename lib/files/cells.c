@@ -58,3 +58,11 @@ bool ga_split_cells(struct ga_cells *cells, char *line, char separator) {
     }
     return true;
 }
+
+void ga_trim_cells(struct ga_cells *cells, int width) {
+    for (int i = width; width > 0 && i < cells->count; i++)
+        if (*cells->items[i] == '#')
+            cells->count = i;
+    while (cells->count > width && *cells->items[cells->count - 1] == '\0')
+        cells->count--;
+}

@@ -23,4 +23,7 @@ char *ga_cut_cell(char **cursor, char separator);
 /* Alters the line. False if out of memory. */
 GA_CHECKED bool ga_split_cells(struct ga_cells *cells, char *line, char separator);
 
+/* Drops empty cells and a comment from the end, but keeps the first `width` cells. */
+void ga_trim_cells(struct ga_cells *cells, int width);
+
 #endif

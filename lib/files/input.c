@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/words.h"
-
 enum { LONGEST_LINE = 1 << 24 };
 
 bool ga_input_open(struct ga_input *input, const char *path, struct ga_error *error) {
@@ -120,46 +117,10 @@ bool ga_input_next(struct ga_input *input, struct ga_error *error) {
     ending += ending && line[length] == '\r' && line[length + 1] == '\n';
     input->consumed += length + ending;
     line[length] = '\0';
-    if (!input->ascii)
-        length = ga_plain_punctuation(line);
+    size_t plain_length = input->ascii ? length : ga_plain_punctuation(line);
+    input->respelt = plain_length != length;
     input->line = line;
-    input->open_end = ending ? NULL : line + length;
-    return true;
-}
-
-bool ga_is_comment(const char *text) {
-    static const char *const failed_cells[] = {"#N/A",   "#VALUE!", "#DIV/0!", "#REF!",
-                                               "#NAME?", "#NUM!",   "#NULL!"};
-    while (ga_is_blank(*text))
-        text++;
-    text += *text == '"';
-    if (*text != '#')
-        return false;
-    for (size_t i = 0; i < sizeof failed_cells / sizeof *failed_cells; i++)
-        if (strncmp(text, failed_cells[i], strlen(failed_cells[i])) == 0)
-            return false;
-    return true;
-}
-
-static void strip_comment(char *line) {
-    for (char *hash = line; (hash = strchr(hash, '#')) != NULL; hash++) {
-        char *start = hash - (hash > line && hash[-1] == '"');
-        if ((start == line || strchr(GA_BLANKS ",;", start[-1])) && ga_is_comment(start)) {
-            *start = '\0';
-            return;
-        }
-    }
-}
-
-bool ga_input_next_content(struct ga_input *input, struct ga_error *error) {
-    do {
-        if (!ga_input_next(input, error))
-            return false;
-        if (!input->line)
-            return true;
-        strip_comment(input->line);
-        input->line += strspn(input->line, GA_BLANKS);
-    } while (*input->line == '\0');
+    input->open_end = ending ? NULL : line + plain_length;
     return true;
 }
 

@@ -12,6 +12,7 @@ struct ga_input {
     struct ga_place place; /* of the line last read */
     char *line;            /* without its ending; NULL at the end */
     const char *open_end;  /* where that line stops, if it has no ending; else NULL */
+    bool respelt;          /* that line had a typographic sign or space */
 
     struct ga_stream *stream; /* NULL if all the text is in `pending` */
     struct ga_buffer pending; /* as UTF-8 */
@@ -21,8 +22,8 @@ struct ga_input {
     struct ga_buffer undecoded;
     bool ascii; /* so far */
 
-    /* Kept by rows.c. */
-    bool blanks_part_numbers; /* in some row so far; or semicolons do */
+    /* For rows.c. */
+    bool blanks_part_numbers; /* or semicolons do, in some row so far; a reader may preset it */
     bool comma_in_doubt;      /* this row has a comma that could be a decimal one */
 };
 
@@ -39,12 +40,6 @@ const char *ga_input_peek(struct ga_input *input);
 
 /* Moves to the next line, which the caller may alter. LF, CRLF and CR all end a line. */
 GA_CHECKED bool ga_input_next(struct ga_input *input, struct ga_error *error);
-
-/* Moves to the next line that holds more than blanks and a # comment, and strips both. */
-GA_CHECKED bool ga_input_next_content(struct ga_input *input, struct ga_error *error);
-
-/* Whether a # comment starts here, or after blanks and a quote. A spreadsheet's #N/A is none. */
-bool ga_is_comment(const char *text);
 
 /* Reads the rest of the stream. True, with the cause in `error`, if that shows it to be damaged:
  * a flipped bit garbles text long before the gzip checksum that explains it. */

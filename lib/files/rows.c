@@ -3,12 +3,50 @@
 #include <string.h>
 
 #include "lib/base/ascii.h"
-#include "lib/base/words.h"
 #include "lib/files/cells.h"
 
-#define PUNCTUATION GA_BLANKS ",;\""
+bool ga_is_comment(const char *text) {
+    static const char *const failed_cells[] = {"#N/A",   "#VALUE!", "#DIV/0!", "#REF!",
+                                               "#NAME?", "#NUM!",   "#NULL!"};
+    while (ga_is_blank(*text))
+        text++;
+    text += *text == '"';
+    if (*text != '#')
+        return false;
+    for (size_t i = 0; i < sizeof failed_cells / sizeof *failed_cells; i++)
+        if (strncmp(text, failed_cells[i], strlen(failed_cells[i])) == 0)
+            return false;
+    return true;
+}
 
-enum { MOST_TITLE_LINES = 8 };
+void ga_strip_comment(char *line, const char *openers) {
+    for (char *hash = line; (hash = strchr(hash, '#')) != NULL; hash++) {
+        char *start = hash - (hash > line && hash[-1] == '"');
+        if ((start == line || strchr(openers, start[-1])) && ga_is_comment(start)) {
+            *start = '\0';
+            return;
+        }
+    }
+}
+
+bool ga_is_empty_row(const char *line) {
+    while (ga_is_blank(*line) || *line == ',' || *line == ';' || *line == '"')
+        line++;
+    return *line == '\0';
+}
+
+bool ga_input_next_content(struct ga_input *input, struct ga_error *error) {
+    do {
+        if (!ga_input_next(input, error))
+            return false;
+        if (!input->line)
+            return true;
+        while (ga_is_blank(*input->line))
+            input->line++;
+        ga_strip_comment(input->line, GA_BLANKS ",;");
+    } while (ga_is_empty_row(input->line));
+    return true;
+}
 
 static bool opens_number(const char *text) {
     text += *text == '-' || *text == '+';
@@ -29,6 +67,8 @@ static bool is_within_number(const char *line, const char *comma) {
 static bool is_beside_words(const char *line, const char *comma, int step) {
     bool gap = false;
     for (ptrdiff_t at = comma - line + step; at >= 0 && line[at] && line[at] != ','; at += step) {
+        if (line[at] == '"')
+            break;
         if (gap && !ga_is_blank(line[at]))
             return true;
         gap = ga_is_blank(line[at]);
@@ -36,17 +76,29 @@ static bool is_beside_words(const char *line, const char *comma, int step) {
     return false;
 }
 
+/* Returns the next comma within a number, or NULL. */
+static const char *find_doubtful_comma(const char *line, const char *from) {
+    while ((from = strchr(from, ',')) != NULL && !is_within_number(line, from))
+        from++;
+    return from;
+}
+
+bool ga_has_decimal_comma(const char *line) {
+    for (const char *comma = line; (comma = find_doubtful_comma(line, comma)) != NULL; comma++)
+        if (is_beside_words(line, comma, -1) || is_beside_words(line, comma, 1))
+            return true;
+    return false;
+}
+
 /* Commas do not separate in "1,5 2,5", nor in "1,5" below rows such as "2 3". */
 static bool commas_separate(struct ga_input *input) {
     const char *line = input->line;
-    for (const char *comma = line; (comma = strchr(comma, ',')) != NULL; comma++) {
-        if (!is_within_number(line, comma))
-            continue;
-        input->comma_in_doubt = true;
-        if (is_beside_words(line, comma, -1) || is_beside_words(line, comma, 1))
-            return false;
-    }
-    return !input->comma_in_doubt || !input->blanks_part_numbers || strchr(line, '.');
+    const char *comma = find_doubtful_comma(line, line);
+    input->comma_in_doubt = comma != NULL;
+    if (!comma)
+        return true;
+    bool point_elsewhere = strchr(line, '.') && comma[1 + ga_count_digits(comma + 1)] != '.';
+    return !ga_has_decimal_comma(line) && (!input->blanks_part_numbers || point_elsewhere);
 }
 
 static int join_cells(char *line, char separator) {
@@ -94,22 +146,14 @@ bool ga_input_split_row(struct ga_input *input, struct ga_error *error) {
                                     "cell %d is empty; fill it in, or delete its column", empty);
 }
 
-bool ga_is_empty_row(const char *line) {
-    while (ga_is_blank(*line) || *line == ',' || *line == ';' || *line == '"')
-        line++;
-    return *line == '\0';
-}
-
 bool ga_input_next_row(struct ga_input *input, struct ga_error *error) {
-    do {
-        if (!ga_input_next_content(input, error))
-            return false;
-    } while (input->line && ga_is_empty_row(input->line));
-    return !input->line || ga_input_split_row(input, error);
+    return ga_input_next_content(input, error) &&
+           (!input->line || ga_input_split_row(input, error));
 }
 
 const char *ga_row_advice(const struct ga_input *input) {
-    return input->comma_in_doubt ? "; if that is a decimal comma, use a decimal point" : "";
+    return input->comma_in_doubt ? "; write numbers with no decimal comma or thousands separator"
+                                 : "";
 }
 
 /* What programs print where a number is missing. */
@@ -127,8 +171,8 @@ static bool stands_for_number(const char *word, size_t length) {
 static int count_title_numbers(const char *line) {
     int words = 0;
     int numbers = 0;
-    for (size_t length; *(line += strspn(line, PUNCTUATION "|")); line += length, words++) {
-        length = strcspn(line, PUNCTUATION "|");
+    for (size_t length; *(line += strspn(line, GA_PUNCTUATION "|")); line += length, words++) {
+        length = strcspn(line, GA_PUNCTUATION "|");
         const char *point = memchr(line, '.', length);
         bool decimal = point && ga_is_digit(point[1]) && !ga_is_letter(*line);
         if (decimal || stands_for_number(line, length) || (words == 0 && opens_number(line)))
@@ -146,17 +190,26 @@ bool ga_is_row_of_names(const char *line) {
     return count_title_numbers(line) == 0;
 }
 
-bool ga_input_skip_titles(struct ga_input *input, bool (*is_data)(const char *row),
+void ga_note_title(const struct ga_input *input, struct ga_buffer *notes) {
+    struct ga_error note;
+    ga_error_set(&note, input->place, "ignored '%.40s' as a title", input->line);
+    if (notes)
+        ga_buffer_print(notes, "%s\n", note.message);
+}
+
+bool ga_input_skip_titles(struct ga_input *input, bool (*is_data)(const char *line),
                           struct ga_buffer *notes, struct ga_error *error) {
-    for (int count = 0; count < MOST_TITLE_LINES; count++) {
-        if (!input->line || !ga_is_title(input->line) || (is_data && is_data(input->line)))
-            break;
-        struct ga_error note;
-        ga_error_set(&note, input->place, "ignored '%.40s' as a title", input->line);
-        if (notes)
-            ga_buffer_print(notes, "%s\n", note.message);
-        if (!ga_input_next_row(input, error))
-            return false;
+    for (int titles = 0; ga_input_next_content(input, error); titles++) {
+        if (!input->line || titles == GA_MOST_TITLE_LINES || !ga_is_title(input->line) ||
+            (is_data && is_data(input->line + strspn(input->line, GA_PUNCTUATION))))
+            return true;
+        ga_note_title(input, notes);
     }
-    return true;
+    return false;
+}
+
+bool ga_input_first_row(struct ga_input *input, bool (*is_data)(const char *line),
+                        struct ga_buffer *notes, struct ga_error *error) {
+    return ga_input_skip_titles(input, is_data, notes, error) &&
+           (!input->line || ga_input_split_row(input, error));
 }

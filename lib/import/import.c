@@ -2,16 +2,25 @@
 
 #include <stdlib.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/name_list.h"
+#include "lib/base/utf8.h"
 #include "lib/base/words.h"
+#include "lib/files/rows.h"
 #include "lib/import/readers.h"
 
 static const size_t largest_file = (size_t)16 << 30;
 
+/* By more than a byte-order mark, which a float may start with, and text may lack. */
 static bool is_utf16(const struct ga_buffer *contents) {
-    const char *bytes = contents->data;
-    return contents->size >= 4 && ((memcmp(bytes, "\xFF\xFE", 2) == 0 && bytes[3] == '\0') ||
-                                   (memcmp(bytes, "\xFE\xFF", 2) == 0 && bytes[2] == '\0'));
+    size_t first = ga_encoding_of(contents) == GA_UTF8 ? 0 : 1;
+    size_t units = contents->size < 512 ? contents->size / 2 : 256;
+    size_t plain[2] = {0}; /* by byte order */
+    for (size_t i = first; i < units; i++)
+        for (size_t low = 0; low < 2; low++)
+            plain[low] +=
+                contents->data[2 * i + !low] == '\0' && contents->data[2 * i + low] >= '\t';
+    return 2 * plain[0] > units - first || 2 * plain[1] > units - first;
 }
 
 /* A few floats may lack control characters, but then they lack line endings too. Text with a stray
@@ -19,27 +28,29 @@ static bool is_utf16(const struct ga_buffer *contents) {
 static bool is_binary(const struct ga_buffer *contents) {
     size_t sample = contents->size < 512 ? contents->size : 512;
     size_t controls = 0;
-    size_t beyond_ascii = 0;
+    size_t strays = 0;
     for (size_t i = 0; i < sample; i++) {
         unsigned char byte = (unsigned char)contents->data[i];
         controls += byte < ' ' && byte != '\t' && byte != '\r' && byte != '\n';
-        beyond_ascii += byte > 127;
+        size_t length = ga_utf8_length(contents->data + i);
+        strays += byte > 127 && length == 0;
+        i += length > 0 ? length - 1 : 0;
     }
-    return 16 * (controls + beyond_ascii) > sample &&
-           (controls > 0 || !strpbrk(contents->data, "\r\n"));
+    return 16 * (controls + strays) > sample && (controls > 0 || !strpbrk(contents->data, "\r\n"));
 }
 
 static bool opens_with_numbers(const char *text) {
-    while (*(text += strspn(text, GA_BLANKS "\r\n")) == '#')
+    while (*(text += strspn(text, GA_PUNCTUATION "\r\n")) == '#')
         text += strcspn(text, "\r\n");
-    size_t length = strcspn(text, "\r\n");
-    return length > 0 && strspn(text, GA_BLANKS "0123456789+-.,eE") >= length;
+    char start[256];
+    ga_format(start, sizeof start, "%.*s", (int)strcspn(text, "#\r\n"), text);
+    size_t length = ga_plain_punctuation(start);
+    size_t numeric = strspn(start, GA_PUNCTUATION "0123456789+-.eEdD");
+    return numeric > 0 && (numeric == length || numeric >= sizeof start / 4);
 }
 
 static enum ga_import_format guess_format(const struct ga_problem *problem,
                                           const struct ga_buffer *contents) {
-    if (is_utf16(contents)) /* which the reader of lines explains */
-        return GA_IMPORT_TABLE;
     const char *text = contents->data;
     if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
         text += 3;
@@ -47,7 +58,7 @@ static enum ga_import_format guess_format(const struct ga_problem *problem,
         return GA_IMPORT_RESULT;
     if (problem->kind->genome != GA_REALS)
         return GA_IMPORT_TABLE;
-    if (is_binary(contents))
+    if (is_binary(contents) && !is_utf16(contents))
         return GA_IMPORT_GENA;
     return opens_with_numbers(text) ? GA_IMPORT_RAGTAG : GA_IMPORT_TABLE;
 }
@@ -120,6 +131,20 @@ static void drop_fixed_genes(struct ga_imported *imported, const struct ga_probl
                 *to++ = *from;
 }
 
+/* A pipe cannot be read again once its format is known. */
+static bool read_whole(struct ga_input *input, const char *path, enum ga_import_format format,
+                       struct ga_error *error) {
+    struct ga_buffer bytes = {0};
+    if (!ga_read_file(path, largest_file, &bytes, error))
+        return false;
+    *input =
+        (struct ga_input){.place = {ga_input_name(path), 0}, .pending = bytes, .drained = true};
+    bool may_be_floats = format == GA_IMPORT_GENA ||
+                         (format == GA_IMPORT_AUTO && is_binary(&bytes) && !is_utf16(&bytes));
+    return (may_be_floats || ga_input_adopt(input, input->place.file, &bytes, error)) &&
+           (input->pending.size > 0 || GA_FAIL_IN(error, input->place.file, "the file is empty"));
+}
+
 bool ga_import(struct ga_imported *imported, const char *path, enum ga_import_format format,
                const struct ga_problem *problem, struct ga_buffer *notes, struct ga_error *error) {
     return ga_import_with_state(imported, path, format, problem, NULL, notes, error);
@@ -130,17 +155,11 @@ bool ga_import_with_state(struct ga_imported *imported, const char *path,
                           const struct ga_state_part *state, struct ga_buffer *notes,
                           struct ga_error *error) {
     *imported = (struct ga_imported){0};
-    /* Read whole, since a pipe cannot be read again once its format is known. */
-    struct ga_importer importer = {problem,
-                                   ga_layout_of(problem, state),
-                                   {.place = {ga_input_name(path), 0}, .drained = true},
-                                   imported,
-                                   notes};
-    struct ga_buffer *contents = &importer.input.pending;
-    bool ok = ga_read_file(path, largest_file, contents, error) &&
-              (contents->size > 0 || GA_FAIL_IN(error, ga_input_name(path), "the file is empty"));
+    struct ga_importer importer = {problem, ga_layout_of(problem, state), .imported = imported,
+                                   .notes = notes};
+    bool ok = read_whole(&importer.input, path, format, error);
     if (ok && format == GA_IMPORT_AUTO)
-        format = guess_format(problem, contents);
+        format = guess_format(problem, &importer.input.pending);
     ok = ok && check_format(&importer, format, error) && readers[format].read(&importer, error) &&
          note_matches(&importer, format, error);
     if (ok)

@@ -20,7 +20,7 @@ static bool fail_on_cell(const struct ga_importer *importer, const char *text, i
     ga_error_set(error, importer->input.place, "column %d (%s) is '%.40s', not ", column + 1, name,
                  text);
     ga_describe_cell(&importer->layout, cell, error);
-    ga_error_add(error, "%s", strchr(text, ',') ? "; use a decimal point" : ga_number_advice(text));
+    ga_error_add(error, "%s", ga_number_advice(text));
     return false;
 }
 

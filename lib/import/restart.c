@@ -1,5 +1,5 @@
 /* genA's and RAGTAG's restart files: every gene in order, with no names. */
-#include "lib/base/words.h"
+#include "lib/files/rows.h"
 #include "lib/import/readers.h"
 
 bool ga_import_gena(struct ga_importer *importer, struct ga_error *error) {
@@ -40,8 +40,8 @@ static bool read_ragtag_row(struct ga_importer *importer, struct ga_error *error
     if (found != genes)
         return GA_FAIL_AT(error, importer->input.place,
                           "expected the %d genes of a RAGTAG restart file but found %d columns; "
-                          "give one written for this training file, or add a row of column names",
-                          genes, found);
+                          "give one written for this training file, or add a row of column names%s",
+                          genes, found, ga_row_advice(&importer->input));
     if (!ga_importer_add_row(importer))
         return GA_NO_MEMORY(error);
     for (int g = 0; g < genes; g++)
@@ -50,17 +50,25 @@ static bool read_ragtag_row(struct ga_importer *importer, struct ga_error *error
     return true;
 }
 
-/* After an empty line, RAGTAG repeats its individuals with a column for each label. */
+/* After five empty lines, RAGTAG repeats its individuals with a column for each label. Fewer end
+ * the rows only if wider ones follow. */
 bool ga_import_ragtag(struct ga_importer *importer, struct ga_error *error) {
+    enum { GAP_BEFORE_REPEAT = 5 };
     struct ga_input *input = &importer->input;
-    while (ga_input_next(input, error)) {
-        if (!input->line)
+    for (int gap = 0; ga_input_next(input, error);) {
+        if (!input->line || gap == GAP_BEFORE_REPEAT)
             return true;
-        char first = input->line[strspn(input->line, GA_BLANKS)];
-        if (first == '\0' && importer->imported->rows > 0)
-            return true;
-        if (first != '\0' && first != '#' && !read_ragtag_row(importer, error))
+        gap += ga_is_empty_row(input->line) && importer->imported->rows > 0;
+        ga_strip_comment(input->line, GA_BLANKS ",;");
+        if (ga_is_empty_row(input->line))
+            continue;
+        if (!ga_input_split_row(input, error))
             return false;
+        if (gap > 0 && ga_count_words(input->line) > importer->problem->declared_genes)
+            return true;
+        if (!read_ragtag_row(importer, error))
+            return false;
+        gap = 0;
     }
     return false;
 }

@@ -1,12 +1,13 @@
 /* A table with named columns: a population file, or what a filter or spreadsheet left of one. */
 #include <limits.h>
 #include <stdlib.h>
-#include <strings.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/name_list.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
 #include "lib/files/cells.h"
+#include "lib/files/rows.h"
 #include "lib/import/readers.h"
 
 enum { NO_COLUMN = -1 };
@@ -17,6 +18,7 @@ struct table {
     char *names;           /* the row of names, as written */
     char separator;
     int width;
+    int tabs; /* in the row of names, where empty cells may follow the last */
     int island_column;
     int *columns; /* by declared gene, then by cell of the state */
     bool has_state;
@@ -40,7 +42,8 @@ static bool next_line(struct table *table, struct ga_error *error) {
             table->awaits_checksum = true;
         if (starts_with(text, "# checksum:"))
             table->awaits_checksum = false;
-        if (*text != '#' && text[strspn(text, GA_BLANKS "\",;")] &&
+        ga_strip_comment(input->line, " ");
+        if (!ga_is_comment(input->line) && !ga_is_empty_row(input->line) &&
             !(table->names && strcmp(table->names, input->line) == 0))
             return true;
     }
@@ -53,6 +56,13 @@ static bool names_a_gene(const struct table *table) {
         if (problem->kind->find_gene(problem, table->cells.items[i]) >= 0)
             return true;
     return false;
+}
+
+static int count_tabs(const char *line) {
+    int tabs = 0;
+    for (; *line; line++)
+        tabs += *line == '\t';
+    return tabs;
 }
 
 /* The row of names is the first that names a gene; a title may stand above it. */
@@ -72,6 +82,8 @@ static bool find_names(struct table *table, struct ga_error *error) {
         bool ok = names && ga_split_cells(&table->cells, input->line, table->separator);
         if (ok && names_a_gene(table)) {
             table->names = names;
+            table->tabs = count_tabs(names);
+            ga_trim_cells(&table->cells, 0);
             table->width = table->cells.count;
             if (first.line != input->place.line)
                 ga_buffer_print(table->importer->notes,
@@ -122,7 +134,7 @@ static bool match_columns(struct table *table, struct ga_error *error) {
             ok = claim(table, &table->columns[problem->declared_genes + cell - problem->genes],
                        column, ga_cell_name(&importer->layout, problem, cell).text, &passed_over,
                        error);
-        else if (strcasecmp(name, "island") == 0)
+        else if (ga_same_word(name, "island"))
             ok = claim(table, &table->island_column, column, name, &passed_over, error);
         else if (*name)
             ga_name_list_add(&ignored, name);
@@ -136,18 +148,15 @@ static bool match_columns(struct table *table, struct ga_error *error) {
 
 /* awk joins the cells of a row that it changed with blanks, and people type either. */
 static char separator_of_row(const struct table *table, const char *line) {
-    int tabs = 0;
-    for (; *line; line++)
-        tabs += *line == '\t';
-    if (table->separator == '\t' && tabs + 1 != table->width)
-        return ' ';
-    return table->separator;
+    int tabs = count_tabs(line);
+    return table->separator == '\t' && tabs + 1 != table->width && tabs != table->tabs
+               ? ' '
+               : table->separator;
 }
 
-static bool check_width(const struct table *table, struct ga_error *error) {
+static bool check_width(struct table *table, struct ga_error *error) {
+    ga_trim_cells(&table->cells, table->width);
     int count = table->cells.count;
-    while (count > table->width && *table->cells.items[count - 1] == '\0')
-        count--;
     if (count < table->width)
         return FAIL(table, error, "column %d is missing: the row of names has %d", count + 1,
                     table->width);

@@ -2,14 +2,15 @@
 
 #include <string.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/job/values.h"
 
 static bool read_restraint(struct ga_goal *goal, const struct ga_yaml *item,
                            struct ga_error *error) {
     const char *text = item->kind == GA_YAML_SCALAR ? item->text : "";
-    goal->auto_restraint = strcmp(text, "auto") == 0;
-    if (goal->auto_restraint || strcmp(text, "none") == 0 ||
+    goal->auto_restraint = ga_same_word(text, "auto");
+    if (goal->auto_restraint || ga_same_word(text, "none") ||
         (!item->quoted && ga_parse_real(text, &goal->restraint) && goal->restraint >= 0 &&
          goal->restraint <= GA_STRONGEST_RESTRAINT))
         return true;

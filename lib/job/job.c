@@ -2,10 +2,12 @@
 
 #include <stdio.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/files/input.h"
 #include "lib/files/paths.h"
+#include "lib/files/rows.h"
+#include "lib/job/document.h"
 #include "lib/job/pairing.h"
 #include "lib/job/values.h"
 
@@ -64,17 +66,13 @@ static bool read_job(struct ga_job *job, const char *path, const struct ga_probl
     if (ga_is_training_file(path))
         return GA_FAIL_IN(error, path, "this is a %s file, not a job; give it as the input",
                           is_named_as_tsplib(path) ? "TSPLIB" : "training");
-    struct ga_buffer text = {0};
-    bool ok = ga_read_file(path, LARGEST_JOB, &text, error) &&
-              ga_yaml_parse(&text, ga_input_name(path), root, error) &&
-              ga_settings_read(&job->settings, root, problem, error) &&
-              ga_goal_read(&job->goal, root, error) &&
-              ga_read_path_value(ga_yaml_find(root, "input"), job->input, error) &&
-              check_problem_is_named(job, error) &&
-              ga_read_path_value(ga_yaml_find(root, "start"), job->start, error) &&
-              read_fixed_key(job, ga_yaml_find(root, "fixed"), error);
-    ga_buffer_free(&text);
-    return ok;
+    return ga_read_job_document(path, LARGEST_JOB, root, error) &&
+           ga_settings_read(&job->settings, root, problem, error) &&
+           ga_goal_read(&job->goal, root, error) &&
+           ga_read_path_value(ga_yaml_find(root, "input"), job->input, error) &&
+           check_problem_is_named(job, error) &&
+           ga_read_path_value(ga_yaml_find(root, "start"), job->start, error) &&
+           read_fixed_key(job, ga_yaml_find(root, "fixed"), error);
 }
 
 bool ga_job_read(struct ga_job *job, const char *path, struct ga_error *error) {
@@ -155,6 +153,18 @@ static bool opens_settings(const char *line) {
     return strchr("{[%", line[0]) || strpbrk(line, ":=");
 }
 
+/* A title may hold a colon, but no line of a job starts as -chi1 does. */
+static bool declares_below_title(struct ga_input *input) {
+    struct ga_error ignored;
+    for (int i = 0;
+         i < GA_MOST_TITLE_LINES && ga_input_next_content(input, &ignored) && input->line; i++) {
+        const char *line = input->line + (*input->line == '"');
+        if (*line == '-' && ga_is_letter(line[1]) && !strchr(line, ':'))
+            return true;
+    }
+    return false;
+}
+
 bool ga_is_training_file(const char *path) {
     static const char *const job_suffixes[] = {".yaml", ".yml", ".json", NULL};
     const char *suffix = strrchr(path, '.');
@@ -166,7 +176,7 @@ bool ga_is_training_file(const char *path) {
     struct ga_error ignored; /* whoever reads the file next reports it */
     bool training = ga_input_open(&input, path, &ignored) &&
                     ga_input_next_content(&input, &ignored) && input.line &&
-                    !opens_settings(input.line);
+                    (!opens_settings(input.line) || declares_below_title(&input));
     ga_input_close(&input);
     return training;
 }

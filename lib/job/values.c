@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/spelling.h"
 #include "lib/base/words.h"
@@ -20,6 +21,10 @@ bool ga_fail_on_value(const struct ga_yaml *item, struct ga_error *error) {
         ga_error_add(error, ", not a %s", item->kind == GA_YAML_MAP ? "map" : "list");
     else
         ga_error_add(error, ", not %s'%.60s'", item->quoted ? "the quoted text " : "", item->text);
+    double number = 0;
+    if (item->kind == GA_YAML_SCALAR && strpbrk(item->text, "0123456789") &&
+        !ga_parse_real(item->text, &number))
+        ga_error_add(error, "%s", ga_number_advice(item->text));
     return false;
 }
 
@@ -57,8 +62,8 @@ bool ga_read_count_value(const struct ga_yaml *item, int least, int most, int *v
 
 bool ga_parse_flag(const struct ga_yaml *item, bool *value) {
     const char *text = is_bare(item) ? item->text : "";
-    *value = strcasecmp(text, "true") == 0;
-    return *value || strcasecmp(text, "false") == 0;
+    *value = ga_same_word(text, "true");
+    return *value || ga_same_word(text, "false");
 }
 
 bool ga_read_choice_value(const struct ga_yaml *item, const char *const *choices, int *value,

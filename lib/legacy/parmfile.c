@@ -2,12 +2,12 @@
 
 #include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/spelling.h"
 #include "lib/base/words.h"
-#include "lib/files/input.h"
+#include "lib/files/rows.h"
 #include "lib/job/settings.h"
 
 struct key {
@@ -52,8 +52,10 @@ struct reader {
     struct ga_buffer *notes;
     struct ga_error *error;
     struct ga_buffer seen; /* "\nKEY=" for each key so far, known or not */
+    struct ga_place title; /* the first, if there is one */
 };
 
+#define EXPECTED_SETTING "expected key=value, as in pSize=2000, but found "
 #define FAIL(reader, ...) GA_FAIL_AT((reader)->error, (reader)->input.place, __VA_ARGS__)
 
 int ga_parm_count(const struct ga_parmfile *parmfile, enum ga_parm parm) {
@@ -64,25 +66,20 @@ void ga_parm_warn(struct ga_buffer *notes, struct ga_place place, const char *fo
     char text[256];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    ga_format_list(text, sizeof text, format, arguments);
     va_end(arguments);
     struct ga_error warning;
     ga_error_set(&warning, place, "%s", text);
     ga_buffer_print(notes, "warning: %s\n", warning.message);
 }
 
-static char *trim(char *text) {
-    text += strspn(text, GA_BLANKS);
-    size_t length = strlen(text);
-    while (length > 0 && strchr(GA_BLANKS, text[length - 1]))
-        text[--length] = '\0';
-    return text;
-}
-
-static bool is_plain_ascii(const char *text) {
-    while (*text && (unsigned char)*text <= 127)
-        text++;
-    return *text == '\0';
+/* GA_PARM_COUNT if there is none. */
+static int find_key(const char *name, size_t length) {
+    int parm = 0;
+    while (parm < GA_PARM_COUNT &&
+           !(strlen(keys[parm].name) == length && ga_same_start(keys[parm].name, name, length)))
+        parm++;
+    return parm;
 }
 
 static void warn_of_unknown_key(const struct reader *reader, const char *name) {
@@ -92,7 +89,7 @@ static void warn_of_unknown_key(const struct reader *reader, const char *name) {
         if (ga_guess_try(&guess, keys[i].name))
             ga_error_set(&advice, (struct ga_place){0}, "did you mean '%s'?", guess.word);
     ga_parm_warn(reader->notes, reader->input.place, "unknown key '%.60s' is ignored; %s", name,
-                 name[0] == '#' ? "a comment starts with ;" : advice.message);
+                 advice.message);
 }
 
 static bool read_value(struct reader *reader, int parm, const char *text) {
@@ -103,7 +100,7 @@ static bool read_value(struct reader *reader, int parm, const char *text) {
         value < key->least || value > key->most)
         return FAIL(reader, "%s must be a %s from %.16g to %.16g, not '%.60s'%s", key->name,
                     key->whole ? "whole number, in digits," : "number", key->least, key->most, text,
-                    strchr(text, '#') ? "; a comment starts with ;" : "");
+                    ga_number_advice(text));
     reader->parmfile->values[parm] = value + 0.0; /* never -0 */
     reader->parmfile->places[parm] = reader->input.place;
     return true;
@@ -115,19 +112,21 @@ static bool check_first_use(struct reader *reader, const char *name) {
     ga_buffer_print(seen, "\n%s=", name);
     if (seen->failed)
         return GA_NO_MEMORY(reader->error);
-    return strstr(seen->data, seen->data + start) == seen->data + start ||
+    return ga_find_text(seen->data, seen->data + start) == seen->data + start ||
            FAIL(reader, "%.60s is already set above; remove one, or put ; before it", name);
 }
 
 static bool read_setting(struct reader *reader, const char *name, const char *value) {
-    int parm = 0;
-    while (parm < GA_PARM_COUNT && strcmp(keys[parm].name, name) != 0)
-        parm++;
+    int parm = find_key(name, strlen(name));
     if (parm == GA_PARM_COUNT) {
         if (ga_find_word(idle_keys, name) < 0)
             warn_of_unknown_key(reader, name);
         return true;
     }
+    if (strcmp(name, keys[parm].name) != 0)
+        ga_parm_warn(reader->notes, reader->input.place,
+                     "'%s' is read as '%s', though genA and RAGTAG would ignore it", name,
+                     keys[parm].name);
     if (!isnan(reader->parmfile->values[parm]))
         return read_value(reader, parm, value);
     ga_parm_warn(reader->notes, reader->input.place, "%s is ignored: it is %s", name,
@@ -136,20 +135,44 @@ static bool read_setting(struct reader *reader, const char *name, const char *va
     return true;
 }
 
-static bool read_line(struct reader *reader, char *line) {
-    line[strcspn(line, ";")] = '\0';
-    line = trim(line);
-    if (*line == '\0')
+static bool opens_with_key(const char *line) {
+    line += strspn(line, GA_BLANKS "\"");
+    return find_key(line, strcspn(line, GA_PUNCTUATION)) < GA_PARM_COUNT;
+}
+
+/* A semicolon starts a comment, unless it parts a key's cell from its value's. */
+static void strip_remark(char *line) {
+    size_t length = strcspn(line, ";");
+    if (memchr(line, '=', length) || !opens_with_key(line))
+        line[length] = '\0';
+}
+
+static bool read_line(struct reader *reader) {
+    struct ga_input *input = &reader->input;
+    char *line = input->line;
+    strip_remark(line);
+    if (ga_is_empty_row(line))
         return true;
-    char *equals = strchr(line, '=');
-    if (!equals || equals == line)
-        return FAIL(reader, "expected key=value, as in pSize=2000, but found '%.60s'%s", line,
-                    line[0] == '#' ? "; a comment starts with ;" : "");
-    *equals = '\0';
-    const char *name = trim(line);
-    if (name[0] != '#' && !is_plain_ascii(name))
+    bool keyed = opens_with_key(line);
+    if (reader->seen.size == 0 && !keyed && !strchr(line, '=') && ga_is_title(line)) {
+        ga_note_title(input, reader->notes);
+        if (reader->title.line == 0)
+            reader->title = input->place;
+        return true;
+    }
+    input->blanks_part_numbers = true; /* a value is one number, so 0,01 is never two */
+    if (!ga_input_split_row(input, reader->error))
+        return false;
+    char *divide = strchr(line, '=');
+    if (!divide && keyed)
+        divide = strpbrk(line, GA_BLANKS);
+    if (!divide || divide == line)
+        return FAIL(reader, EXPECTED_SETTING "'%.60s'", line);
+    *divide = '\0';
+    const char *name = ga_trim(line);
+    if (!ga_is_ascii(name, strlen(name)))
         return FAIL(reader, "the key '%.60s' is not plain ASCII; retype it", name);
-    return check_first_use(reader, name) && read_setting(reader, name, trim(equals + 1));
+    return check_first_use(reader, name) && read_setting(reader, name, ga_trim(divide + 1));
 }
 
 /* genA took 1 for whatever was left out, which is seldom what was meant. */
@@ -173,9 +196,12 @@ bool ga_parmfile_read(struct ga_parmfile *parmfile, const char *path, enum ga_co
     if (!path)
         return true;
     struct reader reader = {.parmfile = parmfile, .notes = notes, .error = error};
-    bool ok = ga_input_open(&reader.input, path, error) && ga_input_next(&reader.input, error);
-    while (ok && reader.input.line)
-        ok = read_line(&reader, reader.input.line) && ga_input_next(&reader.input, error);
+    struct ga_input *input = &reader.input;
+    bool ok = ga_input_open(input, path, error) && ga_input_next_content(input, error);
+    while (ok && input->line)
+        ok = read_line(&reader) && ga_input_next_content(input, error);
+    if (ok && reader.seen.size == 0 && reader.title.line > 0)
+        ok = GA_FAIL_AT(error, reader.title, EXPECTED_SETTING "only other text");
     if (ok && reader.seen.size == 0)
         ga_parm_warn(notes, parmfile->places[0], "no key is set here, so each has its default");
     ga_input_close(&reader.input);

@@ -2,9 +2,10 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "lib/base/ascii.h"
 
 static const double largest_plain = 1e7;
 static const double smallest_plain = 1e-3;
@@ -18,7 +19,7 @@ static void append(struct ga_numeral *numeral, const char *text) {
 static struct ga_numeral scientific(double value, int digits) {
     static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
     char plain[32];
-    snprintf(plain, sizeof plain, "%.*e", digits - 1, fabs(value));
+    ga_format(plain, sizeof plain, "%.*e", digits - 1, fabs(value));
     char *exponent = plain + strcspn(plain, "e");
     *exponent++ = '\0';
     struct ga_numeral numeral = {0};
@@ -39,7 +40,7 @@ struct ga_numeral ga_fixed(double value, int decimals) {
     if (fabs(value) >= largest_plain)
         return scientific(value, 3);
     char plain[32];
-    snprintf(plain, sizeof plain, "%.*f", decimals, fabs(value));
+    ga_format(plain, sizeof plain, "%.*f", decimals, fabs(value));
     struct ga_numeral numeral = {0};
     append(&numeral, value < 0 && strpbrk(plain, "123456789") ? "−" : "");
     append(&numeral, plain);
@@ -53,14 +54,14 @@ struct ga_numeral ga_significant(double value, int digits) {
     if (size < smallest_plain || size >= largest_plain)
         return scientific(value, digits);
     char rounded[32];
-    snprintf(rounded, sizeof rounded, "%.*e", digits - 1, size);
+    ga_format(rounded, sizeof rounded, "%.*e", digits - 1, size);
     int decimals = digits - 1 - (int)strtol(rounded + strcspn(rounded, "e") + 1, NULL, 10);
     return ga_fixed(value, decimals > 0 ? decimals : 0);
 }
 
 struct ga_numeral ga_grouped(int64_t count) {
     char plain[24];
-    int length = snprintf(plain, sizeof plain, "%" PRId64, count);
+    int length = ga_format(plain, sizeof plain, "%" PRId64, count);
     struct ga_numeral numeral = {0};
     char *end = numeral.text;
     for (int i = 0; i < length; i++) {

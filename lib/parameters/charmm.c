@@ -1,9 +1,9 @@
 /* CHARMM ignores case, and has other uses for * and +. Atom types are spelled as ParmEd spells them
  * when it converts an AMBER force field. */
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/base/ascii.h"
 #include "lib/parameters/formats.h"
 
 /* Some readers replace only the periodicities that a later file lists, so these are all listed. */
@@ -29,7 +29,7 @@ static struct spelling spell(const char *name) {
     char whole[16] = "";
     bool has_lower_case = false;
     for (; *name; name++) {
-        char letter[] = {(char)toupper((unsigned char)*name), '\0'};
+        char letter[] = {ga_to_upper(*name), '\0'};
         has_lower_case |= letter[0] != *name;
         if (*name == '+')
             letter[0] = 'P';

@@ -3,8 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
+#include "lib/files/cells.h"
+#include "lib/files/rows.h"
 #include "lib/population/own_rows.h"
 
 enum { LARGEST_HEADER = 1 << 29 };
@@ -18,8 +21,9 @@ static void add_to_checksum(struct ga_population_reader *reader) {
     reader->checksum = ga_crc32(ga_crc32(reader->checksum, line, strlen(line)), "\n", 1);
 }
 
-static bool is_blank(const char *line) {
-    return line[strspn(line, GA_BLANKS)] == '\0';
+static bool is_row(const char *line) {
+    line += strspn(line, GA_PUNCTUATION);
+    return *line && !ga_is_comment(line);
 }
 
 static bool advance(struct ga_population_reader *reader, struct ga_error *error) {
@@ -37,24 +41,60 @@ static bool explain_failure(struct ga_population_reader *reader, struct ga_error
     return false;
 }
 
+/* What follows the mark, if the line is the first of a population; else NULL. */
+static const char *after_first_line(const char *line) {
+    size_t length = strlen(GA_POPULATION_FIRST_LINE);
+    line += *line == '"';
+    return strncmp(line, GA_POPULATION_FIRST_LINE, length) == 0 && !is_row(line + length)
+               ? line + length
+               : NULL;
+}
+
+static bool pass_titles(struct ga_population_reader *reader, struct ga_error *error) {
+    struct ga_input *input = &reader->input;
+    for (int titles = 0;; titles++) {
+        if (!(titles == 0 ? advance(reader, error) : ga_input_next(input, error)))
+            return false;
+        const char *line = input->line;
+        if (!line)
+            break;
+        if (after_first_line(line))
+            return true;
+        if (titles == GA_MOST_TITLE_LINES || (is_row(line) && !ga_is_title(line)))
+            break;
+    }
+    return GA_FAIL_AT(
+        error, ((struct ga_place){input->place.file, 1}),
+        "not a population file: one starts with '" GA_POPULATION_FIRST_LINE
+        "', and an edit must keep all its # lines; 'ga-pop import' reads a table without them");
+}
+
+/* Only "# key: value" and what continues it carry YAML; "# a note" and "## a: note" do not. A
+ * spreadsheet quotes such lines, and pads them with empty cells. */
+static const char *yaml_in(char *line, bool padded) {
+    char *cursor = line;
+    if (*line == '"')
+        line = ga_cut_cell(&cursor, ga_find_separator(line));
+    for (size_t length = strlen(line); padded && length > 0 && strchr(",;\t", line[length - 1]);)
+        line[--length] = '\0';
+    if (strncmp(line, "# ", 2) != 0 || (ga_is_letter(line[2]) && !strchr(line, ':')))
+        return "";
+    return line + 2;
+}
+
 static bool collect_header(struct ga_population_reader *reader, struct ga_buffer *yaml,
                            struct ga_error *error) {
     struct ga_input *input = &reader->input;
-    if (!advance(reader, error))
+    if (!pass_titles(reader, error))
         return false;
-    size_t length = strlen(GA_POPULATION_FIRST_LINE);
-    if (strncmp(input->line, GA_POPULATION_FIRST_LINE, length) != 0 ||
-        !is_blank(input->line + length))
-        return FAIL(
-            reader, error,
-            "not a population file: one starts with '" GA_POPULATION_FIRST_LINE
-            "', and an edit must keep all its # lines; 'ga-pop import' reads a table without them");
-    while (input->line[0] == '#' || is_blank(input->line)) {
+    bool padded = *after_first_line(input->line) != '\0';
+    for (long above = 1; above < input->place.line; above++)
+        ga_buffer_print(yaml, "\n"); /* which keeps the numbers of the lines */
+    while (!is_row(input->line)) {
         if (yaml->size > LARGEST_HEADER)
             return FAIL(reader, error, "the header is longer than %d MiB", LARGEST_HEADER >> 20);
         add_to_checksum(reader);
-        /* Only "# " carries YAML; "## a note" stays a comment. */
-        ga_buffer_print(yaml, "%s\n", strncmp(input->line, "# ", 2) == 0 ? input->line + 2 : "");
+        ga_buffer_print(yaml, "%s\n", yaml_in(input->line, padded));
         if (!advance(reader, error))
             return false;
     }
@@ -91,20 +131,27 @@ static bool check_width(const struct table *table, int found, struct ga_error *e
     const struct ga_layout *layout = &table->population->layout;
     return found == layout->cells + 2 ||
            FAIL(table->reader, error,
-                "expected %d columns (island, score%s and %d genes) but found %d",
+                "expected %d columns (island, score%s and %d genes) but found %d%s",
                 layout->cells + 2, layout->cells > layout->genes ? ", the algorithm's state" : "",
-                layout->genes, found);
+                layout->genes, found, ga_row_advice(&table->reader->input));
+}
+
+static bool split_row(struct ga_input *input, struct ga_error *error) {
+    ga_strip_comment(input->line, GA_BLANKS ",;");
+    return ga_input_split_row(input, error);
 }
 
 static bool read_column_names(const struct table *table, struct ga_error *error) {
     add_to_checksum(table->reader);
+    if (!split_row(&table->reader->input, error))
+        return false;
     char *cursor = table->reader->input.line;
     int column = 0;
     for (const char *name; (name = ga_next_word(&cursor)) != NULL; column++) {
         if (column >= table->population->layout.cells + 2)
             continue;
         struct ga_cell_name expected = column_name(table, column);
-        if (strcmp(name, expected.text) != 0)
+        if (column < 2 ? !ga_same_word(name, expected.text) : strcmp(name, expected.text) != 0)
             return FAIL(table->reader, error,
                         "column %d is named '%.40s', not '%s'; keep the row of names, in order, or "
                         "read the table with 'ga-pop import'",
@@ -151,10 +198,12 @@ static bool read_row(const struct table *table, struct ga_error *error) {
     struct ga_population_reader *reader = table->reader;
     struct ga_population *population = table->population;
     const struct ga_settings *settings = &population->header.settings;
+    if (!split_row(&reader->input, error))
+        return false;
     char *cursor = reader->input.line;
     const char *cell = ga_next_word(&cursor);
     int64_t island = 0;
-    if (!ga_parse_integer(cell, &island) || island < 0 || island >= settings->islands)
+    if (!ga_parse_whole(cell, &island) || island < 0 || island >= settings->islands)
         return FAIL(reader, error, "column 1 (island) is '%.40s', not a whole number from 0 to %d",
                     cell, settings->islands - 1);
     cell = ga_next_word(&cursor);
@@ -180,10 +229,6 @@ static bool read_row(const struct table *table, struct ga_error *error) {
     if (population->exact)
         memcpy(population->exact, table->values, (size_t)table->problem->genes * sizeof(double));
     return true;
-}
-
-static bool is_row(const char *line) {
-    return !is_blank(line) && line[strspn(line, GA_BLANKS)] != '#';
 }
 
 /* Reading on to the end is also what makes zlib verify the stream. */
@@ -219,7 +264,7 @@ static bool read_table(const struct table *table, bool skim, struct ga_error *er
         population->vacant[island] = population->header.settings.population;
     while (advance(reader, error)) {
         const char *line = reader->input.line;
-        if (strncmp(line, "# checksum:", strlen("# checksum:")) == 0)
+        if (strncmp(line + (*line == '"'), "# checksum:", strlen("# checksum:")) == 0)
             return read_ending(table, error);
         add_to_checksum(reader);
         if (is_row(line) && !read_row(table, error))

@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-#include "lib/files/input.h"
+#include "lib/base/ascii.h"
 #include "lib/files/paths.h"
+#include "lib/files/rows.h"
 #include "lib/prep/survey.h"
 
 enum { DEGREES_PER_MARK = 15, MARKS = 360 / DEGREES_PER_MARK };
@@ -116,7 +117,7 @@ bool ga_is_topology(const char *path) {
     bool topology =
         ga_input_open(&input, path, &ignored) && ga_input_next_content(&input, &ignored) &&
         input.line &&
-        (strncmp(input.line, "%VERSION", 8) == 0 || strncmp(input.line, "%FLAG", 5) == 0);
+        (ga_same_start(input.line, "%VERSION", 8) || ga_same_start(input.line, "%FLAG", 5));
     ga_input_close(&input);
     return topology;
 }

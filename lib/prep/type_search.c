@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/name_list.h"
 #include "lib/prep/instances.h"
 
@@ -19,7 +20,7 @@ static int distance(const struct ga_torsion_type *pattern, const struct ga_torsi
     for (int i = 0; i < 4; i++) {
         const char *wanted = pattern->atoms[i];
         if (strcmp(wanted, "X") != 0 && strcmp(wanted, type->atoms[i]) != 0)
-            sum += strcasecmp(wanted, type->atoms[i]) == 0 ? 1 : 2;
+            sum += ga_same_word(wanted, type->atoms[i]) ? 1 : 2;
     }
     return sum;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/base/ascii.h"
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
 #include "lib/population/reader.h"

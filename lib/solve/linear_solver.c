@@ -1,8 +1,8 @@
 #include "lib/solve/linear_solver.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/memory.h"
 #include "lib/solve/budget.h"
 #include "lib/solve/restraint.h"
@@ -25,13 +25,13 @@ static double round_down(double bound) {
     if (!(bound > 1e-100))
         return 0;
     char text[32];
-    snprintf(text, sizeof text, "%.7e", bound * (1 - 1e-10));
-    double rounded = strtod(text, NULL);
+    ga_format(text, sizeof text, "%.7e", bound * (1 - 1e-10));
+    double rounded = ga_strtod(text, NULL);
     if (rounded > bound * (1 - 1e-10)) {
         double last_digit = pow(10, (double)strtol(strchr(text, 'e') + 1, NULL, 10) - 7);
-        snprintf(text, sizeof text, "%.7e", rounded - last_digit);
+        ga_format(text, sizeof text, "%.7e", rounded - last_digit);
     }
-    return strtod(text, NULL);
+    return ga_strtod(text, NULL);
 }
 
 static bool minimise(struct ga_solution *solution, const struct ga_linear_fit *fit, double effort,

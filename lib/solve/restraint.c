@@ -1,8 +1,8 @@
 #include "lib/solve/restraint.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/base/ascii.h"
 #include "lib/solve/folds.h"
 #include "lib/solve/newton.h"
 
@@ -35,8 +35,8 @@ static double unit_of(const struct ga_linear_fit *fit) {
 
 double ga_scaled_restraint(const struct ga_linear_fit *fit, double strength) {
     char text[16]; /* by way of its one digit, to be exactly what a job would say */
-    snprintf(text, sizeof text, "%.0e", strength * unit_of(fit));
-    return strtod(text, NULL);
+    ga_format(text, sizeof text, "%.0e", strength * unit_of(fit));
+    return ga_strtod(text, NULL);
 }
 
 struct trial {

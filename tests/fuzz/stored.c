@@ -107,7 +107,7 @@ void fuzz_import(void) {
 
 void fuzz_frcmod(void) {
     struct ga_frcmod frcmod = {0};
-    if (accepted(ga_frcmod_load(&frcmod, "frcmod", &why))) {
+    if (accepted(ga_frcmod_load(&frcmod, "frcmod", NULL, &why))) {
         for (int format = 0; ga_export_formats[format]; format++) {
             struct ga_buffer text = {0};
             struct ga_buffer notes = {0};

@@ -133,7 +133,6 @@ MISREAD = [
     (frcmod("  Aa-CT-CT-OH 1 1 0 2"), "an indented entry"),
     (frcmod("Aa-CT-CT-OH 1 1 0 -2", "# a few more words", "Aa-CT-CT-OH 1 1 0 3"), "the comment"),
     (frcmod("CT-CT-CT-CT 1 1 0 -2", "Aa-CT-CT-OH 1 1 0 3"), "the type above"),
-    (frcmod("Aa-CT-CT-OH 1 1.0D-1 0 2"), "the D of an exponent"),
     (frcmod("Aa-CT-CT-OH 1 1 0 2.6"), "a whole number"),
     (frcmod("Aa-CT-CT-OH 1 1 0 2 SCNB=1.0"), "give both"),
     (frcmod("Aa-CT-CT-OH 1 1 0 2 -1.0"), "must be above 0"),

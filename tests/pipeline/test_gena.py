@@ -95,7 +95,7 @@ def test_the_parmfiles_shipped_for_mse(shared, folder):
     assert logged < score_rows()[0][2]
 
     done = tool("ga-gena", "-i", data / "mse.in", "-p", data / "mse.ragtag.parm", "-s", "scores")
-    assert "parm:11: unknown key 'nchrom' is ignored; did you mean 'nChrom'?" in done.stderr
+    assert "parm:11: 'nchrom' is read as 'nChrom', though genA and RAGTAG would ignore it" in done.stderr
     assert [row[:2] for row in score_rows()] == [[g, r] for g in (-1, 0) for r in range(5)]
 
 
@@ -267,7 +267,6 @@ def test_comments_blanks_and_idle_keys_change_nothing(gena):
     [
         ("keep=0.9", False, "keep is ignored"),
         ("elitist=2", True, "elitist is ignored"),
-        ("#pMut=0.9", True, "unknown key '#pMut' is ignored; a comment starts with ;"),
         ("ncp=21", True, "ncp is lowered to pSize, 20"),
     ],
 )
@@ -284,14 +283,13 @@ def test_parmfile_warnings(gena, line, ragtag, warning):
         ("nGen=1e3", "nGen must be a whole number"),
         ("nGen=many", "nGen must be a whole number"),
         ("nGen=", "nGen must be a whole number"),
-        ("nGen=5 # five", "a comment starts with ;"),
         ("tempe=298.15", "tempe must be a whole number"),
         ("pMut=0,01", "pMut must be a number from 0 to 1, not '0,01'"),
         ("pMut=1.5", "pMut must be a number from 0 to 1"),
         ("peng=0", "peng must be a whole number, in digits, from 1"),
         ("mWo=4", "mWo must be a whole number, in digits, from 1 to 3"),
         ("pSize=30", "pSize is already set"),
-        ("# a title", "expected key=value"),
+        ("a late title", "expected key=value"),
         ("=3", "expected key=value"),
         ("nG\u00e9n=3", "not plain ASCII"),
         ("nDih=3", "nDih is 3, but train declares 4"),

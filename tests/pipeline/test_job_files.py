@@ -22,7 +22,6 @@ FAULTS = {
     "misspelt key": (INPUT + "populaton: 10\n", 2, "did you mean 'population'"),
     "key outside its section": (INPUT + "migrants: 1\n", 2, "'migration.migrants'"),
     "unknown key in a section": (INPUT + "genetic:\n  colour: red\n", 3, "'genetic.colour'"),
-    "tab indentation": (INPUT + "stall:\n\ttolerance: 0\n", 3, "not valid YAML"),
     "Latin-1": (INPUT.encode() + b"seed: 1\n# caf\xe9 au lait\n", 3, "not valid YAML"),
     "NUL": ('input: "small.train\\0x"\n', 1, "NUL"),
     "deep nesting": (INPUT + "seed: " + "[" * 1000, 2, "nested"),
@@ -99,11 +98,6 @@ def test_booleans_may_be_capitals(shop):
     job = shop.write("loud.yaml", f"input: {shop.training.name}\nsolve: FALSE\n")
     tool("ga-prep", job, "--run", shop.folder / "out")
     assert "solve: false" in (shop.folder / "out/run-settings.yaml").read_text()
-
-
-def test_a_training_file_with_a_title_is_not_taken_for_a_job(shop):
-    titled = shop.write("titled.in", "My scan\n" + shop.training.read_text())
-    assert "titled.in:1: a training file starts" in shop.refuse("ga-prep", titled)
 
 
 @pytest.mark.parametrize("text", ["2 5\n9 4\n3 3\n", "0 1 0 1 2 1 0 1 0\n", ">a;size=2\nACGT\n"])

@@ -66,8 +66,8 @@ def test_the_stored_walk_still_opens(shop):
     ("text", "message"),
     [
         ("", "not a knapsack file"),
-        ("value weight\n1 2\n", ":1: not a knapsack file"),
-        ("1,5\n1,2\n", ":1: not a knapsack file"),
+        ("value weight\n1 2 3\n", ":2: not a knapsack file"),
+        ("1,5\n1,,2\n", ":2: cell 2 is empty"),
         ("0 5\n", ":1: the number of items must be a whole number from 1 to 65536"),
         ("65537 5\n", ":1: the number of items"),
         ("3 5\n1 2\n3 4\n", "ends after 2 of the 3 items"),

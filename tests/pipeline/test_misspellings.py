@@ -36,7 +36,7 @@ def test_every_flag_in_a_help_text_is_suggested(tmp_path, command):
         ("ga-run a -o b -device cpu", "--device"),
         ("ga-run a -o b --max_time 5", "--max-time"),
         ("ga-run a -o b --shrad 1", "--shard"),
-        ("ga-run a -o b --device GPU", "gpu"),
+        ("ga-run a -o b --device gup", "gpu"),
         ("ga-run a -o b --stage reprot", "report"),
         ("ga-evolve a --simd avx-512", "avx512"),
         ("ga-pop veiw a", "view"),

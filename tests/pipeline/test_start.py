@@ -183,7 +183,7 @@ REFUSED = [
     (TABLE.replace("score", NAMES[2]), "from:1: columns 2 and 5 are both named"),
     (POPULATION[: POPULATION.index("\n# checksum")], "from:5: truncated within this line"),
     (SAME_ROWS["gzip"][:-3], "from: the gzip stream is truncated"),
-    (TABLE.encode("utf-16"), "from:1: found a NUL byte"),
+    (TABLE.encode("utf-16-le"), "from:1: found a NUL byte"),
     (TABLE.replace("0.125", "0.1\0"), "from:3: found a NUL byte"),
     (floats(ROWS)[:-4], "from: read as a genA restart file, but 20 bytes"),
     (floats([ROWS[0], [0, math.nan, 0]]), "from: read as a genA restart file, but row 2, gene 2"),

@@ -176,7 +176,7 @@ FAULTS = {
     "missing header": (GENA + ROWS, 3, "header"),
     "late declaration": (PLAIN + "-c C -CX-2C-OH\n", 8, "declarations"),
     "no datasets": (GENA, 2, "no dataset"),
-    "no declarations": (DATA, 1, "declarations"),
+    "no declarations": (DATA, 2, "declarations"),
     "count too small": (RAGTAG + DATA.replace("a b", "a b >1"), 3, ">2"),
     "count too large": (RAGTAG + DATA.replace("a b", "a b >3"), 3, ">2"),
     "late weight": (PLAIN.replace("one a b", "one a <2 b"), 3, "weight"),

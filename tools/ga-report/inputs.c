@@ -59,7 +59,7 @@ bool inputs_read(struct inputs *inputs, const struct request *request, struct ga
                  struct ga_error *error) {
     struct cli_operands files = request->files;
     bool needs_frcmod = request->frcmod || request->prmtop || request->format != NO_EXPORT;
-    if (request->frcmod && !ga_frcmod_load(&inputs->frcmod, request->frcmod, error))
+    if (request->frcmod && !ga_frcmod_load(&inputs->frcmod, request->frcmod, notes, error))
         return false;
     if (files.count == 0)
         return true;

@@ -1,8 +1,8 @@
 #include "lib/conformers/qm/gaussian_route.h"
 
 #include <string.h>
-#include <strings.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/words.h"
 #include "lib/conformers/qm/job.h"
 
@@ -33,7 +33,7 @@ static bool names_method(struct ga_field word, const char *const *names) {
     static const char *const prefixes[] = {"", "r", "u", "ro"};
     for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
         int length = (int)strlen(prefixes[i]);
-        if (word.length > length && strncasecmp(word.text, prefixes[i], (size_t)length) == 0 &&
+        if (word.length > length && ga_same_start(word.text, prefixes[i], (size_t)length) &&
             ga_field_is_one_of((struct ga_field){word.text + length, word.length - length}, names))
             return true;
     }

@@ -1,7 +1,7 @@
 /* Psi4's outputs. */
 #include <string.h>
-#include <strings.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/words.h"
 #include "lib/conformers/qm/job.h"
 #include "lib/conformers/qm/psi4_script.h"
@@ -43,7 +43,7 @@ static bool keep_latest(struct psi4 *psi4, struct ga_error *error) {
 static const char *without_algorithm(const char *name) {
     static const char *const prefixes[] = {"df-", "cd-", "fno-", "conv-", NULL};
     for (const char *const *prefix = prefixes; *prefix; prefix++)
-        if (strncasecmp(name, *prefix, strlen(*prefix)) == 0)
+        if (ga_same_start(name, *prefix, strlen(*prefix)))
             name += strlen(*prefix);
     return name;
 }
@@ -58,16 +58,15 @@ static bool is_method_total(const struct psi4 *psi4, const char *line) {
     const char *method = without_algorithm(psi4->script.method);
     struct ga_field name = {method, (int)strlen(method)};
     if (is_scf_total(line))
-        return psi4->kohn_sham || ga_field_is_one_of(name, scf) ||
-               strncasecmp(method, "hf-d", 4) == 0;
+        return psi4->kohn_sham || ga_field_is_one_of(name, scf) || ga_same_start(method, "hf-d", 4);
     if (psi4->kohn_sham)
         return ga_starts_with(line, "@Final double-hybrid DFT total energy");
     if (strstr(line, "[Eh]"))
         return (ga_field_is(name, "mp2") && ga_starts_with(line, "Total Energy ")) ||
                (ga_field_is(name, "scs-mp2") && ga_starts_with(line, "SCS Total Energy "));
     line = without_algorithm(line + strspn(line, GA_BLANKS "*"));
-    return strncasecmp(line, method, (size_t)name.length) == 0 &&
-           strncasecmp(line + name.length, " total energy", strlen(" total energy")) == 0;
+    return ga_same_start(line, method, (size_t)name.length) &&
+           ga_same_start(line + name.length, " total energy", strlen(" total energy"));
 }
 
 /* In a loop of single points, each SCF ends the point before it. */
@@ -136,7 +135,7 @@ static bool read_line(void *reader, const char *line, struct ga_error *error) {
     }
     if (!psi4->has_script)
         return true;
-    if (strcasestr(line, NORMAL_END))
+    if (ga_find_text(line, NORMAL_END))
         return end_run(psi4, error);
     return ga_qm_check_refusals(psi4->source, refusals, error) && read_result(psi4, line, error);
 }

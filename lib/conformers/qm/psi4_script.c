@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/words.h"
 #include "lib/conformers/qm/job.h"
 
@@ -22,8 +23,8 @@ static bool read_method(const char *arguments, struct ga_place place, struct ga_
         return GA_FAIL_AT(error, place, "the method is not named in this call; " GA_QM_USE_LIST);
     char *method = script->method;
     snprintf(method, sizeof script->method, "%.*s", (int)(end - arguments - 1), arguments + 1);
-    if (strchr(method, '[') || strcasestr(method, "cbs") || strcasestr(method, "d:") ||
-        strcasestr(method, "sapt") || strcasestr(method, "td-") || strcasestr(method, "eom-"))
+    if (strchr(method, '[') || ga_find_text(method, "cbs") || ga_find_text(method, "d:") ||
+        ga_find_text(method, "sapt") || ga_find_text(method, "td-") || ga_find_text(method, "eom-"))
         return GA_FAIL_AT(error, place, "the energy of '%s' is not read; " GA_QM_USE_LIST, method);
     method[strcspn(method, "/")] = '\0';
     return true;

@@ -1,11 +1,11 @@
 #include "lib/problems/knapsack/amounts.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 
 /* -1, once too large, stays -1. */
@@ -21,7 +21,7 @@ static bool convert(const char *text, struct ga_amount *amount) {
     long zeros = 0; /* since the last other digit; they may turn out not to count */
     long decimals = 0;
     bool past_point = false;
-    for (text += strspn(text, "+-"); isdigit((unsigned char)*text) || *text == '.'; text++) {
+    for (text += strspn(text, "+-"); ga_is_digit(*text) || *text == '.'; text++) {
         decimals += past_point;
         if (*text == '.') {
             past_point = true;

@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
+#include "lib/files/rows.h"
 #include "lib/problems/problem.h"
 
 enum { MOST_WORDS = 4, NO_COLUMN = -1 };
@@ -26,6 +28,7 @@ struct written_item {
 
 struct reading {
     struct ga_input input;
+    struct ga_buffer *notes;
     const struct format *format;
     int count;
     int first_id;
@@ -49,23 +52,31 @@ static bool read_capacity(struct reading *reading, const char *text, struct ga_e
 
 static bool read_count(struct reading *reading, const char *text, struct ga_error *error) {
     int64_t count = 0;
-    if (!ga_parse_integer(text, &count) || count < 1 || count > GA_MOST_GENES)
+    if (!ga_parse_whole(text, &count) || count < 1 || count > GA_MOST_GENES)
         return GA_FAIL_AT(error, reading->input.place,
-                          "the number of items must be a whole number from 1 to %d, not '%.40s'",
-                          GA_MOST_GENES, text);
+                          "the number of items must be a whole number from 1 to %d, not '%.40s'%s",
+                          GA_MOST_GENES, text, ga_number_advice(text));
     reading->count = (int)count;
     reading->items = calloc((size_t)count, sizeof *reading->items);
     return reading->items || GA_NO_MEMORY(error);
 }
 
+static bool is_tagged(const char *line, char tag) {
+    return line && ga_to_lower(line[0]) == tag && strchr(GA_PUNCTUATION, line[1]);
+}
+
+static bool is_problem_line(const char *line) {
+    return is_tagged(line, 'p');
+}
+
 static bool read_heading(struct reading *reading, struct ga_error *error) {
     struct ga_input *input = &reading->input;
-    if (!ga_input_next_content(input, error))
+    if (!ga_input_first_row(input, is_problem_line, reading->notes, error))
         return false;
     const char *words[MOST_WORDS];
     int count = input->line ? split(input->line, words) : 0;
     double number = 0;
-    if (count == 4 && strcmp(words[0], "p") == 0 && strcmp(words[1], "zeroOne") == 0) {
+    if (count == 4 && ga_same_word(words[0], "p") && ga_same_word(words[1], "zeroOne")) {
         reading->format = &zero_one;
         return read_capacity(reading, words[2], error) && read_count(reading, words[3], error);
     }
@@ -76,12 +87,13 @@ static bool read_heading(struct reading *reading, struct ga_error *error) {
     }
     return GA_FAIL_AT(error, input->place,
                       "not a knapsack file: it must open with 'ITEMS CAPACITY' (Pisinger), 'ITEMS' "
-                      "(Jooken) or 'p zeroOne CAPACITY ITEMS', with blanks between the words");
+                      "(Jooken) or 'p zeroOne CAPACITY ITEMS'%s",
+                      ga_row_advice(input));
 }
 
 static bool check_id(struct reading *reading, int index, const char *text, struct ga_error *error) {
     int64_t id = 0;
-    bool whole = ga_parse_integer(text, &id);
+    bool whole = ga_parse_whole(text, &id);
     /* Pisinger's own generator writes Jooken's layout, but counts from 1. */
     if (whole && index == 0 && id == 1 && reading->format == &jooken)
         reading->first_id = 1;
@@ -92,10 +104,28 @@ static bool check_id(struct reading *reading, int index, const char *text, struc
                       reading->format->item_line);
 }
 
+/* Names are only passed over, so they must not say that the columns are in another order. */
+static bool skip_column_names(struct reading *reading, struct ga_error *error) {
+    struct ga_input *input = &reading->input;
+    const struct format *format = reading->format;
+    if (!input->line || !ga_is_row_of_names(input->line))
+        return true;
+    const char *weight = ga_find_text(input->line, "w");
+    const char *value = ga_find_text(input->line, "v");
+    value = value ? value : ga_find_text(input->line, "p");
+    if (weight && value && (weight < value) != (format->weight < format->value))
+        return GA_FAIL_AT(error, input->place,
+                          "these names are in another order than the '%s' of a %s file; swap the "
+                          "columns",
+                          format->item_line, format->name);
+    ga_note_title(input, reading->notes);
+    return ga_input_next_row(input, error);
+}
+
 static bool read_item(struct reading *reading, int index, struct ga_error *error) {
     const struct format *format = reading->format;
     struct ga_input *input = &reading->input;
-    if (!ga_input_next_content(input, error))
+    if (!ga_input_next_row(input, error) || (index == 0 && !skip_column_names(reading, error)))
         return false;
     if (!input->line)
         return GA_FAIL_IN(error, input->place.file,
@@ -103,12 +133,12 @@ static bool read_item(struct reading *reading, int index, struct ga_error *error
                           index, reading->count);
     const char *words[MOST_WORDS];
     int count = split(input->line, words);
-    if (count != format->words || (format->tag && strcmp(words[0], format->tag) != 0))
+    if (count != format->words || (format->tag && !ga_same_word(words[0], format->tag)))
         return GA_FAIL_AT(error, input->place,
                           "expected '%s' for item %d of %d, as the first line is that of a %s "
-                          "file, but found %s, from '%.40s'",
+                          "file, but found %s, from '%.40s'%s",
                           format->item_line, index + 1, reading->count, format->name,
-                          ga_counted(count, "word").text, words[0]);
+                          ga_counted(count, "word").text, words[0], ga_row_advice(input));
     struct written_item *item = &reading->items[index];
     item->line = input->place.line;
     return (format->id == NO_COLUMN || check_id(reading, index, words[format->id], error)) &&
@@ -119,8 +149,8 @@ static bool read_item(struct reading *reading, int index, struct ga_error *error
 static bool fail_on_surplus(const struct reading *reading, struct ga_error *error) {
     return GA_FAIL_AT(error, reading->input.place,
                       "this line comes after the %s that the first line announces; correct that "
-                      "number, or remove the line",
-                      ga_counted(reading->count, "item").text);
+                      "number, or remove the line%s",
+                      ga_counted(reading->count, "item").text, ga_row_advice(&reading->input));
 }
 
 static bool read_last_capacity(struct reading *reading, struct ga_error *error) {
@@ -131,7 +161,7 @@ static bool read_last_capacity(struct reading *reading, struct ga_error *error) 
     const char *words[MOST_WORDS];
     if (split(input->line, words) != 1)
         return fail_on_surplus(reading, error);
-    return read_capacity(reading, words[0], error) && ga_input_next_content(input, error);
+    return read_capacity(reading, words[0], error) && ga_input_next_row(input, error);
 }
 
 static bool is_packing(const char *line, int count) {
@@ -142,14 +172,10 @@ static bool is_packing(const char *line, int count) {
            ga_count_words(line) == count;
 }
 
-static bool is_tagged(const char *line, char tag) {
-    return line && line[0] == tag && strchr(GA_BLANKS, line[1]);
-}
-
 /* Two of the formats may end with a solution, which is passed over. */
 static bool read_ending(struct reading *reading, struct ga_error *error) {
     struct ga_input *input = &reading->input;
-    bool ok = ga_input_next_content(input, error);
+    bool ok = ga_input_next_row(input, error);
     if (ok && reading->format == &jooken)
         ok = read_last_capacity(reading, error);
     if (ok && reading->format == &pisinger && input->line &&
@@ -158,11 +184,11 @@ static bool read_ending(struct reading *reading, struct ga_error *error) {
             return GA_FAIL_AT(error, input->place,
                               "this could be a third item or a solution for two; correct the "
                               "number of items, or remove the line");
-        ok = ga_input_next_content(input, error);
+        ok = ga_input_next_row(input, error);
     }
     for (const char *tag = "sk"; ok && *tag && reading->format == &zero_one; tag++)
         if (is_tagged(input->line, *tag))
-            ok = ga_input_next_content(input, error);
+            ok = ga_input_next_row(input, error);
     return ok && (!input->line || fail_on_surplus(reading, error));
 }
 
@@ -211,7 +237,7 @@ static bool to_whole_units(const struct reading *reading, struct ga_knapsack_ins
 
 bool ga_knapsack_read(struct ga_knapsack_instance *instance, const char *path,
                       struct ga_buffer *notes, struct ga_error *error) {
-    struct reading reading = {0};
+    struct reading reading = {.notes = notes};
     bool opened = ga_input_open(&reading.input, path, error);
     bool ok = opened && read_heading(&reading, error);
     for (int i = 0; ok && i < reading.count; i++)

@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
+#include "lib/files/rows.h"
 
 static void print_walk(const struct ga_packing_review *review, struct ga_buffer *out) {
     const struct ga_knapsack_instance *instance = &review->model->instance;
@@ -59,8 +61,8 @@ void ga_print_packing_file(const struct ga_packing_review *review, struct ga_buf
 
 bool ga_is_packing_file(const char *text) {
     for (; *text; text += strcspn(text, "\r\n")) {
-        text += strspn(text, GA_BLANKS "\r\n");
-        if (text[0] == 'k' && strchr(GA_BLANKS "\r\n", text[1]))
+        text += strspn(text, GA_BLANKS "\"\r\n");
+        if (ga_to_lower(text[0]) == 'k' && strchr(GA_PUNCTUATION "\r\n", text[1]))
             return true;
     }
     return false;
@@ -72,7 +74,7 @@ static bool read_choices(const struct ga_knapsack_model *model, char *cursor, st
         values[gene] = 0;
     for (const char *word = ga_next_word(&cursor); word; word = ga_next_word(&cursor)) {
         int64_t item = 0;
-        if (!ga_parse_integer(word, &item) || item < 0 || item >= model->sack.count)
+        if (!ga_parse_whole(word, &item) || item < 0 || item >= model->sack.count)
             return GA_FAIL_AT(error, place, "there is no item '%.40s'; they are numbered 0 to %d",
                               word, model->sack.count - 1);
         if (values[model->gene_of[item]] != 0)
@@ -91,7 +93,7 @@ static bool check_same_items(const struct ga_knapsack_model *model, char *cursor
     ga_next_word(&cursor);
     ga_next_word(&cursor);
     int64_t count = 0;
-    return !ga_parse_integer(ga_next_word(&cursor), &count) || count == model->sack.count ||
+    return !ga_parse_whole(ga_next_word(&cursor), &count) || count == model->sack.count ||
            GA_FAIL_AT(error, place,
                       "this is a solution for %s, but the instance has %d; if they are numbered "
                       "alike, remove this line",
@@ -112,11 +114,12 @@ bool ga_read_packing_file(const struct ga_problem *problem, struct ga_input *inp
                                 input->place.file);
             return found || GA_FAIL_IN(error, input->place.file, "no 'k' line lists the items");
         }
+        (void)ga_row_to_words(input); /* an empty cell in a list shifts nothing */
         char *cursor = input->line;
         const char *tag = ga_next_word(&cursor);
-        if (strcmp(tag, "p") == 0 && !check_same_items(model, cursor, input->place, error))
+        if (ga_same_word(tag, "p") && !check_same_items(model, cursor, input->place, error))
             return false;
-        if (strcmp(tag, "k") != 0)
+        if (!ga_same_word(tag, "k"))
             continue;
         if (found)
             return GA_FAIL_AT(error, input->place, "a second 'k' line; keep one");

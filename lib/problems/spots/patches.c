@@ -5,7 +5,7 @@
 
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/files/input.h"
+#include "lib/files/rows.h"
 
 enum { RECORD_BYTES = 4 + 8 * GA_PATCH_PIXELS };
 
@@ -32,13 +32,25 @@ static bool compile_line(const struct ga_input *input, struct ga_buffer *payload
     return count == GA_PATCH_PIXELS ||
            GA_FAIL_AT(error, input->place,
                       "a patch has 9 numbers, but this line has %d; put each patch's three rows "
-                      "on one line, with nothing else",
-                      count);
+                      "on one line, with nothing else%s",
+                      count, ga_row_advice(input));
+}
+
+/* pandas names its columns by number. */
+static bool first_patch(struct ga_input *input, struct ga_buffer *notes, struct ga_error *error) {
+    return ga_input_first_row(input, NULL, notes, error) &&
+           (!input->line || !input->comma_in_doubt || !strstr("0 1 2 3 4 5 6 7 8 9", input->line) ||
+            ga_count_words(input->line) != GA_PATCH_PIXELS ||
+            GA_FAIL_AT(error, input->place,
+                       "this could be a patch or the columns' numbers; put # before it, or give "
+                       "the pixels decimal points"));
 }
 
 static bool compile_lines(struct ga_input *input, struct ga_buffer *payload, int *count,
-                          struct ga_error *error) {
-    for (*count = 0; ga_input_next_content(input, error); ++*count) {
+                          struct ga_buffer *notes, struct ga_error *error) {
+    for (*count = 0;
+         *count == 0 ? first_patch(input, notes, error) : ga_input_next_row(input, error);
+         ++*count) {
         if (!input->line)
             return *count > 0 || GA_FAIL_IN(error, input->place.file,
                                             "there are no patches; give 9 numbers on each line");
@@ -54,10 +66,11 @@ static bool compile_lines(struct ga_input *input, struct ga_buffer *payload, int
 }
 
 bool ga_patches_compile(const char *path, int batch_size, struct ga_buffer *payload, int *count,
-                        struct ga_error *error) {
+                        struct ga_buffer *notes, struct ga_error *error) {
     ga_put_count(payload, batch_size);
     struct ga_input input;
-    bool ok = ga_input_open(&input, path, error) && compile_lines(&input, payload, count, error);
+    bool ok =
+        ga_input_open(&input, path, error) && compile_lines(&input, payload, count, notes, error);
     ga_input_close(&input);
     ga_put_count(payload, 0); /* no line has this number */
     return ok && (!payload->failed || GA_NO_MEMORY(error));

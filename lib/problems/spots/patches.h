@@ -16,7 +16,7 @@ struct ga_patches {
 
 /* Reads a text file straight into the payload of a problem file. */
 GA_CHECKED bool ga_patches_compile(const char *path, int batch_size, struct ga_buffer *payload,
-                                   int *count, struct ga_error *error);
+                                   int *count, struct ga_buffer *notes, struct ga_error *error);
 
 /* False if the payload is malformed or memory runs out. Free the patches even then. */
 GA_CHECKED bool ga_patches_decode(struct ga_patches *patches, struct ga_fields *payload);

@@ -18,7 +18,7 @@ static bool spots_compile(const struct ga_job *job, struct ga_compiled *compiled
     bool ok = ga_check_spot_settings(&job->settings, &job->root, error) &&
               ga_read_count_value(ga_yaml_find(&job->root, "batch"), 1, GA_MOST_PATCHES,
                                   &batch_size, error) &&
-              ga_patches_compile(job->input, batch_size, &compiled->payload, &count, error);
+              ga_patches_compile(job->input, batch_size, &compiled->payload, &count, notes, error);
     if (ok)
         ga_buffer_print(notes, "read %s patch%s\n", ga_grouped(count).text, count == 1 ? "" : "es");
     return ok;

@@ -3,13 +3,14 @@
 #include "lib/problems/torsion/frcmod_lines.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/name_list.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
+#include "lib/files/rows.h"
 
 enum { TYPE_COLUMNS = GA_TYPE_TEXT_SIZE - 1 };
 
@@ -24,28 +25,49 @@ struct parser {
     const char *misread; /* of the whole section */
 };
 
+/* In another case, a keyword must stand alone, or titles such as "Bond terms" would count. */
 static bool opens_section(const char *line) {
     static const char *const keywords[] = {"MASS", "BOND", "ANGL", "DIHE", "IMPR", "HBON",
                                            "NONB", "CMAP", "LJED", "IPOL", "END",  NULL};
-    for (int i = 0; keywords[i]; i++)
-        if (strncmp(line, keywords[i], strlen(keywords[i])) == 0)
-            return true;
+    line += *line == '"';
+    for (int i = 0; keywords[i]; i++) {
+        size_t length = strlen(keywords[i]);
+        if (!ga_same_start(line, keywords[i], length))
+            continue;
+        const char *rest = line;
+        while (ga_is_letter(*rest))
+            rest++;
+        return strncmp(line, keywords[i], length) == 0 ||
+               strchr("#\r\n", rest[strspn(rest, GA_PUNCTUATION)]);
+    }
     return false;
+}
+
+static bool is_keyword(const char *line, const char *keyword) {
+    return ga_same_start(line + (*line == '"'), keyword, strlen(keyword));
 }
 
 bool ga_is_frcmod(const char *text) {
     for (; *text; text += strcspn(text, "\r\n")) {
         text += strspn(text, GA_BLANKS "\r\n");
-        if (opens_section(text) && strncmp(text, "END", 3) != 0)
+        if (opens_section(text) && !is_keyword(text, "END"))
             return true;
     }
     return false;
 }
 
+/* A spelling that has one meaning, though not to tleap. */
+static void note_spelling(struct ga_frcmod *frcmod, struct ga_place place, const char *spelling) {
+    if (frcmod->spelling)
+        return;
+    frcmod->spelling = spelling;
+    frcmod->spelling_line = place.line;
+}
+
 /* As in tleap, a number may run into the text that follows it. NULL if there is none. */
 static const char *read_scale(struct ga_frcmod_line *line, const char *text, double *scale) {
     char *end = NULL;
-    double value = strtod(text, &end);
+    double value = ga_strtod(text, &end);
     if (end == text)
         return NULL;
     if (value > 0 && value <= GA_LARGEST_ENERGY)
@@ -71,7 +93,8 @@ static void read_scaling(struct ga_frcmod_line *line, const char *comment) {
         line->misread = "it ignores SCNB= without SCEE=; give both";
 }
 
-static bool read_numbers(struct ga_frcmod_line *line, char *cursor, struct ga_error *error) {
+static bool read_numbers(struct ga_frcmod *frcmod, struct ga_frcmod_line *line, char *cursor,
+                         struct ga_error *error) {
     static const char *const names[] = {"divider", "height", "phase", "periodicity"};
     double *fields[] = {&line->divider, &line->height, &line->phase, &line->periodicity};
     for (int i = 0; i < 4; i++) {
@@ -82,7 +105,7 @@ static bool read_numbers(struct ga_frcmod_line *line, char *cursor, struct ga_er
                               "divider, height, phase and periodicity%s",
                               names[i], word ? word : "", word ? ga_number_advice(word) : "");
         if (strpbrk(word, "dD"))
-            line->misread = "it stops at the D of an exponent; write E";
+            note_spelling(frcmod, line->place, "the D of an exponent; write E");
     }
     if (line->periodicity != rint(line->periodicity))
         line->misread = "it rounds the periodicity; give a whole number";
@@ -128,7 +151,7 @@ static bool add_line(const struct parser *parser, const struct ga_input *input,
     }
     size_t numbers = length + strspn(text + length, GA_BLANKS);
     line->misread = parser->misread ? parser->misread : fault_of_layout(line, above, text, numbers);
-    return read_numbers(line, text + length, error);
+    return read_numbers(frcmod, line, text + length, error);
 }
 
 static void open_section(struct parser *parser, const struct ga_input *input, const char *keyword) {
@@ -144,10 +167,12 @@ static void open_section(struct parser *parser, const struct ga_input *input, co
     else if (unended)
         parser->misread = "it does not see DIHE, since the section before has no end; add a blank "
                           "line above DIHE";
-    if (strncmp(keyword, "DIHE", 4) == 0)
+    if (is_keyword(keyword, "DIHE") && strncmp(keyword, "DIHE", 4) != 0)
+        note_spelling(parser->frcmod, input->place, "this keyword; write DIHE");
+    if (is_keyword(keyword, "DIHE"))
         parser->state = TORSIONS;
     else
-        parser->state = strncmp(keyword, "END", 3) == 0 ? AFTER_OTHERS : OTHERS;
+        parser->state = is_keyword(keyword, "END") ? AFTER_OTHERS : OTHERS;
 }
 
 static void end_section(struct parser *parser, const struct ga_input *input) {
@@ -160,10 +185,33 @@ static void end_section(struct parser *parser, const struct ga_input *input) {
         parser->state = DONE;
 }
 
-static bool read_content(struct parser *parser, const struct ga_input *input, const char *text,
-                         struct ga_error *error) {
+/* After the four numbers, punctuation is part of the comment. */
+static bool is_from_spreadsheet(char *line) {
+    char *mark = strpbrk(line, ",;\"");
+    if (!mark)
+        return false;
+    char kept = *mark;
+    *mark = '\0';
     struct ga_torsion_type type;
-    bool has_types = ga_torsion_type_parse(&type, text) > 0;
+    int words = ga_count_words(line + ga_torsion_type_parse(&type, line));
+    *mark = kept;
+    return words < 4 || (words == 4 && !ga_is_blank(mark[-1]));
+}
+
+static bool read_content(struct parser *parser, struct ga_input *input, struct ga_error *error) {
+    bool in_terms = parser->state == TORSIONS || parser->state == BARE_TORSIONS;
+    if (is_from_spreadsheet(input->line)) {
+        if (!in_terms)
+            (void)ga_row_to_words(input); /* only to see whether it has types */
+        else if (ga_input_split_row(input, error))
+            note_spelling(parser->frcmod, input->place, "commas, semicolons or quotes; use blanks");
+        else
+            return false;
+    }
+    if (in_terms && input->respelt)
+        note_spelling(parser->frcmod, input->place, "typographic signs or spaces; retype them");
+    struct ga_torsion_type type;
+    bool has_types = ga_torsion_type_parse(&type, input->line) > 0;
     if (parser->state == PREAMBLE && parser->blank_lines == BLANKS_BEFORE_TORSIONS && has_types)
         parser->state = BARE_TORSIONS;
     if (parser->state == AFTER_TORSIONS && has_types)
@@ -186,18 +234,22 @@ bool ga_frcmod_parse(struct ga_frcmod *frcmod, struct ga_input *input, struct ga
         const char *text = input->line + strspn(input->line, GA_BLANKS);
         if (opens_section(text))
             open_section(&parser, input, text);
-        else if (*text == '\0')
+        else if (ga_is_empty_row(text))
             end_section(&parser, input);
-        else if (*text != '#' && !read_content(&parser, input, text, error))
+        else if (!ga_is_comment(text) && !read_content(&parser, input, error))
             return false;
     }
     return false;
 }
 
-bool ga_frcmod_load(struct ga_frcmod *frcmod, const char *path, struct ga_error *error) {
+bool ga_frcmod_load(struct ga_frcmod *frcmod, const char *path, struct ga_buffer *notes,
+                    struct ga_error *error) {
     *frcmod = (struct ga_frcmod){0};
     struct ga_input input;
     bool ok = ga_input_open(&input, path, error) && ga_frcmod_parse(frcmod, &input, error);
+    if (ok && notes && frcmod->spelling)
+        ga_buffer_print(notes, "warning: %s:%ld: read as it is meant, but tleap does not know %s\n",
+                        frcmod->file, frcmod->spelling_line, frcmod->spelling);
     ga_input_close(&input);
     return ok;
 }
@@ -216,7 +268,7 @@ void ga_frcmod_note_unused(const struct ga_frcmod *frcmod, const char *what,
         char text[GA_TYPE_TEXT_SIZE];
         char name[GA_LISTED_NAME_SIZE];
         ga_torsion_type_text(&frcmod->lines[i].type, false, text);
-        snprintf(name, sizeof name, "%s:%g", text, fabs(frcmod->lines[i].periodicity));
+        ga_format(name, sizeof name, "%s:%g", text, fabs(frcmod->lines[i].periodicity));
         ga_name_list_add(&unused, name);
     }
     ga_name_list_note(&unused, frcmod->file, what, notes);

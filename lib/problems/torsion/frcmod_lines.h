@@ -20,14 +20,18 @@ struct ga_frcmod {
     int count;
     struct ga_frcmod_line *lines;
     bool has_other_parameters; /* such as bonds or impropers */
+    const char *spelling;      /* the first that only gapipe understands; or NULL */
+    long spelling_line;
 };
 
 bool ga_is_frcmod(const char *text);
 
-/* Both borrow the file's name, and fail if there are no terms. Free the frcmod even then. */
+/* Both borrow the file's name, and fail if there are no terms. Free the frcmod even then.
+ * `notes` may be NULL. */
 GA_CHECKED bool ga_frcmod_parse(struct ga_frcmod *frcmod, struct ga_input *input,
                                 struct ga_error *error);
-GA_CHECKED bool ga_frcmod_load(struct ga_frcmod *frcmod, const char *path, struct ga_error *error);
+GA_CHECKED bool ga_frcmod_load(struct ga_frcmod *frcmod, const char *path, struct ga_buffer *notes,
+                               struct ga_error *error);
 void ga_frcmod_free(struct ga_frcmod *frcmod);
 
 /* Adds the line "FILE: WHAT: TERMS", if any line is not marked as used. */

@@ -56,7 +56,7 @@ static bool read_base(struct ga_torsion_model *model, const struct ga_yaml *root
     struct ga_frcmod frcmod = {0};
     model->base = calloc((size_t)model->type_count, sizeof *model->base);
     bool ok = (model->base || GA_NO_MEMORY(error)) && ga_read_path_value(item, path, error) &&
-              ga_frcmod_load(&frcmod, path, error) &&
+              ga_frcmod_load(&frcmod, path, notes, error) &&
               ga_frcmod_overlay(&frcmod, model, model->base, "no entry, so the base is zero, for",
                                 notes, error);
     if (ok)

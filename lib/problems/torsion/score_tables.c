@@ -1,7 +1,6 @@
 #include "lib/problems/torsion/score_tables.h"
 
-#include <stdio.h>
-
+#include "lib/base/ascii.h"
 #include "lib/files/json.h"
 #include "lib/files/tsv.h"
 
@@ -22,7 +21,7 @@ static void print_rows(const struct ga_review *review, int width, int first, int
     for (int i = first; i < end; i++) {
         const struct ga_dataset *dataset = &review->model->datasets[i];
         char weight[32];
-        snprintf(weight, sizeof weight, "%g", dataset->weight);
+        ga_format(weight, sizeof weight, "%g", dataset->weight);
         print_row(review, width, dataset->name, (size_t)dataset->rows, weight,
                   &review->datasets[i].scores, out);
         ga_buffer_print(out, "\n");

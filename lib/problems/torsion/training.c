@@ -3,10 +3,11 @@
 #include <stdlib.h>
 
 #include "kernels/ops/op.h"
+#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/files/input.h"
 #include "lib/files/paths.h"
+#include "lib/files/rows.h"
 
 struct reader {
     struct ga_input input;
@@ -18,8 +19,36 @@ struct reader {
 
 #define FAIL(reader, ...) GA_FAIL_AT((reader)->error, (reader)->input.place, __VA_ARGS__)
 
+/* In "ser,alpha chi1" the comma belongs to the dataset's name. */
+static bool is_plain_header(const struct reader *reader) {
+    const char *line = reader->input.line;
+    size_t length = strcspn(line, GA_BLANKS);
+    if (*line == '"' || strchr(",;", line[length - 1]) || strpbrk(line + length, ",;"))
+        return false;
+    const char *next = line + length + strspn(line + length, GA_BLANKS);
+    char label[GA_NAME_SIZE];
+    ga_format(label, sizeof label, "%.*s", (int)strcspn(next, GA_BLANKS), next);
+    return *next == '<' || ga_labels_find(&reader->labels, label);
+}
+
 static bool advance(struct reader *reader) {
-    return ga_input_next_content(&reader->input, reader->error);
+    return ga_input_next_row(&reader->input, reader->error);
+}
+
+/* For where a dataset's header may come. */
+static bool advance_to_header(struct reader *reader) {
+    struct ga_input *input = &reader->input;
+    return ga_input_next_content(input, reader->error) &&
+           (!input->line || (*input->line != '-' && is_plain_header(reader)) ||
+            ga_input_split_row(input, reader->error));
+}
+
+/* Even one that has lost its dash. */
+static bool might_declare(const char *line) {
+    struct ga_torsion_type type;
+    const char *types = line + strcspn(line, GA_PUNCTUATION);
+    return *line == '-' || *line == '+' ||
+           ga_torsion_type_parse(&type, types + strspn(types, GA_PUNCTUATION)) > 0;
 }
 
 static bool at_declaration(const struct reader *reader) {
@@ -28,19 +57,21 @@ static bool at_declaration(const struct reader *reader) {
 }
 
 static bool read_declarations(struct reader *reader) {
-    if (!advance(reader))
+    size_t noted = reader->notes->size;
+    if (!ga_input_first_row(&reader->input, might_declare, reader->notes, reader->error))
         return false;
     if (!at_declaration(reader))
         return FAIL(reader,
                     "a training file starts with declarations such as '-chi1 N -CX-2C-OH', but "
                     "this one %s",
-                    reader->input.line ? "does not; put # before a title. Other data needs a job "
-                                         "that names its 'problem'"
-                                       : "is empty");
+                    reader->input.line || reader->notes->size > noted
+                        ? "does not; put # before any other text. Other data needs a job "
+                          "that names its 'problem'"
+                        : "is empty");
     while (at_declaration(reader))
         if (!ga_labels_declare(&reader->labels, reader->input.line, reader->input.place,
                                reader->notes, reader->error) ||
-            !advance(reader))
+            !advance_to_header(reader))
             return false;
     return ga_labels_finish(&reader->labels, reader->model, reader->error);
 }
@@ -67,8 +98,8 @@ static bool read_weight(struct reader *reader, struct ga_dataset *dataset, const
     if (ga_parse_real(word + 1, &dataset->weight) && dataset->weight >= 0 &&
         dataset->weight <= GA_LARGEST_WEIGHT)
         return true;
-    return FAIL(reader, "expected a weight from 0 to %g, as in <1.5, but found '%.40s'",
-                GA_LARGEST_WEIGHT, word);
+    return FAIL(reader, "expected a weight from 0 to %g, as in <1.5, but found '%.40s'%s",
+                GA_LARGEST_WEIGHT, word, ga_number_advice(word));
 }
 
 static bool add_angle(struct reader *reader, struct ga_dataset *dataset, const char *word) {
@@ -145,8 +176,8 @@ static bool read_row(struct reader *reader, struct ga_dataset *dataset) {
         if (count < width && !ga_parse_real(word, &row[count]))
             return fail_on_field(reader, count, word, cursor);
     if (count != width)
-        return FAIL(reader, "expected %d fields (%d for angles, then E_QM and E_MM) but found %d",
-                    width, dataset->angle_count, count);
+        return FAIL(reader, "expected %d fields (%d for angles, then E_QM and E_MM) but found %d%s",
+                    width, dataset->angle_count, count, ga_row_advice(&reader->input));
     for (int i = 0; i < width; i++) {
         bool is_angle = i < dataset->angle_count;
         double largest = is_angle ? GA_LARGEST_ANGLE : GA_LARGEST_ENERGY;
@@ -157,6 +188,39 @@ static bool read_row(struct reader *reader, struct ga_dataset *dataset) {
     return true;
 }
 
+/* A row of names that ends as a header does is the next dataset's. */
+static bool at_column_names(const struct reader *reader) {
+    const char *line = reader->input.line;
+    if (!line || *line == '/' || !ga_is_row_of_names(line) || strpbrk(line, "<>"))
+        return false;
+    char last[GA_NAME_SIZE] = "";
+    for (size_t length; *(line += strspn(line, GA_BLANKS)); line += length) {
+        length = strcspn(line, GA_BLANKS);
+        ga_format(last, sizeof last, "%.*s", (int)length, line);
+    }
+    return !ga_labels_find(&reader->labels, last);
+}
+
+/* Names are only passed over, so they must not say that the columns are in another order. */
+static bool skip_column_names(struct reader *reader, const struct ga_dataset *dataset) {
+    if (!at_column_names(reader))
+        return true;
+    ga_note_title(&reader->input, reader->notes);
+    char *cursor = reader->input.line;
+    const char *qm = ga_find_text(cursor, "QM");
+    const char *mm = ga_find_text(cursor, "MM");
+    bool in_order = !qm || !mm || qm < mm;
+    int angle = 0;
+    for (const char *word; in_order && (word = ga_next_word(&cursor)) != NULL;) {
+        const struct ga_label *label = ga_labels_find(&reader->labels, word);
+        in_order = !label || (angle < dataset->angle_count && (!qm || word <= qm) &&
+                              label->model_type == dataset->angle_types[angle++]);
+    }
+    return in_order ? advance(reader)
+                    : FAIL(reader, "these names are in another order than the columns must be: the "
+                                   "header's labels, then E_QM and E_MM");
+}
+
 static bool read_dataset(struct reader *reader) {
     struct ga_torsion_model *model = reader->model;
     struct ga_dataset *dataset =
@@ -164,7 +228,7 @@ static bool read_dataset(struct reader *reader) {
     if (!dataset)
         return GA_NO_MEMORY(reader->error);
     struct ga_place header = reader->input.place;
-    if (!read_header(reader, dataset) || !advance(reader))
+    if (!read_header(reader, dataset) || !advance(reader) || !skip_column_names(reader, dataset))
         return false;
     while (reader->input.line && reader->input.line[0] != '/')
         if (!read_row(reader, dataset) || !advance(reader))
@@ -180,7 +244,7 @@ static bool read_datasets(struct reader *reader) {
         if (at_declaration(reader))
             return FAIL(reader, "expected a dataset's header, NAME LABEL...; declarations go above "
                                 "the first dataset, and rows between a header and its /");
-        if (!(reader->input.line[0] == '/' ? advance(reader) : read_dataset(reader)))
+        if (!(reader->input.line[0] == '/' ? advance_to_header(reader) : read_dataset(reader)))
             return false;
     }
     return reader->model->dataset_count > 0 ||

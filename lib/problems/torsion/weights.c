@@ -5,8 +5,8 @@
 #include "lib/base/name_list.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/files/input.h"
 #include "lib/files/json.h"
+#include "lib/files/rows.h"
 #include "lib/job/settings.h"
 #include "lib/job/values.h"
 
@@ -77,14 +77,17 @@ static bool check_count(const struct ga_dataset *dataset, int count, struct ga_p
 static bool weigh_from_file(struct ga_dataset *dataset, struct ga_input *input,
                             struct ga_error *error) {
     int count = 0;
-    while (ga_input_next_content(input, error)) {
+    input->blanks_part_numbers = true; /* with one column, 0,5 is never two */
+    while (count == 0 ? ga_input_first_row(input, NULL, NULL, error)
+                      : ga_input_next_row(input, error)) {
         if (!input->line)
             return check_count(dataset, count, (struct ga_place){input->place.file, 0}, error);
+        char *text = ga_trim(input->line);
         double weight = 0;
-        if (!ga_parse_real(input->line, &weight) || weight < 0 || weight > GA_LARGEST_WEIGHT)
+        if (!ga_parse_real(text, &weight) || weight < 0 || weight > GA_LARGEST_WEIGHT)
             return GA_FAIL_AT(error, input->place,
                               "expected one weight from 0 to %g, but found '%.40s'%s",
-                              GA_LARGEST_WEIGHT, input->line, ga_number_advice(input->line));
+                              GA_LARGEST_WEIGHT, text, ga_number_advice(text));
         if (count < dataset->rows)
             dataset->row_weights[count] *= weight;
         count += count < INT_MAX;

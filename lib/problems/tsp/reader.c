@@ -1,9 +1,9 @@
 #include "lib/problems/tsp/reader.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/spelling.h"
 #include "lib/base/words.h"
 #include "lib/problems/tsp/sections.h"
@@ -30,7 +30,7 @@ static bool read_name(struct reader *reader, struct ga_error *error) {
     if (word)
         snprintf(name, GA_INSTANCE_NAME_SIZE, "%s", word);
     for (; *name; name++)
-        if (!isgraph((unsigned char)*name))
+        if (*name <= ' ' || *name > '~')
             *name = '_';
     return skip_line(reader, error);
 }

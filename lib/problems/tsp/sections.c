@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
+#include "lib/files/rows.h"
 
 const char *const ga_weight_formats[] = {
     "FUNCTION",       "FULL_MATRIX",    "UPPER_ROW", "LOWER_ROW",
@@ -33,8 +35,8 @@ static bool take_point(struct ga_tsplib *file, int cities, int dimensions, bool 
     int words = ga_count_words(file->rest);
     if (words != 1 + dimensions)
         return GA_FAIL_AT(error, file->input->place,
-                          "expected a city's number and %d coordinates, but found %d value%s",
-                          dimensions, words, words == 1 ? "" : "s");
+                          "expected a city's number and %d coordinates, but found %d value%s%s",
+                          dimensions, words, words == 1 ? "" : "s", ga_row_advice(file->input));
     int city = 0;
     return ga_tsplib_take_city(file, cities, seen, &city, error) &&
            take_coordinate(file, &points[city].x, error) &&
@@ -42,11 +44,24 @@ static bool take_point(struct ga_tsplib *file, int cities, int dimensions, bool 
            (dimensions == 2 || take_coordinate(file, &points[city].z, error));
 }
 
+/* Only names that confirm the order of the columns: "id x y", or "city lat lon". */
+static bool skip_column_names(struct ga_tsplib *file, struct ga_error *error) {
+    if (!file->rest || !ga_is_row_of_names(file->rest) || strchr(file->rest, ':'))
+        return true;
+    const char *second = file->rest + strcspn(file->rest, GA_BLANKS);
+    second += strspn(second, GA_BLANKS);
+    if (!ga_same_start(second, "x", 1) && !ga_same_start(second, "lat", 3))
+        return true;
+    file->rest = NULL;
+    return ga_tsplib_skip_blanks(file, error);
+}
+
 bool ga_read_points(struct ga_tsplib *file, int cities, int dimensions, struct ga_point **points,
                     struct ga_error *error) {
     *points = calloc((size_t)cities, sizeof **points);
     bool *seen = calloc((size_t)cities, sizeof *seen);
-    bool ok = ((*points && seen) || GA_NO_MEMORY(error)) && ga_tsplib_skip_blanks(file, error);
+    bool ok = ((*points && seen) || GA_NO_MEMORY(error)) && ga_tsplib_skip_blanks(file, error) &&
+              skip_column_names(file, error);
     int count = 0;
     for (; ok && ga_tsplib_at_data(file); count++)
         ok = take_point(file, cities, dimensions, seen, *points, error) &&

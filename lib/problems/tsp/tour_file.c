@@ -3,11 +3,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/words.h"
 #include "lib/problems/tsp/tsplib.h"
 
 bool ga_is_tour_file(const char *text) {
-    return strcasestr(text, "_SECTION") != NULL;
+    return ga_find_text(text, "_SECTION") != NULL;
 }
 
 /* Takes the -1 that ends a tour, if it is next. */

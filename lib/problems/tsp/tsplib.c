@@ -1,10 +1,20 @@
 #include "lib/problems/tsp/tsplib.h"
 
-#include <ctype.h>
-
+#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
+#include "lib/files/rows.h"
 #include "lib/problems/tsp/instance.h"
+
+/* Or with a word that is meant as one. */
+static bool opens_with_keyword(const char *line) {
+    static const char *const bare[] = {"NAME", "TYPE", "COMMENT", "DIMENSION", "EOF", NULL};
+    char word[32];
+    size_t length = strcspn(line, GA_PUNCTUATION ":");
+    ga_format(word, sizeof word, "%.*s", (int)length, line);
+    return strchr(word, '_') || line[length + strspn(line + length, GA_PUNCTUATION)] == ':' ||
+           ga_find_word(bare, word) >= 0;
+}
 
 bool ga_tsplib_skip_blanks(struct ga_tsplib *file, struct ga_error *error) {
     for (;;) {
@@ -13,11 +23,18 @@ bool ga_tsplib_skip_blanks(struct ga_tsplib *file, struct ga_error *error) {
             if (*file->rest)
                 return true;
         }
-        if (!ga_input_next(file->input, error))
+        struct ga_input *input = file->input;
+        if (!(input->place.line == 0 ? ga_input_skip_titles(input, opens_with_keyword, NULL, error)
+                                     : ga_input_next_content(input, error)))
             return false;
-        file->rest = file->input->line;
+        file->rest = input->line;
         if (!file->rest)
             return true;
+        /* A comment is free text. */
+        if (!ga_same_start(file->rest + (*file->rest == '"'), "COMMENT", strlen("COMMENT")) &&
+            !ga_input_split_row(input, error))
+            return false;
+        file->rest += *file->rest == '"';
     }
 }
 
@@ -26,15 +43,9 @@ bool ga_tsplib_at_data(const struct ga_tsplib *file) {
         return false;
     /* Words such as nan and inf are bad data, and no keyword is as short. */
     size_t letters = 0;
-    while (isalpha((unsigned char)file->rest[letters]) || file->rest[letters] == '_')
+    while (ga_is_letter(file->rest[letters]) || file->rest[letters] == '_')
         letters++;
-    return letters < 4 && strncasecmp(file->rest, "EOF", 3) != 0;
-}
-
-static char *in_capitals(char *word) {
-    for (char *letter = word; *letter; letter++)
-        *letter = (char)toupper((unsigned char)*letter);
-    return word;
+    return letters < 4 && !ga_same_start(file->rest, "EOF", 3);
 }
 
 bool ga_tsplib_next_keyword(struct ga_tsplib *file, char **keyword, struct ga_error *error) {
@@ -48,10 +59,10 @@ bool ga_tsplib_next_keyword(struct ga_tsplib *file, char **keyword, struct ga_er
                           "found '%.40s' where a TSPLIB keyword should be, such as DIMENSION : 52",
                           file->rest);
     char *word = file->rest;
-    size_t length = strcspn(word, GA_BLANKS ":");
-    file->rest += length + strspn(word + length, GA_BLANKS ":");
+    size_t length = strcspn(word, GA_PUNCTUATION ":");
+    file->rest += length + strspn(word + length, GA_PUNCTUATION ":");
     word[length] = '\0';
-    if (strcmp(in_capitals(word), "EOF") != 0) {
+    if (strcmp(ga_capitalise(word), "EOF") != 0) {
         *keyword = word;
         return true;
     }
@@ -63,13 +74,13 @@ bool ga_tsplib_next_keyword(struct ga_tsplib *file, char **keyword, struct ga_er
 const char *ga_tsplib_take_choice(struct ga_tsplib *file) {
     char *word = ga_next_word(&file->rest);
     file->rest = NULL;
-    return word ? in_capitals(word) : "";
+    return word ? ga_capitalise(word) : "";
 }
 
 bool ga_tsplib_take_dimension(struct ga_tsplib *file, int *cities, struct ga_error *error) {
     bool one_word = ga_count_words(file->rest) == 1;
     int64_t value = 0;
-    if (!one_word || !ga_parse_integer(ga_tsplib_take_choice(file), &value) || value < 1 ||
+    if (!one_word || !ga_parse_whole(ga_tsplib_take_choice(file), &value) || value < 1 ||
         value > GA_MOST_CITIES)
         return GA_FAIL_AT(error, file->input->place,
                           "DIMENSION must be the number of cities, from 1 to %d", GA_MOST_CITIES);
@@ -81,7 +92,7 @@ bool ga_tsplib_take_city(struct ga_tsplib *file, int cities, bool *seen, int *ci
                          struct ga_error *error) {
     const char *word = ga_next_word(&file->rest);
     int64_t number = 0;
-    if (!ga_parse_integer(word, &number) || number < 1 || number > cities)
+    if (!ga_parse_whole(word, &number) || number < 1 || number > cities)
         return GA_FAIL_AT(error, file->input->place,
                           "'%.40s' is not a city: they are numbered from 1 to %d", word, cities);
     *city = (int)number - 1;

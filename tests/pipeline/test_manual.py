@@ -43,6 +43,7 @@ def test_every_page_that_the_code_cites_exists():
 def test_every_source_file_that_the_manual_names_exists():
     pattern = r"`((?:\.ci|kernels|lib|pipelines|tests|tools)/[a-z0-9_./-]*)[` ]"
     named = {path for page in manual.pages() for path in re.findall(pattern, manual.prose(page))}
+    named.discard("lib/gapipe/")  # of an installation
     assert len(named) > 20
     assert [path for path in named if not (ROOT / path).exists()] == []
 

@@ -42,7 +42,7 @@ def run_block(block, folder, *programs):
     done = subprocess.run(
         ["bash", "-euo", "pipefail", "-c", block.text],
         cwd=folder,
-        env=os.environ | {"PATH": path, "OMP_NUM_THREADS": "1"},
+        env=os.environ | {"PATH": path},
         capture_output=True,
         text=True,
         check=False,

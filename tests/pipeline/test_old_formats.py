@@ -1,10 +1,13 @@
 """Files of every format version keep opening. Never regenerate a fixture; add one beside it."""
 
+import gzip
+import re
 import shutil
 
 import pytest
 
 import harness
+import manual
 import oracle
 from oracle import Population
 from workshop import summary_of, tool
@@ -74,3 +77,41 @@ def test_version_3_keeps_every_part_beside_the_solver_s_file_and_the_sources(sho
     assert stored["protocols"] == {"alpha": "computed", "beta": "computed"}
     assert "val_alpha.xtb.hartree\t3\t0\tfit" in (out / "conformers.tsv").read_text()
     shop.produce("ga-evolve", V3 / "problem.bin", "--job", V3 / "job.yaml")  # needs the bound
+
+
+@pytest.mark.parametrize("sealed", [True, False])
+def test_old_seals_vouch_for_an_edit_that_the_run_went_on_from(tmp_path, sealed):
+    """The fixture is V1's job, run again after an edit of its first checkpoint."""
+    out = shutil.copytree(harness.ROOT / "tests/fixtures/run", tmp_path / "out")
+    if not sealed:
+        shutil.rmtree(out / "seals")
+    tool("ga-run", V1 / "job.yaml", "-o", out)
+    assert (out / "superseded").exists() != sealed
+    assert summary_of(out)["generations"] == 10
+
+
+# The source that defines each format's versions, and where a file states its own.
+FORMATS = {
+    "`problem.bin`": ("lib/problems/image.c", 8),
+    "`problem.bin.sources`": ("lib/problems/sources.c", 0),
+    "Population": ("lib/population/header.c", None),
+    "Batch": ("lib/run/batches.c", 8),
+    "Seal": ("lib/run/seal.c", 0),
+}
+
+
+def version_of(name, offset):
+    data = (harness.ROOT / "tests/fixtures" / name).read_bytes()
+    if offset is None:
+        return int(re.search(rb"# version: (\d+)", gzip.decompress(data))[1])
+    return int.from_bytes(data[offset : offset + 4], "little")
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_the_manual_names_a_fixture_of_every_version(name):
+    source, offset = FORMATS[name]
+    defined = re.findall(r"_VERSION = (\d+)", (harness.ROOT / source).read_text())
+    page = manual.prose(harness.ROOT / "docs/compatibility.md")
+    ((versions, fixtures),) = re.findall(rf"^\| \[?{name}\S* \| (.*) \| (.*) \|$", page, re.M)
+    assert versions.split(", ") == defined
+    assert [str(version_of(file, offset)) for file in re.findall("`(.*?)`", fixtures)] == defined

@@ -17,10 +17,6 @@
 
 enum { MOST_THREADS = 1024 };
 
-_Static_assert((int)GAPIPE_AUTO == GA_DEVICE_AUTO && (int)GAPIPE_CPU == GA_DEVICE_CPU &&
-                   (int)GAPIPE_GPU == GA_DEVICE_GPU,
-               "gapipe_search casts one to the other");
-
 struct gapipe_fit {
     struct ga_problem problem;
     struct ga_settings settings;
@@ -181,6 +177,12 @@ static bool check_search(const struct ga_settings *settings, enum gapipe_device 
                    settings->shards);
 }
 
+static enum ga_device_wish wish_for(enum gapipe_device device) {
+    if (device == GAPIPE_AUTO)
+        return GA_DEVICE_AUTO;
+    return device == GAPIPE_GPU ? GA_DEVICE_GPU : GA_DEVICE_CPU;
+}
+
 static void hear_nothing(void *context, const struct ga_progress *progress) {
     (void)context;
     (void)progress;
@@ -197,7 +199,7 @@ int gapipe_search(const struct gapipe_fit *fit, enum gapipe_device device, int t
     settings.epoch = GA_MOST_GENERATIONS; /* a lone shard's result does not depend on it */
     struct ga_error error;
     struct ga_population population = {0};
-    struct ga_pilot pilot = {.wish = (enum ga_device_wish)device, .hardware.threads = threads};
+    struct ga_pilot pilot = {.wish = wish_for(device), .hardware.threads = threads};
     struct ga_engine engine = {0};
     struct ga_observer observer = {.hear = hear_nothing, .interval = INFINITY};
     struct ga_pause pause = {.requested = never, .after_seconds = INFINITY};

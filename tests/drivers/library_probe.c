@@ -1,6 +1,5 @@
 /* Calls the public library, as each argument after the first says, and prints a line for each. */
 #include <gapipe.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,7 +45,6 @@ static int call(const struct gapipe_fit *fit, double *amplitudes, char *word) {
 }
 
 int main(int argc, char **argv) {
-    (void)setlocale(LC_ALL, "");
     struct gapipe_fit *fit = argc > 1 ? gapipe_open(argv[1]) : NULL;
     double *amplitudes = fit ? calloc((size_t)gapipe_gene_count(fit), sizeof *amplitudes) : NULL;
     if (!fit)

@@ -163,8 +163,11 @@ def check_example_program(program: Path, prefix: Path) -> None:
 
 
 def test_the_example_program_builds_with_cmake(prefix, tmp_path):
-    source = prefix / "share/gapipe/examples/library"
-    run("cmake", "-S", source, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    source, root = prefix / "share/gapipe/examples/library", tmp_path / "the root"
+    root.mkdir()
+    for folder in prefix.glob("lib*"):  # as /lib stands for /usr/lib
+        (root / folder.name).symlink_to(folder)
+    run("cmake", "-S", source, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={root}")
     run("cmake", "--build", tmp_path)
     check_example_program(tmp_path / "fit", prefix)
 

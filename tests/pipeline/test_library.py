@@ -1,6 +1,9 @@
 """The calls of gapipe.h, through libgapipe.so."""
 
+import ctypes
+import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -9,7 +12,7 @@ import oracle
 from harness import BUILD, ROOT, run
 from workshop import TRAINING
 
-CPU, GPU = 1, 2
+AUTO, CPU, GPU = range(3)
 
 
 def calls(source, *words) -> list[str]:
@@ -56,10 +59,30 @@ def test_amplitudes_set_by_name_are_scored_and_written_as_given(shop):
 )
 def test_the_search_and_the_solver_give_the_frcmods_of_a_run(shop, settings):
     searched, solved = shop.new(), shop.new()
-    words = [f"search:{CPU}", f"write:{searched}", "solve:1", f"write:{solved}"]
+    words = [f"search:{AUTO}", f"write:{searched}", "solve:1", f"write:{solved}"]
     assert calls(shop.job(**settings), *words) == [""] * 4
     assert searched.read_text() == (shop.make(solve=False, **settings) / "fit.frcmod").read_text()
     assert solved.read_text() == (shop.make(**settings) / "fit.frcmod").read_text()
+
+
+@pytest.mark.skipif("GAPIPE_SANITIZED" in os.environ, reason="Python lacks the sanitizers' runtime")
+def test_threads_share_a_fit_and_keep_their_own_errors(shop):
+    library = ctypes.CDLL(*BUILD.glob("lib*/libgapipe.so"))
+    library.gapipe_open.restype = ctypes.c_void_p
+    library.gapipe_error.restype = ctypes.c_char_p
+    fit = ctypes.c_void_p(library.gapipe_open(bytes(shop.job(generations=300))))
+
+    def work(number: int) -> list[float]:
+        searched, solved = (ctypes.c_double * 8)(), (ctypes.c_double * 8)()
+        assert library.gapipe_find_gene(fit, b"gene%d" % number) == -1
+        assert library.gapipe_search(fit, CPU, 1, searched) == 0
+        assert library.gapipe_solve(fit, 1, solved, None) == 0
+        assert b"'gene%d'" % number in library.gapipe_error()
+        return [*searched, *solved]
+
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(work, range(8))) == [work(0)] * 8
+    library.gapipe_close(fit)
 
 
 def test_a_gpu_finds_what_the_cpu_does(shop):

@@ -112,7 +112,8 @@ static bool parse_number(struct reader *reader, const char *text, double *number
 
 static bool read_field(struct reader *reader, const char *start) {
     struct ga_section *section = reader->section;
-    struct ga_field *field = ga_array_push(&section->fields, &section->count, sizeof *field);
+    struct ga_section_field *field =
+        ga_array_push(&section->fields, &section->count, sizeof *field);
     if (!field)
         return GA_NO_MEMORY(reader->error);
     field->line = reader->input.place.line;

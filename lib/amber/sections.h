@@ -13,7 +13,7 @@
 
 enum ga_field_kind { GA_FIELD_INTEGER, GA_FIELD_REAL, GA_FIELD_TEXT };
 
-struct ga_field {
+struct ga_section_field {
     union {
         double number;
         char text[GA_MM_NAME_SIZE];
@@ -26,7 +26,7 @@ struct ga_section {
     struct ga_place place;
     enum ga_field_kind kind;
     int count;
-    struct ga_field *fields;
+    struct ga_section_field *fields;
 };
 
 struct ga_sections {

@@ -1,7 +1,6 @@
 #include "lib/base/buffer.h"
 
 #include <limits.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,14 +32,14 @@ void ga_buffer_add(struct ga_buffer *buffer, const void *bytes, size_t size) {
     buffer->size += size;
 }
 
-void ga_buffer_print(struct ga_buffer *buffer, const char *format, ...) {
+void ga_buffer_print_list(struct ga_buffer *buffer, const char *format, va_list arguments) {
     size_t wanted = 32;
     for (char *end; (end = ga_buffer_reserve(buffer, wanted)) != NULL;) {
         size_t room = buffer->capacity - buffer->size;
-        va_list arguments;
-        va_start(arguments, format);
-        int length = ga_format_list(end, room, format, arguments);
-        va_end(arguments);
+        va_list copy;
+        va_copy(copy, arguments);
+        int length = ga_format_list(end, room, format, copy);
+        va_end(copy);
         buffer->failed = length < 0;
         wanted = (size_t)length;
         if (wanted < room) {
@@ -48,6 +47,13 @@ void ga_buffer_print(struct ga_buffer *buffer, const char *format, ...) {
             return;
         }
     }
+}
+
+void ga_buffer_print(struct ga_buffer *buffer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    ga_buffer_print_list(buffer, format, arguments);
+    va_end(arguments);
 }
 
 void ga_buffer_free(struct ga_buffer *buffer) {

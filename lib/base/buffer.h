@@ -2,6 +2,7 @@
 #ifndef GA_BASE_BUFFER_H
 #define GA_BASE_BUFFER_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #include "lib/base/error.h"
@@ -18,6 +19,8 @@ struct ga_buffer {
 char *ga_buffer_reserve(struct ga_buffer *buffer, size_t size);
 void ga_buffer_add(struct ga_buffer *buffer, const void *bytes, size_t size);
 void ga_buffer_print(struct ga_buffer *buffer, const char *format, ...) GA_PRINTF(2, 3);
+void ga_buffer_print_list(struct ga_buffer *buffer, const char *format, va_list arguments)
+    GA_PRINTF(2, 0);
 void ga_buffer_free(struct ga_buffer *buffer);
 
 /* Makes room for item `count` in an array that has only ever grown this way, one item at a time.

@@ -6,7 +6,7 @@
 
 enum { GA_UNPLACED = -1 };
 
-struct ga_member {
+struct ga_cluster_member {
     int centre;      /* a sequence, which may be itself; or GA_UNPLACED */
     int differences; /* from it */
     /* Of a centre's whole cluster; otherwise 0. */
@@ -16,7 +16,7 @@ struct ga_member {
 
 struct ga_clusters {
     const struct ga_sequences *sequences; /* borrowed */
-    struct ga_member *members;            /* by sequence; the caller frees them */
+    struct ga_cluster_member *members;    /* by sequence; the caller frees them */
     int placed;                           /* all the sequences, once it is finished */
     int count;                            /* of centres */
 };

@@ -65,7 +65,7 @@ static void add_abundances(const struct view *view, struct ga_page *page) {
 
 static void print_cluster(const struct view *view, int centre, struct ga_buffer *out) {
     const struct ga_sequences *sequences = view->clusters->sequences;
-    const struct ga_member *member = &view->clusters->members[centre];
+    const struct ga_cluster_member *member = &view->clusters->members[centre];
     ga_buffer_print(out, "<tr><th class=\"name\">line %s",
                     ga_grouped(sequences->items[centre].line).text);
     if (sequences->format != GA_COUNTED_LINES) {

@@ -19,7 +19,7 @@ void ga_print_centres(const struct ga_clusters *clusters, bool label, struct ga_
     const struct ga_sequences *sequences = clusters->sequences;
     bool fasta = sequences->format != GA_COUNTED_LINES;
     for (int i = 0; i < sequences->count; i++) {
-        const struct ga_member *member = &clusters->members[i];
+        const struct ga_cluster_member *member = &clusters->members[i];
         if (member->centre != i)
             continue;
         if (fasta && label)
@@ -110,7 +110,7 @@ void ga_print_members(const struct ga_clusters *clusters, struct ga_buffer *out)
     ga_buffer_print(out, "line\tcount\tcentre\tdifferences%s\n",
                     named ? "\tname\tcentre_name" : "");
     for (int i = 0; i < sequences->count; i++) {
-        const struct ga_member *member = &clusters->members[i];
+        const struct ga_cluster_member *member = &clusters->members[i];
         ga_buffer_print(out, "%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%d", sequences->items[i].line,
                         sequences->items[i].count, sequences->items[member->centre].line,
                         member->differences);

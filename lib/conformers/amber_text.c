@@ -62,7 +62,7 @@ struct mdcrd {
 static double distance_to_nearest(const double point[3], const double *xyz, int count) {
     double nearest = INFINITY;
     for (int i = 0; i < count; i++, xyz += 3)
-        nearest = fmin(nearest, ga_distance(xyz, point));
+        nearest = fmin(nearest, ga_point_distance(xyz, point));
     return nearest;
 }
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stddef.h>
 
-double ga_distance(const double a[3], const double b[3]) {
+double ga_point_distance(const double a[3], const double b[3]) {
     double x = a[0] - b[0];
     double y = a[1] - b[1];
     double z = a[2] - b[2];
@@ -30,7 +30,7 @@ static double covariance_determinant(const double *a, const double *b, size_t at
 bool ga_have_same_shape(const double *a, const double *b, int atoms, double tolerance) {
     for (size_t i = 0; i < 3 * (size_t)atoms; i += 3)
         for (size_t j = 0; j < i; j += 3)
-            if (fabs(ga_distance(a + i, a + j) - ga_distance(b + i, b + j)) > tolerance)
+            if (fabs(ga_point_distance(a + i, a + j) - ga_point_distance(b + i, b + j)) > tolerance)
                 return false;
     /* A geometry that is flat within the tolerance is its own mirror image. */
     double size = 0;

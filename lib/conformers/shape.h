@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-double ga_distance(const double a[3], const double b[3]);
+double ga_point_distance(const double a[3], const double b[3]);
 
 /* Whether each distance between two atoms agrees within the tolerance, and the geometries are not
  * mirror images, as the points of a scan at +60 and -60 degrees may be. */

@@ -2,8 +2,6 @@
 
 #include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/utf8.h"
@@ -58,25 +56,13 @@ void ga_html_sentence(struct ga_buffer *out, const char *text) {
     escape(out, text, end);
 }
 
-GA_PRINTF(2, 0)
-static void print_arguments(struct ga_buffer *out, const char *format, va_list arguments) {
-    char *text = NULL;
-    int length = vasprintf(&text, format, arguments);
-    if (length < 0) {
-        out->failed = true;
-        return;
-    }
-    ga_buffer_add(out, text, (size_t)length);
-    free(text);
-}
-
 void ga_html_verdict(struct ga_buffer *out, const char *question, enum ga_grade grade,
                      const char *format, ...) {
     static const char *const classes[] = {"good", "doubtful", "bad", "unknown"};
     ga_buffer_print(out, "<article class=\"%s\">\n<h2>%s</h2>\n<h3>", classes[grade], question);
     va_list arguments;
     va_start(arguments, format);
-    print_arguments(out, format, arguments);
+    ga_buffer_print_list(out, format, arguments);
     va_end(arguments);
     ga_buffer_print(out, "</h3>\n");
 }
@@ -85,7 +71,7 @@ void ga_html_fact(struct ga_buffer *out, const char *name, const char *format, .
     ga_buffer_print(out, "\n<dt>%s</dt><dd>", name);
     va_list arguments;
     va_start(arguments, format);
-    print_arguments(out, format, arguments);
+    ga_buffer_print_list(out, format, arguments);
     va_end(arguments);
 }
 

@@ -37,8 +37,8 @@ bool ga_report_make(const struct ga_problem *problem, char *const *paths, int co
     return ok;
 }
 
-bool ga_report_write(const struct ga_findings *findings, const char *directory,
-                     struct ga_error *error) {
+static bool write_files(const struct ga_findings *findings, const char *directory,
+                        struct ga_error *error) {
     struct ga_output outputs[GA_MOST_RESULT_FILES];
     int opened = 0;
     bool ok = ga_make_directory(directory, error);
@@ -63,6 +63,6 @@ bool ga_report_deliver(const struct ga_findings *findings, const char *output,
                        struct ga_error *error) {
     if (output && strcmp(output, "-") == 0)
         return ga_write_file("-", &findings->files[0].contents, error);
-    return (!output || ga_report_write(findings, output, error)) &&
+    return (!output || write_files(findings, output, error)) &&
            ga_write_file("-", &findings->table, error);
 }

@@ -10,13 +10,9 @@ GA_CHECKED bool ga_report_make(const struct ga_problem *problem, char *const *pa
                                struct ga_findings *findings, struct ga_buffer *notes,
                                struct ga_error *error);
 
-/* No file appears until all are safely on disk, and summary.json appears last. Files that
- * would not change keep their times. */
-GA_CHECKED bool ga_report_write(const struct ga_findings *findings, const char *directory,
-                                struct ga_error *error);
-
 /* For a tool's -o: the files, unless `output` is NULL, and then the table on standard output. "-"
- * gets the result alone. */
+ * gets the result alone. No file appears until all are safely on disk, and summary.json appears
+ * last. Files that would not change keep their times. */
 GA_CHECKED bool ga_report_deliver(const struct ga_findings *findings, const char *output,
                                   struct ga_error *error);
 

@@ -29,6 +29,7 @@ have_package() {
     python3-simtk) /usr/bin/python3 -Bc 'import openmm' 2>/dev/null ;;
     bash-completion) [[ -f /usr/share/bash-completion/bash_completion ]] ;;
     dpkg-dev) have_command dpkg-shlibdeps ;;
+    locales) [[ -d /usr/share/i18n/locales ]] ;;
     man-db) have_command man ;;
     gromacs) have_command gmx ;;
     python3-venv) /usr/bin/python3 -Bc 'import ensurepip' 2>/dev/null ;;

@@ -46,4 +46,6 @@ endforeach()
 add_subdirectory(fuzz)
 
 add_library(set_locale MODULE drivers/set_locale.c)
+target_compile_options(set_locale PRIVATE -fno-sanitize=all) # it loads before their runtime
+target_link_options(set_locale PRIVATE -fno-sanitize=all)
 set_target_properties(set_locale PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -46,7 +46,16 @@ static bool next_line(struct reader *reader) {
     return false;
 }
 
-/* Any letters may be a sequence, so a title must open with a word that looks like none. */
+static bool ends_in_number(const char *line) {
+    const char *last = line;
+    for (const char *at = line; *at; at++)
+        if (ga_is_blank(at[0]) && at[1] && !ga_is_blank(at[1]))
+            last = at + 1;
+    return ga_is_digit(*last) && strspn(last, "0123456789" GA_BLANKS) == strlen(last);
+}
+
+/* Any letters may be a sequence, so a title must open with a word that looks like none, and
+ * not end as a count does. */
 static bool is_title(const char *line) {
     static const char *const headings[] = {"seq", "sequence", "sequences", NULL};
     char word[16];
@@ -54,7 +63,7 @@ static bool is_title(const char *line) {
     ga_format(word, sizeof word, "%.*s", (int)length, line);
     bool spelt = strcspn(line, "abcdefghijklmnopqrstuvwxyz") < length &&
                  strspn(line, "ACGTUNacgtun-.") < length && length < 2 * sizeof word;
-    return !strchr(">@", *line) && ga_is_title(line) &&
+    return !strchr(">@", *line) && ga_is_title(line) && !ends_in_number(line) &&
            (spelt || ga_find_word(headings, word) >= 0);
 }
 

@@ -30,7 +30,7 @@ int ga_element_of_label(struct ga_field label) {
     }
     if (letters > 2 || (letters < label.length && label.text[letters] == ':'))
         return 0;
-    int first = ga_to_upper(label.text[0]);
+    char first = ga_to_upper(label.text[0]);
     int second = letters == 2 ? ga_to_lower(label.text[1]) : 0;
     for (int element = 1; element <= HEAVIEST; element++)
         if (symbols[element][0] == first && symbols[element][1] == second)

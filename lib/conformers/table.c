@@ -220,7 +220,9 @@ static bool read_energy(struct ga_source *source, struct ga_error *error) {
     if (table->row.count != table->width)
         return GA_FAIL_AT(error, place, "this row has %d columns, but the first has %d%s",
                           table->row.count, table->width,
-                          table->separator == ',' ? "; use no decimal comma" : "");
+                          table->separator == ',' && table->row.count > table->width
+                              ? "; use no decimal comma"
+                              : "");
     if (table->only_number && count_numbers(&table->row, &last) > 1)
         return GA_FAIL_AT(error, place,
                           "this row has more numbers than the first; set `column` to the energy's");

@@ -167,8 +167,18 @@ static bool stands_for_number(const char *word, size_t length) {
     return (*word == '#' && ga_is_letter(word[1])) || (*word == '*' && word[1] == '*');
 }
 
+/* As an East Asian keyboard types them. */
+static bool has_wide_digit(const char *line) {
+    for (; (line = strstr(line, "\xEF\xBC")) != NULL; line++)
+        if ((unsigned char)line[2] >= 0x90 && (unsigned char)line[2] <= 0x99)
+            return true;
+    return false;
+}
+
 /* Of whole numbers, or -1 if the line is no title. */
 static int count_title_numbers(const char *line) {
+    if (has_wide_digit(line))
+        return -1;
     int words = 0;
     int numbers = 0;
     for (size_t length; *(line += strspn(line, GA_PUNCTUATION "|")); line += length, words++) {

@@ -149,9 +149,9 @@ static bool match_columns(struct table *table, struct ga_error *error) {
 /* awk joins the cells of a row that it changed with blanks, and people type either. */
 static char separator_of_row(const struct table *table, const char *line) {
     int tabs = count_tabs(line);
-    return table->separator == '\t' && tabs + 1 != table->width && tabs != table->tabs
-               ? ' '
-               : table->separator;
+    if (table->separator == '\t' && tabs + 1 != table->width && tabs != table->tabs)
+        return ' ';
+    return table->separator;
 }
 
 static bool check_width(struct table *table, struct ga_error *error) {

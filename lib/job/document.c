@@ -40,7 +40,7 @@ static bool lower_key(const struct ga_yaml *map, struct ga_yaml *item, struct ga
     }
     for (const struct ga_yaml *other = map->items; changed && other < map->items + map->count;
          other++)
-        if (other != item && strcmp(other->key, item->key) == 0)
+        if (other != item && other->key && strcmp(other->key, item->key) == 0)
             return GA_FAIL_AT(error, (other > item ? other : item)->place,
                               "'%.60s' is already set on line %ld; keep one of the two", item->key,
                               (other > item ? item : other)->place.line);
@@ -70,7 +70,12 @@ bool ga_read_job_document(const char *path, size_t most_bytes, struct ga_yaml *r
         ga_read_file(path, most_bytes, &text, error) && ga_input_adopt(&input, name, &text, error);
     if (ok)
         make_blanks_plain(&input.pending, &text);
-    ok = ok && ga_yaml_parse(&text, name, root, error) && lower_keys(root, error);
+    if (ok && !ga_yaml_parse(&text, name, root, error)) {
+        if (strstr(input.pending.data, "\n\t") && strstr(input.pending.data, "\n "))
+            ga_error_add(error, "; some lines are indented with tabs and some with blanks");
+        ok = false;
+    }
+    ok = ok && lower_keys(root, error);
     ga_input_close(&input);
     ga_buffer_free(&text);
     return ok;

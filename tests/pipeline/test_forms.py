@@ -1,4 +1,4 @@
-"""Every reader, on every form in which its files are saved: the clean file's result, or the cause."""
+"""Every reader, on every form in which files are saved: the clean file's result, or the cause."""
 
 import gzip
 import os
@@ -13,7 +13,7 @@ import pytest
 import conformer_files
 import harness
 from conformer_files import geometry
-from forms import CASE, CELLS, ENCODINGS, FAULTS, FORMS, LINES, TITLES, WORDS, render
+from forms import CASE, ENCODINGS, FAULTS, FORMS, LINES, TITLES, WORDS, render
 from harness import BIN, BUILD, ROOT
 from test_qm_outputs import GOOD
 
@@ -306,7 +306,7 @@ def test_a_fault_is_refused_by_line_and_cause(bench, name, fault):
     assert re.search(rf"\bin:\d+: .*({cause})", message), message
 
 
-# What could pass for a title, a row of names or a row of cells: the reader, the file, and the cause.
+# What could pass for a title, names or cells: the reader, the file, and the line and cause.
 LOOKALIKES = {
     "declaration without its dash": (
         "training file",
@@ -357,6 +357,14 @@ LOOKALIKES = {
         "angle energy\n0 -1,5\n",
         "2: .*decimal comma",
     ),
+    "pixels named in reverse": (
+        "patches",
+        "p9 p8 p7 p6 p5 p4 p3 p2 p1\n" + render(PATCHES),
+        "1: .*another order",
+    ),
+    "wide digits": ("list of energies", "\uff11\uff0e\uff15\n2.5\n", "1: .*plain ASCII"),
+    "words with a count": ("counted sequences", "Read one,2\nACGT,2\n", "1: .*more words"),
+    "tabs and blanks": ("job", "genetic:\n\telite: 0\n survival: best\n", "3: .*with tabs"),
     "job as a parmfile": ("parmfile", "input: train\n", "1: .*key=value"),
     "key in two cases": ("job", render(JOB) + "Seed: 8\n", "10: .*already set on line 2"),
     "type in another case": (
@@ -384,10 +392,24 @@ def test_standard_input_takes_the_same_forms(bench, form):
     assert piped == bench.clean_result("training file")
 
 
+@pytest.mark.parametrize("shift", range(-2, 2))
+def test_a_utf16_character_may_straddle_two_blocks(bench, shift):
+    text = render(TRAINING.replace("first", "\U0001d712\u03b1"))
+    filler = "#" * (32768 - 2 - text.index("\U0001d712") + shift) + "\n"
+    expected = bench.result("training file", text)
+    assert bench.result("training file", (filler + text).encode("utf-16")) == expected
+
+
 def test_a_title_with_a_colon_is_noted_and_makes_no_job(bench):
     done = bench.run(prep("in"), "Scan: serine\n" + render(TRAINING))
     assert done.stdout == bench.clean_result("training file")
     assert b"in:1: ignored 'Scan: serine' as a title" in done.stderr
+
+
+@pytest.mark.parametrize("repeat", ["\n" * 5 + "7 8 9\n", "\n7 7 8 9\n"])
+def test_ragtag_repeats_its_rows_after_a_gap(bench, repeat):
+    name = "RAGTAG restart"
+    assert bench.result(name, render(bench.sample(name)) + repeat) == bench.clean_result(name)
 
 
 def test_a_comma_may_stand_in_the_name_of_a_dataset(bench):

@@ -95,7 +95,10 @@ def test_the_parmfiles_shipped_for_mse(shared, folder):
     assert logged < score_rows()[0][2]
 
     done = tool("ga-gena", "-i", data / "mse.in", "-p", data / "mse.ragtag.parm", "-s", "scores")
-    assert "parm:11: 'nchrom' is read as 'nChrom', though genA and RAGTAG would ignore it" in done.stderr
+    assert (
+        "parm:11: 'nchrom' is read as 'nChrom', though genA and RAGTAG would ignore it"
+        in done.stderr
+    )
     assert [row[:2] for row in score_rows()] == [[g, r] for g in (-1, 0) for r in range(5)]
 
 

@@ -36,14 +36,34 @@ static bool compile_line(const struct ga_input *input, struct ga_buffer *payload
                       count, ga_row_advice(input));
 }
 
-/* pandas names its columns by number. */
+/* Names such as p9 ... p1 say that the pixels are in another order, so they are not passed over. */
+static bool is_numbered_otherwise(const char *line) {
+    long previous = -1;
+    int numbers = 0;
+    bool ascending = true;
+    for (char *end = NULL; (line = strpbrk(line, "0123456789")) != NULL; line = end, numbers++) {
+        long number = strtol(line, &end, 10);
+        ascending = ascending && number > previous;
+        previous = number;
+    }
+    return numbers == GA_PATCH_PIXELS && !ascending;
+}
+
 static bool first_patch(struct ga_input *input, struct ga_buffer *notes, struct ga_error *error) {
-    return ga_input_first_row(input, NULL, notes, error) &&
-           (!input->line || !input->comma_in_doubt || !strstr("0 1 2 3 4 5 6 7 8 9", input->line) ||
-            ga_count_words(input->line) != GA_PATCH_PIXELS ||
-            GA_FAIL_AT(error, input->place,
-                       "this could be a patch or the columns' numbers; put # before it, or give "
-                       "the pixels decimal points"));
+    if (!ga_input_first_row(input, is_numbered_otherwise, notes, error))
+        return false;
+    if (input->line && ga_is_title(input->line) && is_numbered_otherwise(input->line))
+        return GA_FAIL_AT(error, input->place,
+                          "these names are in another order than a patch's pixels, which go row by "
+                          "row; reorder the columns, or put # before this line");
+    /* pandas names its columns by number. */
+    bool may_be_names = input->line && input->comma_in_doubt &&
+                        (strcmp(input->line, "0 1 2 3 4 5 6 7 8") == 0 ||
+                         strcmp(input->line, "1 2 3 4 5 6 7 8 9") == 0);
+    return !may_be_names ||
+           GA_FAIL_AT(error, input->place,
+                      "this could be a patch or the columns' numbers; put # before it, or give "
+                      "the pixels decimal points");
 }
 
 static bool compile_lines(struct ga_input *input, struct ga_buffer *payload, int *count,

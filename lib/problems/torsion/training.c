@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "kernels/ops/op.h"
-#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
 #include "lib/files/paths.h"
 #include "lib/files/rows.h"
+#include "lib/problems/torsion/training_lines.h"
 
 struct reader {
     struct ga_input input;
@@ -19,18 +19,6 @@ struct reader {
 
 #define FAIL(reader, ...) GA_FAIL_AT((reader)->error, (reader)->input.place, __VA_ARGS__)
 
-/* In "ser,alpha chi1" the comma belongs to the dataset's name. */
-static bool is_plain_header(const struct reader *reader) {
-    const char *line = reader->input.line;
-    size_t length = strcspn(line, GA_BLANKS);
-    if (*line == '"' || strchr(",;", line[length - 1]) || strpbrk(line + length, ",;"))
-        return false;
-    const char *next = line + length + strspn(line + length, GA_BLANKS);
-    char label[GA_NAME_SIZE];
-    ga_format(label, sizeof label, "%.*s", (int)strcspn(next, GA_BLANKS), next);
-    return *next == '<' || ga_labels_find(&reader->labels, label);
-}
-
 static bool advance(struct reader *reader) {
     return ga_input_next_row(&reader->input, reader->error);
 }
@@ -39,16 +27,8 @@ static bool advance(struct reader *reader) {
 static bool advance_to_header(struct reader *reader) {
     struct ga_input *input = &reader->input;
     return ga_input_next_content(input, reader->error) &&
-           (!input->line || (*input->line != '-' && is_plain_header(reader)) ||
+           (!input->line || ga_is_plain_header(&reader->labels, input->line) ||
             ga_input_split_row(input, reader->error));
-}
-
-/* Even one that has lost its dash. */
-static bool might_declare(const char *line) {
-    struct ga_torsion_type type;
-    const char *types = line + strcspn(line, GA_PUNCTUATION);
-    return *line == '-' || *line == '+' ||
-           ga_torsion_type_parse(&type, types + strspn(types, GA_PUNCTUATION)) > 0;
 }
 
 static bool at_declaration(const struct reader *reader) {
@@ -58,7 +38,7 @@ static bool at_declaration(const struct reader *reader) {
 
 static bool read_declarations(struct reader *reader) {
     size_t noted = reader->notes->size;
-    if (!ga_input_first_row(&reader->input, might_declare, reader->notes, reader->error))
+    if (!ga_input_first_row(&reader->input, ga_might_declare, reader->notes, reader->error))
         return false;
     if (!at_declaration(reader))
         return FAIL(reader,
@@ -188,37 +168,15 @@ static bool read_row(struct reader *reader, struct ga_dataset *dataset) {
     return true;
 }
 
-/* A row of names that ends as a header does is the next dataset's. */
-static bool at_column_names(const struct reader *reader) {
-    const char *line = reader->input.line;
-    if (!line || *line == '/' || !ga_is_row_of_names(line) || strpbrk(line, "<>"))
-        return false;
-    char last[GA_NAME_SIZE] = "";
-    for (size_t length; *(line += strspn(line, GA_BLANKS)); line += length) {
-        length = strcspn(line, GA_BLANKS);
-        ga_format(last, sizeof last, "%.*s", (int)length, line);
-    }
-    return !ga_labels_find(&reader->labels, last);
-}
-
-/* Names are only passed over, so they must not say that the columns are in another order. */
 static bool skip_column_names(struct reader *reader, const struct ga_dataset *dataset) {
-    if (!at_column_names(reader))
+    char *row = reader->input.line;
+    if (!row || !ga_names_columns(&reader->labels, row))
         return true;
     ga_note_title(&reader->input, reader->notes);
-    char *cursor = reader->input.line;
-    const char *qm = ga_find_text(cursor, "QM");
-    const char *mm = ga_find_text(cursor, "MM");
-    bool in_order = !qm || !mm || qm < mm;
-    int angle = 0;
-    for (const char *word; in_order && (word = ga_next_word(&cursor)) != NULL;) {
-        const struct ga_label *label = ga_labels_find(&reader->labels, word);
-        in_order = !label || (angle < dataset->angle_count && (!qm || word <= qm) &&
-                              label->model_type == dataset->angle_types[angle++]);
-    }
-    return in_order ? advance(reader)
-                    : FAIL(reader, "these names are in another order than the columns must be: the "
-                                   "header's labels, then E_QM and E_MM");
+    if (!ga_names_are_in_order(&reader->labels, dataset, row))
+        return FAIL(reader, "these names are in another order than the columns must be: the "
+                            "header's labels, then E_QM and E_MM");
+    return advance(reader);
 }
 
 static bool read_dataset(struct reader *reader) {

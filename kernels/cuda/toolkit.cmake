@@ -30,6 +30,10 @@ if(have_cuda)
   set(CMAKE_CUDA_EXTENSIONS OFF)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static) # so that the tools start where there is no driver
   enable_language(CXX CUDA)
+  # nvcc hands on one flat file, in which clang cannot tell that an inline function is a header's.
+  if(CMAKE_CUDA_HOST_COMPILER MATCHES "clang[^/]*$")
+    add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-unused-function>)
+  endif()
   message(STATUS "gapipe: CPU and CUDA back ends, for ${CMAKE_CUDA_ARCHITECTURES}")
 else()
   message(STATUS "gapipe: CPU back end only")

@@ -119,7 +119,7 @@ static bool decode(struct ga_problem *problem, const struct ga_buffer *image, co
     problem->kind = ga_problem_kind_of(&named);
     if (!open_parts(problem, &fields, version, has))
         return fields.failed ? fail_as_damaged(file, error) : GA_NO_MEMORY(error);
-    return (fields.left == 0 && ga_start_rows_are_sound(problem)) || fail_as_damaged(file, error);
+    return fields.left == 0 || fail_as_damaged(file, error);
 }
 
 bool ga_problem_open(struct ga_problem *problem, const struct ga_buffer *image, const char *file,

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/problems/layout.h"
-
 /* One NaN for every machine, since the hash covers it. */
 static const uint32_t no_value = 0x7FC00000;
 static const double largest_gene = 1e15;
@@ -35,6 +33,42 @@ void ga_steering_encode(const struct ga_problem *problem, const double *start, i
     }
 }
 
+static bool are_bits(const float *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (values[i] != 0 && values[i] != 1 && !isnan(values[i]))
+            return false;
+    return true;
+}
+
+/* `last_row` starts as zeros, and has for each number the last row, from 1, that held it. */
+static bool are_permutations(const float *values, int rows, int genes, int *last_row) {
+    for (int row = 1; row <= rows; row++) {
+        for (int g = 0; g < genes; g++) {
+            float value = *values++;
+            if (value != floorf(value) || value < 1 || value > (float)genes ||
+                last_row[(int)value - 1] == row)
+                return false;
+            last_row[(int)value - 1] = row;
+        }
+    }
+    return true;
+}
+
+/* Reals need no check: they are brought within the limit as they are used. */
+static bool check_start_rows(const struct ga_problem *problem, struct ga_fields *in) {
+    int genes = problem->declared_genes;
+    if (problem->kind->genome == GA_BITS)
+        in->failed = !are_bits(problem->start, ga_row(problem->start_rows, genes));
+    if (problem->kind->genome != GA_PERMUTATION)
+        return !in->failed;
+    int *last_row = calloc((size_t)genes, sizeof *last_row);
+    if (!last_row)
+        return false;
+    in->failed = !are_permutations(problem->start, problem->start_rows, genes, last_row);
+    free(last_row);
+    return !in->failed;
+}
+
 bool ga_steering_decode(struct ga_problem *problem, struct ga_fields *in) {
     if (problem->kind->stage) {
         in->failed = true;
@@ -59,24 +93,5 @@ bool ga_steering_decode(struct ga_problem *problem, struct ga_fields *in) {
         uint32_t bits = ga_get_u32(in);
         memcpy(&problem->start[i], &bits, sizeof bits);
     }
-    return problem->start != NULL;
-}
-
-/* Reals need no check: they are brought within the limit as they are used. */
-bool ga_start_rows_are_sound(const struct ga_problem *problem) {
-    if (problem->start_rows == 0 || problem->kind->genome == GA_REALS)
-        return true;
-    struct ga_layout layout = ga_layout_of(problem, NULL);
-    struct ga_error ignored;
-    double *genes = calloc((size_t)problem->genes, sizeof *genes);
-    bool ok = genes != NULL;
-    for (int row = 0; ok && row < problem->start_rows; row++) {
-        for (int g = 0; ok && g < problem->genes; g++) {
-            genes[g] = problem->start[ga_row(row, problem->genes) + (size_t)g];
-            ok = isnan(genes[g]) || ga_cell_allows(&layout, g, genes[g]);
-        }
-        ok = ok && ga_check_genes(problem, genes, (struct ga_place){0}, &ignored);
-    }
-    free(genes);
-    return ok;
+    return problem->start && check_start_rows(problem, in);
 }

@@ -13,7 +13,4 @@ void ga_steering_encode(const struct ga_problem *problem, const double *start, i
 /* False if out of memory or malformed; the second sets in->failed. */
 GA_CHECKED bool ga_steering_decode(struct ga_problem *problem, struct ga_fields *in);
 
-/* For a problem that is built: whether each start row is a genome of its kind. */
-bool ga_start_rows_are_sound(const struct ga_problem *problem);
-
 #endif

@@ -412,9 +412,17 @@ def test_ragtag_repeats_its_rows_after_a_gap(bench, repeat):
     assert bench.result(name, render(bench.sample(name)) + repeat) == bench.clean_result(name)
 
 
-def test_a_comma_may_stand_in_the_name_of_a_dataset(bench):
-    renamed = render(TRAINING.replace("second", "se,c;d"))
-    assert b"se,c;d" in bench.must(prep("in"), renamed)
+def test_punctuation_may_stand_in_a_name_or_an_atom_type(bench):
+    renamed = render(TRAINING.replace("second", "se,c;d").replace("N -CX", "N;-CX"))
+    image = bench.must(prep("in"), renamed)
+    assert b"se,c;d" in image
+    assert b"N;" in image
+
+
+def test_a_trailing_empty_cell_is_no_part_of_an_atom_type(bench):
+    sample = "-a N -CX-2C-O\none a\n0 1 2\n90 2 1\n"
+    padded = sample.replace("\n", ",\n")
+    assert bench.result("training file", padded) == bench.result("training file", sample)
 
 
 @pytest.mark.parametrize("form", ["Fortran exponents", "Unicode minus", "commas", *CASE])

@@ -185,14 +185,16 @@ static void end_section(struct parser *parser, const struct ga_input *input) {
         parser->state = DONE;
 }
 
-/* After the four numbers, punctuation is part of the comment. */
+/* Before the last atom type, punctuation is part of a type; after the four numbers, of the comment.
+ */
 static bool is_from_spreadsheet(char *line) {
-    char *mark = strpbrk(line, ",;\"");
+    struct ga_torsion_type type;
+    size_t types = *line == '"' ? 0 : ga_torsion_type_parse(&type, line);
+    char *mark = strpbrk(line + (types > 0 ? types - 1 : 0), ",;\"");
     if (!mark)
         return false;
     char kept = *mark;
     *mark = '\0';
-    struct ga_torsion_type type;
     int words = ga_count_words(line + ga_torsion_type_parse(&type, line));
     *mark = kept;
     return words < 4 || (words == 4 && !ga_is_blank(mark[-1]));

@@ -23,12 +23,15 @@ static bool advance(struct reader *reader) {
     return ga_input_next_row(&reader->input, reader->error);
 }
 
-/* For where a dataset's header may come. */
-static bool advance_to_header(struct reader *reader) {
+static bool split_unless_plain(struct reader *reader) {
     struct ga_input *input = &reader->input;
-    return ga_input_next_content(input, reader->error) &&
-           (!input->line || ga_is_plain_header(&reader->labels, input->line) ||
-            ga_input_split_row(input, reader->error));
+    return !input->line || ga_is_plain_line(&reader->labels, input->line) ||
+           ga_input_split_row(input, reader->error);
+}
+
+/* For where a declaration or a dataset's header may come. */
+static bool advance_to_header(struct reader *reader) {
+    return ga_input_next_content(&reader->input, reader->error) && split_unless_plain(reader);
 }
 
 static bool at_declaration(const struct reader *reader) {
@@ -38,7 +41,8 @@ static bool at_declaration(const struct reader *reader) {
 
 static bool read_declarations(struct reader *reader) {
     size_t noted = reader->notes->size;
-    if (!ga_input_first_row(&reader->input, ga_might_declare, reader->notes, reader->error))
+    if (!ga_input_skip_titles(&reader->input, ga_might_declare, reader->notes, reader->error) ||
+        !split_unless_plain(reader))
         return false;
     if (!at_declaration(reader))
         return FAIL(reader,

@@ -22,9 +22,20 @@ bool ga_might_declare(const char *line) {
            ga_torsion_type_parse(&type, after_word(line, GA_PUNCTUATION)) > 0;
 }
 
-bool ga_is_plain_header(const struct ga_labels *labels, const char *line) {
+static bool is_plain_declaration(const char *line) {
+    struct ga_torsion_type type;
+    const char *types = after_word(line, GA_BLANKS);
+    size_t length = ga_torsion_type_parse(&type, types);
+    return length > 0 && !strpbrk(types + length - 1, ",;") && *types != '"';
+}
+
+bool ga_is_plain_line(const struct ga_labels *labels, const char *line) {
     size_t length = strcspn(line, GA_BLANKS);
-    if (strchr("\"-", *line) || strchr(",;", line[length - 1]) || strpbrk(line + length, ",;"))
+    if (*line == '"' || strchr(",;", line[length - 1]))
+        return false;
+    if (*line == '-' || *line == '+')
+        return strcspn(line, ",;") >= length && is_plain_declaration(line);
+    if (strpbrk(line + length, ",;"))
         return false;
     const char *next = after_word(line, GA_BLANKS);
     return *next == '<' || opens_with_label(labels, next);

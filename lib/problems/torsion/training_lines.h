@@ -7,8 +7,9 @@
 /* Even a declaration that has lost its dash. */
 bool ga_might_declare(const char *line);
 
-/* A header that must not be split: in "ser,alpha chi1" the comma belongs to the dataset's name. */
-bool ga_is_plain_header(const struct ga_labels *labels, const char *line);
+/* A header or declaration that must not be split, since its punctuation belongs to a dataset's name
+ * or an atom type, as in "ser,alpha chi1". */
+bool ga_is_plain_line(const struct ga_labels *labels, const char *line);
 
 /* For a row that is split. Names that end as a header does are the next dataset's header. */
 bool ga_names_columns(const struct ga_labels *labels, const char *row);

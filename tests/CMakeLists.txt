@@ -15,6 +15,7 @@ add_unit_test(unit/test_kinds.c)
 target_sources(test_kinds PRIVATE unit/toy_kinds.c) # the linker then leaves out lib/kinds.c
 add_unit_test(unit/test_pilot.c)
 add_unit_test(unit/test_random.c)
+add_unit_test(unit/test_shapes.c gapipe_gpu)
 add_unit_test(unit/test_text.c)
 if(have_cuda)
   add_unit_test(unit/test_curand.cu)

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/method.cuh"
 #include "kernels/cuda/migration.cuh"
 #include "kernels/cuda/survival.cuh"
@@ -27,7 +28,7 @@ struct Gpu {
     DeviceArray<int> island_order;
     std::unique_ptr<Method> method;
     Selector selector;
-    Workspace workspace;
+
     std::string description;
     char fault[GA_FAULT_SIZE] = "";
 
@@ -69,7 +70,8 @@ void *gpu_open(const ga_backend_config *config, char fault[GA_FAULT_SIZE]) {
         int number = 0;
         check(cudaGetDevice(&number), "opening the GPU");
         check(cudaGetDeviceProperties(&device, number), "opening the GPU");
-        return new Gpu(*config, device, number);
+        return make_if_it_fits<Gpu>("put fewer islands in each of more shards, or use the CPU",
+                                    *config, device, number);
     } catch (const std::exception &failure) {
         snprintf(fault, GA_FAULT_SIZE, "%s", failure.what());
         return nullptr;
@@ -115,8 +117,8 @@ void gpu_score(void *state) {
 
 void gpu_select(void *state, ga_survival survival) {
     attempt(state, [=](Gpu &gpu) {
-        gpu.selector.select(survival, gpu.parents.view(), gpu.children.view(), gpu.survivors.view(),
-                            gpu.workspace);
+        gpu.selector.select(survival, gpu.parents.view(), gpu.children.view(),
+                            gpu.survivors.view());
         std::swap(gpu.parents, gpu.survivors);
     });
 }
@@ -154,6 +156,17 @@ constexpr ga_backend backend = {gpu_open,           gpu_close,        gpu_descri
                                 gpu_read_best,      gpu_read_parents, gpu_take_evaluations};
 
 } // namespace
+
+bool kernels_can_wait() {
+    static thread_local const bool can = [] {
+        cudaFuncAttributes attributes{};
+
+        return cudaFuncGetAttributes(&attributes, probe) == cudaSuccess &&
+               attributes.ptxVersion >= 90;
+    }();
+    return can;
+}
+
 } // namespace gapipe
 
 const ga_backend *ga_find_cuda_backend(int shard, char fault[GA_FAULT_SIZE]) {

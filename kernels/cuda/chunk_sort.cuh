@@ -1,49 +1,44 @@
-// The stages of a bitonic merge that span more rows than one warp holds. A whole block runs them.
+// The stages of a bitonic merge that compare one chunk with another. A whole block runs them.
 #ifndef GA_CUDA_CHUNK_SORT_CUH
 #define GA_CUDA_CHUNK_SORT_CUH
 
-#include <limits>
-
-#include "kernels/cuda/warp_sort.cuh"
+#include "kernels/cuda/chunk.cuh"
 
 namespace gapipe {
 
-constexpr int most_held = 32;
-constexpr int chunk_rows = most_held * warp_size;
-
-// A chunk is stored register by register, which coalesces. Mirroring a chunk's addresses still
-// mirrors its ranks, because both complement every bit.
 template <class Key>
-__device__ __forceinline__ void store_chunk(const Key (&x)[most_held], Key *chunk, int part) {
-#pragma unroll
-    for (int i = 0; i < most_held; i++)
-        chunk[i * warp_size + part] = x[i];
-}
+struct Chunks {
+    Bundle<Key> *bundles;
+    int count;
+    int length; // of each, in bundles
 
-template <class Key>
-__device__ __forceinline__ void load_chunk(Key (&x)[most_held], const Key *chunk, int part) {
-#pragma unroll
-    for (int i = 0; i < most_held; i++)
-        x[i] = chunk[i * warp_size + part];
-}
+    __device__ Bundle<Key> *at(int chunk) const {
+        return bundles + chunk * length; // NOLINT(bugprone-implicit-widening-*): 32 bits are faster
+    }
 
-// As many keys as one instruction loads.
-template <class Key>
-struct alignas(16) Bundle {
-    static constexpr int size = 16 / sizeof(Key);
-    static constexpr Key padding = std::numeric_limits<Key>::max();
-    Key keys[size];
+    __device__ Chunks part(int first, int most) const {
+        return {at(first), min(most, count - first), length};
+    }
 };
 
-// Rows past `count` would be padding, which no comparator moves.
 template <class Key>
-__device__ __forceinline__ Bundle<Key> load_bundle(const Key *rows, int row, int count) {
+__device__ __forceinline__ void copy_chunks(Chunks<Key> from, Bundle<Key> *to) {
+    __syncthreads();
+#pragma unroll 8
+    for (int i = int(threadIdx.x); i < from.count * from.length; i += int(blockDim.x))
+        to[i] = from.bundles[i];
+    __syncthreads();
+}
+
+// Chunks past the last would be padding, which no comparator moves.
+template <class Key>
+__device__ __forceinline__ Bundle<Key> load_bundle(Chunks<Key> chunks, int chunk, int index) {
     Bundle<Key> bundle;
 #pragma unroll
     for (Key &key : bundle.keys)
-        key = Bundle<Key>::padding;
-    if (row < count)
-        bundle = *reinterpret_cast<const Bundle<Key> *>(rows + row);
+        key = greatest_key<Key>;
+    if (chunk < chunks.count)
+        bundle = chunks.at(chunk)[index];
     return bundle;
 }
 
@@ -57,52 +52,67 @@ __device__ __forceinline__ void order_bundles(Bundle<Key> (&bundles)[Radix], int
 #pragma unroll
     for (int distance = Radix / 2; distance > 0; distance /= 2)
 #pragma unroll
-        for (int k = 0; k < Radix; k++)
-            if ((k & distance) == 0)
-                order(key(k), key(k ^ (Mirrored && distance == Radix / 2 ? Radix - 1 : distance)));
+        for (int k = 0; k < Radix; k++) {
+            const int other = k ^ (Mirrored && distance == Radix / 2 ? Radix - 1 : distance);
+            if ((k & distance) == 0 && place % 2 == 0)
+                order<true>(key(k), key(other));
+            else if ((k & distance) == 0)
+                order<false>(key(k), key(other));
+        }
 }
 
-// The first log2(Radix) stages of merging each run of `span` rows, in one pass over memory.
+// The first log2(Radix) stages of merging each run of `span` chunks, in one pass over memory.
 template <int Radix, bool Mirrored, class Key>
-__device__ __forceinline__ void merge_pass(Key *rows, int count, int span) {
-    constexpr int size = Bundle<Key>::size;
+__device__ __forceinline__ void merge_pass(Chunks<Key> chunks, int span) {
     const int stride = span / Radix;
     __syncthreads();
-    for (int item = size * int(threadIdx.x);; item += size * int(blockDim.x)) {
-        const int run = (item & -stride) * Radix;
-        if (count - run <= (Mirrored ? span / 2 : stride)) // the rest is in order already
+    for (unsigned item = threadIdx.x;; item += blockDim.x) {
+        const int group = int(item / unsigned(chunks.length));
+        const int index = int(item % unsigned(chunks.length));
+        const int run = (group & -stride) * Radix;
+        if (chunks.count - run <= (Mirrored ? span / 2 : stride)) // the rest is in order already
             break;
-        const int low = run + (item & (stride - 1));
-        const int high = Mirrored ? low ^ (stride - size) : low;
-        const auto row = [=](int k) { return (k < Radix / 2 ? low : high) + k * stride; };
+        const int low = run + (group & (stride - 1));
+        const auto is_mirrored = [](int k) { return Mirrored && k >= Radix / 2; };
+        const auto chunk = [=](int k) {
+            return (is_mirrored(k) ? low ^ (stride - 1) : low) + k * stride;
+        };
+        const auto place = [=](int k) {
+            return is_mirrored(k) ? chunks.length - 1 - index : index;
+        };
         Bundle<Key> bundles[Radix];
 #pragma unroll
         for (int k = 0; k < Radix; k++)
-            bundles[k] = load_bundle(rows, row(k), count);
+            bundles[k] = load_bundle(chunks, chunk(k), place(k));
 #pragma unroll
-        for (int place = 0; place < size; place++)
-            order_bundles<Mirrored>(bundles, place);
+        for (int key = 0; key < Bundle<Key>::size; key++)
+            order_bundles<Mirrored>(bundles, key);
 #pragma unroll
         for (int k = 0; k < Radix; k++)
-            if (row(k) < count)
-                *reinterpret_cast<Bundle<Key> *>(rows + row(k)) = bundles[k];
+            if (chunk(k) < chunks.count)
+                chunks.at(chunk(k))[place(k)] = bundles[k];
     }
 }
 
-// Merges sorted halves of each run of `span` rows, until only each chunk's own order is missing.
-// Memory traffic limits this, so a pass takes up to three stages.
+// Splits each run of `span` chunks into bitonic runs of `goal`, in order among themselves. The run
+// is two sorted halves if `mirrored`, and bitonic if not. A pass takes up to three stages.
 template <class Key>
-__device__ __forceinline__ void order_chunks(Key *rows, int count, int span) {
-    const int stages = __ffs(span / chunk_rows) - 1;
-    const int radix = 2 << (stages - 1) % 3;
-    if (radix == 2)
-        merge_pass<2, true>(rows, count, span);
-    else if (radix == 4)
-        merge_pass<4, true>(rows, count, span);
-    else
-        merge_pass<8, true>(rows, count, span);
-    for (span /= radix; span > chunk_rows; span /= 8)
-        merge_pass<8, false>(rows, count, span);
+__device__ __forceinline__ void order_chunks(Chunks<Key> chunks, int span, int goal,
+                                             bool mirrored) {
+    if (mirrored) {
+        const int radix = 2 << (__ffs(span / goal) - 2) % 3;
+        if (radix == 2)
+            merge_pass<2, true>(chunks, span);
+        else if (radix == 4)
+            merge_pass<4, true>(chunks, span);
+        else
+            merge_pass<8, true>(chunks, span);
+        span /= radix;
+    }
+    for (; span >= 8 * goal; span /= 8)
+        merge_pass<8, false>(chunks, span);
+    for (; span > goal; span /= 2)
+        merge_pass<2, false>(chunks, span);
     __syncthreads();
 }
 

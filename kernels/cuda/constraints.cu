@@ -1,5 +1,7 @@
 #include "kernels/cuda/constraints.cuh"
 
+#include "kernels/cuda/launch.cuh"
+
 namespace gapipe {
 namespace {
 
@@ -7,6 +9,7 @@ constexpr int block_size = 128;
 
 __global__ void repair(ga_term_rules rules, int genes, int genome_count, int team_size,
                        int64_t *merits, float *genomes) {
+    await_earlier_kernels();
     const Teammate me = join_team(team_size);
     if (me.team >= genome_count)
         return;
@@ -17,6 +20,7 @@ __global__ void repair(ga_term_rules rules, int genes, int genome_count, int tea
 
 // One thread for each genome, because the order of a sum in double matters.
 __global__ void restrain(ga_restraint restraint, int genes, int genome_count, Brood children) {
+    await_earlier_kernels();
     const int genome = int(thread_number());
     if (genome < genome_count)
         children.costs[genome] +=
@@ -30,25 +34,25 @@ Constraints::Constraints(const ga_dispersion &objective, const ga_shard &shard)
       team_size_(genome_team_size(shard)), rules_(objective.rules),
       restraint_(objective.restraint) {
     if (rules_.partners) {
-        partners_ = DeviceArray<int>(std::vector<int>(rules_.partners, rules_.partners + genes_));
+        partners_ = DeviceArray<int>(rules_.partners, size_t(genes_));
         rules_.partners = partners_.get();
     }
     if (rules_.most_terms > 0)
         merits_ = DeviceArray<int64_t>(ga_row(genome_count_, genes_));
     if (restraint_.centre) {
-        centre_ =
-            DeviceArray<double>(std::vector<double>(restraint_.centre, restraint_.centre + genes_));
+        centre_ = DeviceArray<double>(restraint_.centre, size_t(genes_));
         restraint_.centre = centre_.get();
     }
 }
 
 void Constraints::apply(Brood children) const {
     if (rules_.partners)
-        repair<<<blocks_for(ga_row(genome_count_, team_size_), block_size), block_size>>>(
-            rules_, genes_, genome_count_, team_size_, merits_.get(), children.genes);
+        launch_early(repair,
+                     {blocks_for(ga_row(genome_count_, team_size_), block_size), block_size},
+                     rules_, genes_, genome_count_, team_size_, merits_.get(), children.genes);
     if (restraint_.centre)
-        restrain<<<blocks_for(size_t(genome_count_), block_size), block_size>>>(
-            restraint_, genes_, genome_count_, children);
+        launch_early(restrain, {blocks_for(size_t(genome_count_), block_size), block_size},
+                     restraint_, genes_, genome_count_, children);
 }
 
 } // namespace gapipe

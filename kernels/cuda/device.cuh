@@ -1,55 +1,14 @@
-// Device memory and errors. Failures are thrown, and caught in backend.cu before they reach C.
+// What all kernels share. Failures are thrown, and caught in backend.cu before they reach C.
 #ifndef GA_CUDA_DEVICE_CUH
 #define GA_CUDA_DEVICE_CUH
 
-#include <cuda_runtime.h>
-
-#include <memory>
-#include <stdexcept>
-#include <string>
-#include <vector>
-
 #include "kernels/backend.h"
+#include "kernels/cuda/memory.cuh"
 
 namespace gapipe {
 
 constexpr int warp_size = 32;
 constexpr unsigned whole_warp = 0xFFFFFFFFU;
-
-inline void check(cudaError_t status, const char *doing) {
-    if (status != cudaSuccess)
-        throw std::runtime_error(std::string(doing) + ": " + cudaGetErrorString(status));
-}
-
-template <class T>
-class DeviceArray {
-  public:
-    DeviceArray() = default;
-
-    explicit DeviceArray(size_t count) {
-        T *memory = nullptr;
-        check(cudaMalloc(&memory, count * sizeof(T)),
-              "taking GPU memory (fewer islands in more shards need less)");
-        memory_.reset(memory);
-    }
-
-    explicit DeviceArray(const std::vector<T> &values) : DeviceArray(values.size()) {
-        check(cudaMemcpy(get(), values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice),
-              "copying to the GPU");
-    }
-
-    T *get() const {
-        return memory_.get();
-    }
-
-  private:
-    struct Release {
-        void operator()(T *memory) const {
-            cudaFree(memory);
-        }
-    };
-    std::unique_ptr<T, Release> memory_;
-};
 
 // Real genomes and their costs, island after island.
 struct Brood {
@@ -65,6 +24,14 @@ __device__ inline size_t thread_number() {
     return size_t(blockIdx.x) * blockDim.x + threadIdx.x;
 }
 
+__device__ inline int lane_in_warp() {
+    return int(threadIdx.x % warp_size);
+}
+
+__device__ inline int warp_in_block() {
+    return int(threadIdx.x / warp_size);
+}
+
 // Splits a launch into teams of `size` neighbouring threads; size is a power of two up to 32.
 struct Teammate {
     int team;
@@ -73,6 +40,7 @@ struct Teammate {
 
 // Every member repeats some of the work, so each should have a few genes to show for it.
 inline int genome_team_size(const ga_shard &shard) {
+
     return ga_min(warp_size, ga_power_of_two(ga_divide_up(shard.genes, 4)));
 }
 

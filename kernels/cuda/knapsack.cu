@@ -54,11 +54,6 @@ __global__ void walk_rows(ga_shard shard, ga_knapsack sack, int steps, uint16_t 
         ga_shard_walk(&shard, &sack, walk, generation, row, parents, children);
 }
 
-template <class T>
-DeviceArray<T> upload(const T *values, int count) {
-    return DeviceArray<T>(std::vector<T>(values, values + count));
-}
-
 class KnapsackMethod : public Method {
   public:
     void score(ga_rows rows) override {
@@ -69,9 +64,9 @@ class KnapsackMethod : public Method {
     explicit KnapsackMethod(const ga_backend_config &config)
         : shard_(config.shard), sack_(*static_cast<const ga_knapsack *>(config.objective)),
           blocks_(blocks_for(ga_row(shard_.islands, shard_.size), block_size)),
-          items_(upload(sack_.items, sack_.count)),
-          lightest_(upload(sack_.lightest, ga_words_for_bits(sack_.count))),
-          doubtful_(upload(sack_.doubtful, sack_.count)) {
+          items_(sack_.items, size_t(sack_.count)),
+          lightest_(sack_.lightest, size_t(ga_words_for_bits(sack_.count))),
+          doubtful_(sack_.doubtful, size_t(sack_.count)) {
         sack_.items = items_.get();
         sack_.lightest = lightest_.get();
         sack_.doubtful = doubtful_.get();

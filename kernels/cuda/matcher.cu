@@ -76,9 +76,7 @@ class Matcher {
 
     void match(const ga_filing *filings, size_t filing_count, int first, int count, int *found) {
         if (filing_count > 0) {
-            check(cudaMemcpy(filings_.get(), filings, filing_count * sizeof *filings,
-                             cudaMemcpyHostToDevice),
-                  "copying to the GPU");
+            filings_.upload(filings, filing_count);
             file_centres<<<blocks_for(filing_count, block_size), block_size>>>(
                 index_, filings_.get(), filing_count);
         }
@@ -94,9 +92,8 @@ class Matcher {
     // Points a member of the index at a copy on the GPU.
     template <class T>
     void move_over(T *&array, size_t count) {
-        void *copy = copies_.emplace_back(count * sizeof(T)).get();
-        check(cudaMemcpy(copy, array, count * sizeof(T), cudaMemcpyHostToDevice),
-              "copying to the GPU");
+        void *copy =
+            copies_.emplace_back(reinterpret_cast<const char *>(array), count * sizeof(T)).get();
         array = static_cast<T *>(copy);
     }
 
@@ -119,7 +116,7 @@ bool attempt(char *fault, Work work) {
 
 void *matcher_open(const ga_centre_index *index, char *fault) {
     Matcher *matcher = nullptr;
-    attempt(fault, [&] { matcher = new Matcher(*index); });
+    attempt(fault, [&] { matcher = make_if_it_fits<Matcher>("use the CPU", *index); });
     return matcher;
 }
 

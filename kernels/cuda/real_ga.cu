@@ -13,6 +13,7 @@ constexpr int block_size = 128;
 __global__ void make_children(ga_shard shard, int generation, int first_starter,
                               const float *parents, const uint64_t *wheels, Brood children,
                               int team_size) {
+    await_earlier_kernels();
     const Teammate me = join_team(team_size);
     if (me.team >= shard.islands * shard.size)
         return;
@@ -57,15 +58,16 @@ class RealGa : public Method {
         : shard_(shard), wheels_(ga_row(shard.islands, shard.size) + 1),
           constraints_(objective, shard),
           scorer_(objective, shard.genes, shard.islands * shard.size, device) {
-        check(cudaMemset(wheels_.get(), 0, sizeof(uint64_t)), "clearing GPU memory");
+        const uint64_t zero = 0;
+        wheels_.upload(&zero, 1);
     }
 
     void launch(int generation, int first_starter, const float *parents, ga_rows children) const {
         const int team_size = genome_team_size(shard_);
         const size_t threads = ga_row(shard_.islands * shard_.size, team_size);
-        make_children<<<blocks_for(threads, block_size), block_size>>>(
-            shard_, generation, first_starter, parents, wheels_.get(), as_reals(children),
-            team_size);
+        launch_early(make_children, {blocks_for(threads, block_size), block_size}, shard_,
+                     generation, first_starter, parents, wheels_.get(), as_reals(children),
+                     team_size);
     }
 
     ga_shard shard_;

@@ -1,164 +1,157 @@
 #include "kernels/cuda/scorer.cuh"
 
-#include <algorithm>
-#include <utility>
-
-#include "kernels/cuda/score_kernels.cuh"
+#include "kernels/cuda/score_in_blocks.cuh"
+#include "kernels/cuda/score_in_warps.cuh"
+#include "kernels/cuda/table_writer.cuh"
 
 namespace gapipe {
 namespace {
 
-constexpr int fewest_rows = 16;
-constexpr size_t most_shared_bytes = 44 << 10; // under the 48 KiB that any block may have
 constexpr int most_grid_rows = 65535;
 
-int size_class_of(const ga_dispersion_set &set) {
-    return std::max(fewest_rows, ga_power_of_two(set.rows));
+struct Kernel {
+    void (*function)(ScoreBatch);
+    int together; // genomes that a team scores
+};
+
+// Two genomes go together if `two_each` and their keys fit the registers.
+template <int Held>
+Kernel kernel_holding(const SizeClass &size_class, bool two_each) {
+    if constexpr (Held >= least_held_in_teams)
+        if (size_class.in_blocks())
+            return {size_class.weighted ? score_in_blocks<WideKey, Held>
+                                        : score_in_blocks<float, Held>,
+                    1};
+    if (size_class.weighted)
+        return {score_in_warps<WideKey, Held, 1, false>, 1};
+    // Paired teams of fewer than 8 would load their halves of the table from the same banks.
+    if constexpr (Held >= warp_size)
+        if (size_class.shape.lanes == 8 || size_class.shape.lanes == 16)
+            return two_each ? Kernel{score_in_warps<float, Held, 2, true>, 2}
+                            : Kernel{score_in_warps<float, Held, 1, true>, 1};
+    if constexpr (Held >= least_held_in_teams && Held <= warp_size)
+        if (two_each)
+            return {score_in_warps<float, Held, 2, false>, 2};
+    return {score_in_warps<float, Held, 1, false>, 1};
 }
 
-int padded_rows_of(const ga_dispersion_set &set) {
-    return set.rows <= chunk_rows ? size_class_of(set)
-                                  : ga_divide_up(set.rows, chunk_rows) * chunk_rows;
+template <size_t Choice = 0>
+Kernel kernel_for(const SizeClass &size_class, bool two_each) {
+    if constexpr (Choice + 1 < held_choices.size())
+        if (size_class.shape.held != held_choices[Choice])
+            return kernel_for<Choice + 1>(size_class, two_each);
+    return kernel_holding<held_choices[Choice]>(size_class, two_each);
 }
 
-// Which thread gets which row does not matter to a sort. An infinite target becomes INT_MAX.
-void append_table(const ga_dispersion_set &set, std::vector<float> &tables) {
-    const int padded_rows = padded_rows_of(set);
-    const int chunk = std::min(padded_rows, chunk_rows);
-    for (int first = 0; first < padded_rows; first += chunk)
-        for (int column = 0; column <= set.columns; column++) {
-            const float padding = column == 0 ? INFINITY : 0.0F;
-            for (int row = first; row < first + chunk; row++)
-                tables.push_back(row < set.rows
-                                     ? set.table[ga_row(row, set.columns + 1) + size_t(column)]
-                                     : padding);
-        }
-    for (int row = 0; set.row_weights && row < padded_rows; row++)
-        tables.push_back(row < set.rows ? set.row_weights[row] : 0.0F);
-}
-
-template <class Key, int Held, int Lanes, int Together>
-void launch_in_warps(ScoreBatch batch, int set_count) {
-    const size_t threads = ga_row(ga_divide_up(batch.genome_count, Together), Lanes);
-    for (; set_count > 0; set_count -= most_grid_rows, batch.sets += most_grid_rows) {
-        const dim3 grid(blocks_for(threads, warp_kernel_threads),
-                        unsigned(std::min(set_count, most_grid_rows)));
-        score_in_warps<Key, Held, Lanes, Together><<<grid, warp_kernel_threads>>>(batch);
-    }
-}
-
-template <class Key, int Lanes = 1>
-void score_small(ScoreBatch batch, int set_count, int rows, bool in_pairs) {
-    if constexpr (Lanes < warp_size)
-        if (rows > Lanes * most_held)
-            return score_small<Key, 2 * Lanes>(batch, set_count, rows, in_pairs);
-    if (rows == fewest_rows)
-        return launch_in_warps<Key, fewest_rows, 1, 1>(batch, set_count);
-    if constexpr (!is_wide<Key>) // a pair's wide keys would not fit the registers
-        if (in_pairs)
-            return launch_in_warps<Key, most_held, Lanes, 2>(batch, set_count);
-    launch_in_warps<Key, most_held, Lanes, 1>(batch, set_count);
+size_t chunk_bytes_of(const SizeClass &size_class) {
+    const size_t key_bytes = size_class.weighted ? sizeof(WideKey) : sizeof(float);
+    return sizeof(Bundle<float>) * size_t(chunk_bundles(size_class.shape.held, key_bytes));
 }
 
 } // namespace
 
 Scorer::Scorer(const ga_dispersion &objective, int genes, int genome_count,
-               const cudaDeviceProp &device)
-    : genes_(genes), genome_count_(genome_count), multiprocessors_(device.multiProcessorCount) {
-    std::vector<const ga_dispersion_set *> sets(size_t(objective.set_count), nullptr);
-    for (size_t i = 0; i < sets.size(); i++)
-        sets[i] = &objective.sets[i];
-    std::stable_sort(sets.begin(), sets.end(), [](const auto *a, const auto *b) {
-        return std::pair(!a->row_weights, a->rows) < std::pair(!b->row_weights, b->rows);
-    });
-
-    for (size_t i = 0; i < sets.size(); i++) {
-        const bool weighted = sets[i]->row_weights != nullptr;
-        if (classes_.empty() || classes_.back().weighted != weighted ||
-            classes_.back().power_of_two != size_class_of(*sets[i]))
-            classes_.push_back({weighted, size_class_of(*sets[i]), int(i)});
-        SizeClass &size_class = classes_.back();
-        size_class.set_count++;
-        size_class.most_rows = padded_rows_of(*sets[i]);
-        size_class.most_columns = std::max(size_class.most_columns, sets[i]->columns);
+               const cudaDeviceProp &device) {
+    const std::vector<SizeClass> classes = plan_classes(objective, genome_count);
+    upload(classes);
+    ScoreBatch batch{};
+    batch.sets = sets_.get();
+    batch.genome_count = genome_count;
+    batch.genes = genes;
+    for (const SizeClass &size_class : classes) {
+        batch.set_count = int(size_class.sets.size());
+        batch.lanes = size_class.shape.lanes;
+        if (size_class.in_blocks())
+            plan_in_blocks(size_class, batch, device);
+        else
+            plan_in_warps(size_class, batch, device);
+        batch.sets += batch.set_count;
     }
-    upload(sets);
-    plan_spills(device);
+    spill_ = DeviceArray<char>(spill_bytes_);
 }
 
-void Scorer::plan_spills(const cudaDeviceProp &device) {
-    size_t most_bytes = 0;
-    for (SizeClass &size_class : classes_) {
-        const size_t bytes =
-            size_t(size_class.most_rows) * (size_class.weighted ? sizeof(WideKey) : sizeof(int));
-        if (bytes <= most_shared_bytes)
-            continue;
-        // A second block on each multiprocessor pays only while all their rows stay in the cache.
-        const bool cached = 4 * bytes * size_t(multiprocessors_) <= size_t(device.l2CacheSize);
-        size_class.spilling_blocks = multiprocessors_ * (cached ? 2 : 1);
-        most_bytes = std::max(most_bytes, bytes * size_t(size_class.spilling_blocks));
-    }
-    if (most_bytes > 0)
-        spill_ = DeviceArray<char>(most_bytes);
-}
-
-void Scorer::upload(const std::vector<const ga_dispersion_set *> &sets) {
-    std::vector<float> tables;
+void Scorer::upload(const std::vector<SizeClass> &classes) {
+    TableWriter writer;
     std::vector<int> column_genes;
-    for (const ga_dispersion_set *set : sets) {
-        append_table(*set, tables);
-        column_genes.insert(column_genes.end(), set->column_genes,
-                            set->column_genes + set->columns);
+    std::vector<DeviceSet> sets;
+    std::vector<size_t> table_starts;
+    for (const SizeClass &size_class : classes) {
+        writer.start_class(size_class.shape);
+        for (const ga_dispersion_set *set : size_class.sets) {
+            const int chunks =
+                ga_divide_up(set->rows, size_class.shape.held * size_class.shape.lanes);
+            table_starts.push_back(writer.next_table());
+            sets.push_back({nullptr, nullptr, set->cost_factor, set->total_weight,
+                            writer.next_slot(), set->rows, chunks, set->columns});
+            writer.append(*set, chunks);
+            column_genes.insert(column_genes.end(), set->column_genes,
+                                set->column_genes + set->columns);
+        }
     }
-    tables_ = DeviceArray<float>(tables);
+    tables_ = DeviceArray<float>(writer.cells());
     column_genes_ = DeviceArray<int>(column_genes);
 
-    std::vector<DeviceSet> on_device;
-    const float *table = tables_.get();
     const int *genes = column_genes_.get();
-    for (const ga_dispersion_set *set : sets) {
-        const int padded_rows = padded_rows_of(*set);
-        const float *weights = table + ga_row(padded_rows, set->columns + 1);
-        on_device.push_back({reinterpret_cast<const float4 *>(table),
-                             reinterpret_cast<const float4 *>(weights), genes, set->cost_factor,
-                             set->total_weight, set->rows, padded_rows, set->columns});
-        table = set->row_weights ? weights + padded_rows : weights;
-        genes += set->columns;
+    for (size_t i = 0; i < sets.size(); i++) {
+        sets[i].table = reinterpret_cast<const float4 *>(tables_.get() + table_starts[i]);
+        sets[i].column_genes = genes;
+        genes += sets[i].columns;
     }
-    sets_ = DeviceArray<DeviceSet>(on_device);
+    sets_ = DeviceArray<DeviceSet>(sets);
 }
 
-template <class Key>
-void Scorer::score_class(const SizeClass &size_class, Brood children) const {
-    const ScoreBatch batch{sets_.get() + size_class.first_set, children.genes, children.costs,
-                           genome_count_, genes_};
-    const size_t jobs = ga_row(size_class.set_count, genome_count_);
-    const int rows = size_class.most_rows;
-    if (rows <= chunk_rows) {
-        // Pairs halve the table's traffic but also the threads: worth it on wide tables, given
-        // enough work to fill the chip.
-        const size_t threads = jobs * size_t(rows) / most_held;
-        const bool in_pairs =
-            size_class.most_columns >= 8 && threads >= ga_row(multiprocessors_, 1024);
-        return score_small<Key>(batch, size_class.set_count, rows, in_pairs);
+void Scorer::plan_in_warps(const SizeClass &size_class, ScoreBatch batch,
+                           const cudaDeviceProp &device) {
+    // Two genomes to a team halve the table's traffic but also the threads: worth it on wide
+    // tables, given enough work to fill the chip.
+    const size_t threads = ga_row(batch.set_count, batch.genome_count) * size_t(batch.lanes);
+    const Kernel kernel =
+        kernel_for(size_class, size_class.most_columns() >= 8 &&
+                                   threads >= ga_row(device.multiProcessorCount, 1024));
+    const int teams = ga_divide_up(batch.genome_count, kernel.together);
+    const size_t scratch_chunks = batch.lanes > 2 ? warp_kernel_threads / warp_size : 0;
+    Grid grid{blocks_for(ga_row(teams, batch.lanes), warp_kernel_threads), warp_kernel_threads,
+              scratch_chunks * chunk_bytes_of(size_class)};
+    for (int left = batch.set_count; left > 0; left -= batch.set_count) {
+        batch.set_count = std::min(left, most_grid_rows);
+        grid.blocks.y = unsigned(batch.set_count);
+        launches_.push_back({kernel.function, grid, batch});
+        batch.sets += batch.set_count;
     }
-    const bool spills = size_class.spilling_blocks > 0;
-    // Equal shares: ten chunks take five warps, not eight.
-    const int chunks = rows / chunk_rows;
-    const int warps = ga_divide_up(chunks, ga_divide_up(chunks, block_kernel_threads / warp_size));
-    const size_t blocks = std::min(jobs, size_t(spills ? size_class.spilling_blocks : INT_MAX));
-    score_in_blocks<<<unsigned(blocks), unsigned(warps * warp_size),
-                      spills ? 0 : size_t(rows) * sizeof(Key)>>>(
-        batch, size_class.set_count, spills ? reinterpret_cast<Key *>(spill_.get()) : nullptr,
-        rows);
+}
+
+void Scorer::plan_in_blocks(const SizeClass &size_class, ScoreBatch batch,
+                            const cudaDeviceProp &device) {
+    const auto kernel = kernel_for(size_class, false).function;
+    const size_t most_shared = device.sharedMemPerBlockOptin - block_kernel_own_bytes;
+    check(
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(most_shared)),
+        "reserving shared memory");
+    const int chunks = size_class.shape.chunks;
+    const size_t chunk_bytes = chunk_bytes_of(size_class);
+    const int fitting = int(most_shared / chunk_bytes);
+    size_t blocks = std::min(ga_row(batch.set_count, batch.genome_count), size_t(INT_MAX));
+    batch.tile_chunks = ga_power_of_two(chunks);
+    if (chunks > fitting) {
+        batch.tile_chunks = ga_power_of_two(fitting + 1) / 2;
+        batch.spill_chunks = chunks;
+        blocks = std::min(blocks, size_t(device.multiProcessorCount));
+        spill_bytes_ = std::max(spill_bytes_, blocks * size_t(chunks) * chunk_bytes);
+    }
+    const int shared_chunks = std::min(chunks, batch.tile_chunks);
+    // Small blocks wait least at barriers, if enough of them fit a multiprocessor to keep it busy.
+    const int resident = std::min(4, ga_power_of_two(fitting / shared_chunks + 1) / 2);
+    const int warps = shared_chunks <= 6 ? shared_chunks : most_block_warps / resident;
+    const Grid grid{unsigned(blocks), warps * warp_size, size_t(shared_chunks) * chunk_bytes};
+    launches_.push_back({kernel, grid, batch});
 }
 
 void Scorer::score(Brood children) const {
-    for (const SizeClass &size_class : classes_) {
-        if (size_class.weighted)
-            score_class<WideKey>(size_class, children);
-        else
-            score_class<int>(size_class, children);
+    for (Launch launch : launches_) {
+        launch.batch.genomes = children.genes;
+        launch.batch.costs = children.costs;
+        launch.batch.spill = spill_.get();
+        launch_early(launch.kernel, launch.grid, launch.batch);
     }
 }
 

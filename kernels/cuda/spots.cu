@@ -66,11 +66,8 @@ __global__ void __launch_bounds__(GA_MOST_SPOT_PARTICLES)
 
 void fit(const ga_spot_work &work) {
     const size_t count = size_t(work.count);
-    const DeviceArray<double> pixels(count * GA_PATCH_PIXELS);
+    const DeviceArray<double> pixels(work.pixels, count * GA_PATCH_PIXELS);
     const DeviceArray<ga_centre> centres(count);
-    check(cudaMemcpy(pixels.get(), work.pixels, count * GA_PATCH_PIXELS * sizeof(double),
-                     cudaMemcpyHostToDevice),
-          "copying to the GPU");
     const int threads = ga_divide_up(work.search.particles, warp_size) * warp_size;
     fit_spots<<<unsigned(count), unsigned(threads)>>>(work.search, pixels.get(), centres.get());
     check(cudaGetLastError(), "starting a GPU kernel");

@@ -1,5 +1,7 @@
 #include "kernels/cuda/survival.cuh"
 
+#include "kernels/cuda/launch.cuh"
+
 namespace gapipe {
 namespace {
 
@@ -26,6 +28,7 @@ __global__ void __launch_bounds__(short_run)
     const int me = int(threadIdx.x);
     const int child = island * size + first + me;
 
+    await_earlier_kernels();
     const int64_t cost = me < count ? costs[child] : 0;
     const uint64_t key =
         me < count ? uint64_t(cost + GA_LARGEST_COST) << run_bits | threadIdx.x : UINT64_MAX;
@@ -52,7 +55,7 @@ __device__ int count_below(const int64_t *sorted, int count, int64_t bound) {
     int low = 0;
     while (count > 0) {
         const int half = count / 2;
-        const bool below = __ldg(sorted + low + half) < bound;
+        const bool below = sorted[low + half] < bound;
         low += below ? half + 1 : 0;
         count = below ? count - half - 1 : half;
     }
@@ -63,6 +66,7 @@ __device__ int count_below(const int64_t *sorted, int count, int64_t bound) {
 __global__ void __launch_bounds__(block_size)
     place_candidates(ga_shard shard, ga_survival survival, Runs runs, ga_rows parents,
                      ga_rows children, ga_rows survivors, int team_size) {
+    await_earlier_kernels();
     const Teammate me = join_team(team_size);
     const int per_island = survival.parents + survival.offered;
     const int island = me.team / per_island;
@@ -112,27 +116,30 @@ int team_size_for(const ga_shard &shard, int candidates, int runs) {
 
 Selector::Selector(const ga_shard &shard)
     : shard_(shard), run_costs_(ga_row(shard.islands, shard.size)),
-      run_children_(ga_row(shard.islands, shard.size)) {}
+      run_children_(ga_row(shard.islands, shard.size)) {
+    if (shard.size > most_short_runs * short_run)
+        workspace_.reserve_for_sorting(ga_row(shard.islands, shard.size));
+}
 
-void Selector::select(ga_survival survival, ga_rows parents, ga_rows children, ga_rows survivors,
-                      Workspace &workspace) const {
+void Selector::select(ga_survival survival, ga_rows parents, ga_rows children, ga_rows survivors) {
     Runs runs{run_costs_.get(), run_children_.get(), short_run};
     int run_count = ga_divide_up(survival.offered, short_run);
     if (run_count <= most_short_runs) {
-        sort_runs<<<unsigned(shard_.islands * run_count), short_run>>>(
-            shard_.size, survival.offered, children.costs, runs);
+        launch_early(sort_runs, {unsigned(shard_.islands * run_count), short_run}, shard_.size,
+                     survival.offered, children.costs, runs);
     } else {
         runs.length = survival.offered;
         run_count = 1;
         const int count = shard_.islands * survival.offered;
-        sort_children(shard_, survival.offered, children.costs, runs.children, workspace);
+        sort_children(shard_, survival.offered, children.costs, runs.children, workspace_);
         look_up_costs<<<blocks_for(size_t(count), block_size), block_size>>>(count, children.costs,
                                                                              runs);
     }
     const int candidates = shard_.islands * (survival.parents + survival.offered);
     const int team_size = team_size_for(shard_, candidates, run_count);
-    place_candidates<<<blocks_for(ga_row(candidates, team_size), block_size), block_size>>>(
-        shard_, survival, runs, parents, children, survivors, team_size);
+    launch_early(place_candidates,
+                 {blocks_for(ga_row(candidates, team_size), block_size), block_size}, shard_,
+                 survival, runs, parents, children, survivors, team_size);
 }
 
 } // namespace gapipe

@@ -12,13 +12,13 @@ class Selector {
   public:
     explicit Selector(const ga_shard &shard);
 
-    void select(ga_survival survival, ga_rows parents, ga_rows children, ga_rows survivors,
-                Workspace &workspace) const;
+    void select(ga_survival survival, ga_rows parents, ga_rows children, ga_rows survivors);
 
   private:
     ga_shard shard_;
     DeviceArray<int64_t> run_costs_;
     DeviceArray<int> run_children_;
+    Workspace workspace_;
 };
 
 } // namespace gapipe

@@ -112,12 +112,6 @@ __global__ void write_heirs(Work work) {
         work.children.costs[row] = length;
 }
 
-// Empty where the map has no such table.
-template <class T>
-DeviceArray<T> upload(const T *values, size_t count) {
-    return values ? DeviceArray<T>(std::vector<T>(values, values + count)) : DeviceArray<T>();
-}
-
 class TourGa : public Method {
   public:
     TourGa(const ga_backend_config &config, const cudaDeviceProp &device)
@@ -155,10 +149,9 @@ class TourGa : public Method {
         : rows_(shard.islands * shard.size),
           // Enough warps to fill the device several times over, but no more: many would be idle.
           warps_per_pair_(ga_min(GA_BROOD, ga_divide_up(256 * device.multiProcessorCount, rows_))),
-          matrix_(upload(map.matrix, ga_row(map.cities, map.cities))),
-          points_(upload(map.points, size_t(map.cities))),
-          arc_cosines_(upload(map.arc_cosines, GA_ARC_COSINES)),
-          neighbours_(upload(map.neighbours, ga_row(map.cities, GA_NEIGHBOURS))),
+          matrix_(map.matrix, ga_row(map.cities, map.cities)),
+          points_(map.points, size_t(map.cities)), arc_cosines_(map.arc_cosines, GA_ARC_COSINES),
+          neighbours_(map.neighbours, ga_row(map.cities, GA_NEIGHBOURS)),
           places_(ga_row(rows_, map.cities)), successors_(ga_row(rows_, map.cities)),
           rooms_(ga_row(rows_, ga_cycle_room(map.cities))), marks_(ga_row(rows_, map.cities)),
           pairings_(size_t(rows_)), merits_(ga_row(rows_, GA_BROOD)),

@@ -41,6 +41,11 @@ struct ByIslandThenCost {
 
 } // namespace
 
+void Workspace::reserve_for_sorting(size_t rows) {
+    const size_t bytes = rows * (sizeof(int) + 1) + (1 << 16); // a merge sort's copy and its splits
+    blocks_.push_back({DeviceArray<char>(bytes), bytes, false});
+}
+
 char *Workspace::allocate(std::ptrdiff_t bytes) {
     for (Block &block : blocks_)
         if (!block.in_use && block.bytes >= size_t(bytes)) {

@@ -11,6 +11,9 @@ class Workspace {
   public:
     using value_type = char;
 
+    // So that a job that does not fit is refused before it starts.
+    void reserve_for_sorting(size_t rows);
+
     char *allocate(std::ptrdiff_t bytes);
     void deallocate(const char *memory, size_t bytes);
 

@@ -37,12 +37,16 @@ def confirm(record: Path, name: str, found: str):
         assert found == confirmed[name]
 
 
-def sanitize(tool, *command):
+def sanitize_program(tool, *command):
     require("--device=gpu")
     if not shutil.which("compute-sanitizer"):
         pytest.skip("compute-sanitizer is not on PATH")
     sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", 9]
-    assert "SUMMARY: 0 " in harness.run(*sanitizer, *command, "--device=gpu").stdout
+    assert "SUMMARY: 0 " in harness.run(*sanitizer, *command).stdout
+
+
+def sanitize(tool, *command):
+    sanitize_program(tool, *command, "--device=gpu")
 
 
 def sanitize_search(tool, folder, settings):

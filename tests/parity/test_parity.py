@@ -11,7 +11,14 @@ from pathlib import Path
 import pytest
 
 import harness
-from checks import SANITIZERS, confirm, digest_checkpoints, require, sanitize_search
+from checks import (
+    SANITIZERS,
+    confirm,
+    digest_checkpoints,
+    require,
+    sanitize_program,
+    sanitize_search,
+)
 
 CONFIRMED = Path(__file__).with_name("confirmed.json")
 SMALL = {"population": 150, "islands": 3, "generations": 24, "epoch": 16, "migration": {"every": 7}}
@@ -113,7 +120,7 @@ def test_repaired_rows_resume_as_an_unbroken_run(tmp_path):
     assert rows[0] == rows[1]
 
 
-# Between them, these launch every kernel.
+# Between them and test_shapes, these launch every kind of kernel.
 SANITIZED = [
     "mixed sizes",
     "wide and many",
@@ -130,3 +137,9 @@ def test_compute_sanitizer_is_clean(case, tool, tmp_path):
     _, settings = case
     migration = settings["migration"] | {"every": 1}
     sanitize_search(tool, tmp_path, settings | {"epoch": 1, "migration": migration})
+
+
+@pytest.mark.parametrize("tool", SANITIZERS)
+def test_compute_sanitizer_is_clean_on_every_shape(tool):
+    chosen = "a_few_*" if tool == "racecheck" else "*genomes*"  # racecheck is far slower
+    sanitize_program(tool, harness.BIN.parent / "tests/test_shapes", chosen)

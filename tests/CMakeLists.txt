@@ -10,6 +10,7 @@ endfunction()
 
 add_unit_test(unit/test_backends.c gapipe_gpu)
 add_unit_test(unit/test_breeding.c)
+add_unit_test(unit/test_gram.c)
 add_unit_test(unit/test_history.c)
 add_unit_test(unit/test_kinds.c)
 target_sources(test_kinds PRIVATE unit/toy_kinds.c) # the linker then leaves out lib/kinds.c

@@ -1,15 +1,15 @@
 #include "lib/base/spelling.h"
 
 #include "kernels/ops/op.h"
+#include "lib/base/ascii.h"
 
 enum { LONGEST_WORD = 63, MOST_SLIPS = 2, SHORTEST_STEM = 5, SHORTEST_ABBREVIATION = 3 };
 
 static int plain_form(const char *word, char plain[LONGEST_WORD + 1]) {
     int length = 0;
     for (; word[length] && length < LONGEST_WORD; length++) {
-        char letter = word[length];
-        plain[length] = (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
-        if (letter == '-')
+        plain[length] = ga_to_lower(word[length]);
+        if (word[length] == '-')
             plain[length] = '_';
     }
     plain[length] = '\0';
@@ -47,6 +47,11 @@ bool ga_guess_try(struct ga_guess *guess, const char *known) {
     guess->word = known;
     guess->slips = slips;
     return true;
+}
+
+bool ga_is_near_word(const char *typed, const char *known) {
+    struct ga_guess guess = {.typed = typed};
+    return ga_guess_try(&guess, known) && guess.slips <= MOST_SLIPS;
 }
 
 const char *ga_nearest_word(const char *const *list, const char *typed) {

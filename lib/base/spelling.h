@@ -16,6 +16,9 @@ struct ga_guess {
  */
 bool ga_guess_try(struct ga_guess *guess, const char *known);
 
+/* Whether `typed` is within two slips of `known`. */
+bool ga_is_near_word(const char *typed, const char *known);
+
 /* The nearest of a NULL-terminated list, or NULL. */
 const char *ga_nearest_word(const char *const *list, const char *typed);
 

@@ -43,21 +43,3 @@ void ga_error_add_choices(struct ga_error *error, const char *const *list) {
     for (int i = 1; list[i]; i++)
         ga_error_add(error, list[i + 1] ? ", %s" : " or %s", list[i]);
 }
-
-bool ga_is_near_word(const char *typed, const char *known) {
-    enum { LONGEST = 63 };
-    int length = (int)strnlen(known, LONGEST);
-    int distances[LONGEST + 1];
-    for (int j = 0; j <= length; j++)
-        distances[j] = j;
-    for (int i = 0; typed[i]; i++) {
-        int diagonal = distances[0]++;
-        for (int j = 1; j <= length; j++) {
-            bool differ = ga_to_lower(typed[i]) != ga_to_lower(known[j - 1]);
-            int best = ga_min(diagonal + differ, 1 + ga_min(distances[j], distances[j - 1]));
-            diagonal = distances[j];
-            distances[j] = best;
-        }
-    }
-    return distances[length] <= 2;
-}

@@ -20,7 +20,4 @@ int ga_find_word(const char *const *list, const char *word);
 /* Appends "a, b or c" to the message. */
 void ga_error_add_choices(struct ga_error *error, const char *const *list);
 
-/* Whether `typed` is within two slips of `known`, ignoring case. */
-bool ga_is_near_word(const char *typed, const char *known);
-
 #endif

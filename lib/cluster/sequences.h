@@ -6,6 +6,7 @@
 #include "lib/base/buffer.h"
 
 enum { GA_MOST_SEQUENCES = 1 << 30, GA_MOST_COLUMNS = 1 << 24 };
+enum { GA_MOST_ALIGNMENT_INFLATION = 400 }; /* from gzip: an alignment may be nearly all gaps */
 
 /* In all. Any JSON reader holds this many exactly. */
 #define GA_MOST_READS ((INT64_C(1) << 53) - 1)

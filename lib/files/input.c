@@ -2,12 +2,15 @@
 
 #include <string.h>
 
-enum { LONGEST_LINE = 1 << 24 };
-
 bool ga_input_open(struct ga_input *input, const char *path, struct ga_error *error) {
     *input = (struct ga_input){.place = {ga_input_name(path), 0}, .ascii = true};
     input->stream = ga_stream_open(path, error);
     return input->stream != NULL;
+}
+
+void ga_input_limit(const struct ga_input *input, size_t most_bytes) {
+    if (input->stream)
+        ga_stream_limit(input->stream, most_bytes);
 }
 
 void ga_input_close(struct ga_input *input) {
@@ -80,10 +83,24 @@ static bool refill(struct ga_input *input, struct ga_error *error) {
     if (pending->data)
         memmove(pending->data, pending->data + input->consumed, pending->size);
     input->consumed = 0;
-    if (pending->size > LONGEST_LINE)
+    if (pending->size > GA_LONGEST_LINE)
         return GA_FAIL_AT(error, input->place, "this line is longer than %d MiB",
-                          LONGEST_LINE >> 20);
+                          GA_LONGEST_LINE >> 20);
     return read_block(input, error);
+}
+
+/* Every reader passes over such lines, so none would notice that they never end. */
+static bool check_progress(struct ga_input *input, const char *line, size_t length,
+                           struct ga_error *error) {
+    while (*line == ' ' || *line == '\t' || *line == ',' || *line == ';' || *line == '"')
+        line++;
+    bool idle = *line == '\0' || *line == '#';
+    input->idle_lines = idle ? input->idle_lines + 1 : 0;
+    input->idle_bytes = idle ? input->idle_bytes + length : 0;
+    return (input->idle_lines <= GA_MOST_IDLE_LINES && input->idle_bytes <= GA_MOST_IDLE_BYTES) ||
+           GA_FAIL_AT(error, input->place,
+                      "over %d lines or %d MiB of nothing but blanks and comments; remove them",
+                      GA_MOST_IDLE_LINES, GA_MOST_IDLE_BYTES >> 20);
 }
 
 bool ga_input_next(struct ga_input *input, struct ga_error *error) {
@@ -119,6 +136,8 @@ bool ga_input_next(struct ga_input *input, struct ga_error *error) {
     line[length] = '\0';
     size_t plain_length = input->ascii ? length : ga_plain_punctuation(line);
     input->respelt = plain_length != length;
+    if (!check_progress(input, line, length, error))
+        return false;
     input->line = line;
     input->open_end = ending ? NULL : line + plain_length;
     return true;

@@ -8,6 +8,13 @@
 #include "lib/files/stream.h"
 #include "lib/files/unicode.h"
 
+enum {
+    GA_LONGEST_LINE = 1 << 24,
+    /* Of blank lines and comments in a row: more than a dataset that is commented out. */
+    GA_MOST_IDLE_LINES = 1 << 21,
+    GA_MOST_IDLE_BYTES = 1 << 28,
+};
+
 struct ga_input {
     struct ga_place place; /* of the line last read */
     char *line;            /* without its ending; NULL at the end */
@@ -18,6 +25,7 @@ struct ga_input {
     struct ga_buffer pending; /* as UTF-8 */
     size_t consumed;
     bool drained;
+    size_t idle_lines, idle_bytes;
     enum ga_encoding encoding;
     struct ga_buffer undecoded;
     bool ascii; /* so far */
@@ -30,6 +38,9 @@ struct ga_input {
 /* Borrows `path`, where "-" is standard input. Close the input even if this fails. */
 GA_CHECKED bool ga_input_open(struct ga_input *input, const char *path, struct ga_error *error);
 void ga_input_close(struct ga_input *input);
+
+/* For a kind of file that is never large: reading past this many bytes fails. */
+void ga_input_limit(const struct ga_input *input, size_t most_bytes);
 
 /* The same for a file's bytes, which it takes over. `pending` then holds the whole text. */
 GA_CHECKED bool ga_input_adopt(struct ga_input *input, const char *name, struct ga_buffer *bytes,

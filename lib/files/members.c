@@ -1,5 +1,6 @@
 #include "lib/files/members.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,12 @@
 /* RFC 1952: deflate, with an extra field but no time; then the subfield "GA", of two words. */
 static const unsigned char opening[] = {0x1F, 0x8B, 8, 4, 0, 0, 0, 0, 0, 3, 12, 0, 'G', 'A', 8, 0};
 enum { HEAD_SIZE = sizeof opening + 8, TRAILER_SIZE = 8, LARGEST_UNPACKED = 1 << 24 };
+
+static_assert(sizeof opening == GA_MEMBER_MARK_SIZE, "the mark is the opening");
+
+bool ga_is_own_member(const unsigned char *bytes, size_t size) {
+    return size >= sizeof opening && memcmp(bytes, opening, sizeof opening) == 0;
+}
 
 static uint32_t count_lines(const struct ga_buffer *text) {
     uint32_t lines = 0;
@@ -53,7 +60,7 @@ uint32_t ga_member_extend_checksum(uint32_t before, const struct ga_member *memb
 static bool find_member(int descriptor, off_t offset, struct ga_member *member) {
     unsigned char bytes[HEAD_SIZE];
     if (pread(descriptor, bytes, HEAD_SIZE, offset) != HEAD_SIZE ||
-        memcmp(bytes, opening, sizeof opening) != 0)
+        !ga_is_own_member(bytes, HEAD_SIZE))
         return false;
     struct ga_fields in = {bytes + sizeof opening, HEAD_SIZE - sizeof opening, false};
     member->offset = offset;

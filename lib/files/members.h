@@ -40,4 +40,8 @@ void ga_member_file_close(struct ga_member_file *file);
 bool ga_member_unpack(const struct ga_member_file *file, int index, struct ga_buffer *packed,
                       struct ga_buffer *text);
 
+/* Whether a member that starts with these bytes is one of ours. The first few tell. */
+enum { GA_MEMBER_MARK_SIZE = 16 };
+bool ga_is_own_member(const unsigned char *bytes, size_t size);
+
 #endif

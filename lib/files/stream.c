@@ -1,8 +1,10 @@
 /* Uses inflate, as gzread would drop whatever follows the last member without a word. */
 #include "lib/files/stream.h"
+#include "lib/files/members.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,7 +19,12 @@ struct ga_stream {
     bool gzipped;
     bool exhausted; /* the descriptor has no more */
     bool mid_line;  /* what was inflated so far does not end a line */
-    z_stream z;     /* its cursors serve for plain bytes too */
+    size_t given, most_bytes;
+    bool own_member;
+    int ratio;
+    double credit;    /* bytes that may yet be inflated */
+    size_t fruitless; /* raw bytes since any was */
+    z_stream z;       /* its cursors serve for plain bytes too */
     struct ga_error failure;
     unsigned char raw[BLOCK_BYTES];
 };
@@ -44,6 +51,9 @@ struct ga_stream *ga_stream_open(const char *path, struct ga_error *error) {
     stream->name = ga_input_name(path);
     stream->descriptor = descriptor;
     stream->z.next_in = stream->raw;
+    stream->most_bytes = SIZE_MAX;
+    stream->ratio = GA_MOST_INFLATION;
+    stream->credit = GA_FREE_INFLATION;
     return stream;
 }
 
@@ -60,6 +70,18 @@ bool ga_stream_is_gzipped(const struct ga_stream *stream) {
     return stream->gzipped;
 }
 
+void ga_stream_limit(struct ga_stream *stream, size_t most_bytes) {
+    stream->most_bytes = most_bytes;
+}
+
+void ga_stream_allow_bytes(struct ga_stream *stream, double bytes) {
+    stream->credit += bytes;
+}
+
+void ga_stream_allow_ratio(struct ga_stream *stream, int ratio) {
+    stream->ratio = ratio;
+}
+
 /* Afterwards at least `wanted` raw bytes wait, unless the file has no more. */
 static bool fetch(struct ga_stream *stream, unsigned wanted) {
     z_stream *z = &stream->z;
@@ -71,6 +93,10 @@ static bool fetch(struct ga_stream *stream, unsigned wanted) {
             return FAIL(stream, "cannot read: %s", strerror(errno));
         z->avail_in += count > 0 ? (unsigned)count : 0;
         stream->exhausted = count == 0;
+        stream->fruitless += stream->state != PLAIN && count > 0 ? (size_t)count : 0;
+        if (stream->fruitless > GA_FREE_INFLATION)
+            return FAIL(stream, "the gzip stream goes on for %d MiB without any data",
+                        GA_FREE_INFLATION >> 20);
     }
     return true;
 }
@@ -81,6 +107,9 @@ static bool start_member(struct ga_stream *stream) {
         return GA_NO_MEMORY(&stream->failure);
     stream->gzipped = true;
     stream->state = IN_MEMBER;
+    if (!fetch(stream, GA_MEMBER_MARK_SIZE))
+        return false;
+    stream->own_member = ga_is_own_member(stream->z.next_in, stream->z.avail_in);
     return true;
 }
 
@@ -112,9 +141,19 @@ static bool inflate_some(struct ga_stream *stream) {
     if (!fetch(stream, 1))
         return false;
     unsigned room = z->avail_out;
+    unsigned waiting = z->avail_in;
     int status = inflate(z, Z_NO_FLUSH);
-    if (z->avail_out < room)
+    if (z->avail_out < room) {
         stream->mid_line = z->next_out[-1] != '\n' && z->next_out[-1] != '\r';
+        stream->fruitless = 0;
+    }
+    if (!stream->own_member)
+        stream->credit += (double)stream->ratio * (waiting - z->avail_in) - (room - z->avail_out);
+    if (stream->credit < 0)
+        return FAIL(stream,
+                    "it inflates to over %d times its size, as a gzip bomb does; if the data are "
+                    "real, gunzip the file first",
+                    stream->ratio);
     if (status == Z_STREAM_END)
         stream->state = BETWEEN_MEMBERS;
     if (status == Z_MEM_ERROR)
@@ -138,6 +177,11 @@ static bool copy_some(struct ga_stream *stream) {
     return true;
 }
 
+static bool check_size(struct ga_stream *stream) {
+    return stream->given <= stream->most_bytes ||
+           FAIL(stream, "over %zu MiB, too large for its kind of file", stream->most_bytes >> 20);
+}
+
 bool ga_stream_read(struct ga_stream *stream, struct ga_buffer *bytes, bool *drained,
                     struct ga_error *error) {
     z_stream *z = &stream->z;
@@ -151,6 +195,9 @@ bool ga_stream_read(struct ga_stream *stream, struct ga_buffer *bytes, bool *dra
         if (!steps[stream->state](stream))
             stream->state = FAILED;
     }
+    stream->given += BLOCK_BYTES - z->avail_out;
+    if (stream->state != FAILED && !check_size(stream))
+        stream->state = FAILED;
     if (stream->state == FAILED)
         *error = stream->failure;
     else
@@ -162,14 +209,20 @@ bool ga_stream_read(struct ga_stream *stream, struct ga_buffer *bytes, bool *dra
 
 bool ga_read_file(const char *path, size_t most_bytes, struct ga_buffer *contents,
                   struct ga_error *error) {
+    return ga_read_marked_file(path, "", most_bytes, contents, error);
+}
+
+bool ga_read_marked_file(const char *path, const char *magic, size_t most_bytes,
+                         struct ga_buffer *contents, struct ga_error *error) {
     struct ga_stream *stream = ga_stream_open(path, error);
     struct ga_buffer bytes = {0};
     bool ok = stream != NULL;
-    for (bool drained = false; ok && !drained;)
-        ok = ga_stream_read(stream, &bytes, &drained, error) &&
-             (bytes.size <= most_bytes ||
-              GA_FAIL_IN(error, stream->name, "over %zu MiB, too large for its kind of file",
-                         most_bytes >> 20));
+    if (ok)
+        ga_stream_limit(stream, most_bytes);
+    for (bool drained = false; ok && !drained;) {
+        ok = ga_stream_read(stream, &bytes, &drained, error);
+        drained = drained || (ok && strncmp(bytes.data, magic, strlen(magic)) != 0);
+    }
     if (ok)
         *contents = bytes;
     else

@@ -4,6 +4,10 @@
 
 #include "lib/base/buffer.h"
 
+/* Past its first GA_FREE_INFLATION bytes, a gzip file may inflate only so many times over. Tables
+ * of numbers do so 3 to 10 times, and bombs 200 to 1,000. */
+enum { GA_FREE_INFLATION = 1 << 24, GA_MOST_INFLATION = 100 };
+
 struct ga_stream;
 
 /* What messages call `path`. */
@@ -18,10 +22,22 @@ void ga_stream_close(struct ga_stream *stream);
 GA_CHECKED bool ga_stream_read(struct ga_stream *stream, struct ga_buffer *bytes, bool *drained,
                                struct ga_error *error);
 
+/* Reading past this many bytes, a whole number of MiB, fails. */
+void ga_stream_limit(struct ga_stream *stream, size_t most_bytes);
+
+/* For data that are known to be large and may be repetitive: frees this many more bytes, or allows
+ * another ratio. Members that gapipe wrote are free anyway. */
+void ga_stream_allow_bytes(struct ga_stream *stream, double bytes);
+void ga_stream_allow_ratio(struct ga_stream *stream, int ratio);
+
 /* Known after the first read. */
 bool ga_stream_is_gzipped(const struct ga_stream *stream);
 
 GA_CHECKED bool ga_read_file(const char *path, size_t most_bytes, struct ga_buffer *contents,
                              struct ga_error *error);
+
+/* The same, but if the file does not start with `magic`, it gives only the first bytes. */
+GA_CHECKED bool ga_read_marked_file(const char *path, const char *magic, size_t most_bytes,
+                                    struct ga_buffer *contents, struct ga_error *error);
 
 #endif

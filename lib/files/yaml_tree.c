@@ -111,6 +111,19 @@ static bool read_stream(struct reader *reader, struct ga_yaml *root) {
            GA_FAIL_AT(reader->error, reader->place, "a second YAML document; keep only one");
 }
 
+/* libyaml compares each directive with all before it. */
+static bool check_directives(struct reader *reader) {
+    const char *text = reader->text->data ? reader->text->data : "";
+    int count = 0;
+    while (count <= MOST_KEYS && (text = strstr(text, "%TAG")) != NULL) {
+        text++;
+        count++;
+    }
+    reader->place.line = 1;
+    return count <= MOST_KEYS ||
+           GA_FAIL_AT(reader->error, reader->place, "more than %d YAML directives", MOST_KEYS);
+}
+
 bool ga_yaml_parse(const struct ga_buffer *text, const char *file, struct ga_yaml *root,
                    struct ga_error *error) {
     *root = (struct ga_yaml){.kind = GA_YAML_MAP, .place = {file, 0}};
@@ -119,7 +132,7 @@ bool ga_yaml_parse(const struct ga_buffer *text, const char *file, struct ga_yam
         return GA_NO_MEMORY(error);
     yaml_parser_set_input_string(&reader.parser,
                                  (const unsigned char *)(text->data ? text->data : ""), text->size);
-    bool ok = read_stream(&reader, root);
+    bool ok = check_directives(&reader) && read_stream(&reader, root);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
     return ok;

@@ -6,10 +6,9 @@
 #include "lib/base/name_list.h"
 #include "lib/base/utf8.h"
 #include "lib/base/words.h"
+#include "lib/files/paths.h"
 #include "lib/files/rows.h"
 #include "lib/import/readers.h"
-
-static const size_t largest_file = (size_t)16 << 30;
 
 /* By more than a byte-order mark, which a float may start with, and text may lack. */
 static bool is_utf16(const struct ga_buffer *contents) {
@@ -135,7 +134,8 @@ static void drop_fixed_genes(struct ga_imported *imported, const struct ga_probl
 static bool read_whole(struct ga_input *input, const char *path, enum ga_import_format format,
                        struct ga_error *error) {
     struct ga_buffer bytes = {0};
-    if (!ga_read_file(path, largest_file, &bytes, error))
+    bool ends = ga_is_regular_file(path);
+    if (!ga_read_file(path, ends ? GA_LARGEST_IMPORT : GA_LARGEST_PIPED_IMPORT, &bytes, error))
         return false;
     *input =
         (struct ga_input){.place = {ga_input_name(path), 0}, .pending = bytes, .drained = true};

@@ -4,6 +4,10 @@
 
 #include "lib/problems/layout.h"
 
+/* In bytes. A file is read whole, and a pipe might never end. */
+#define GA_LARGEST_IMPORT ((size_t)16 << 30)
+#define GA_LARGEST_PIPED_IMPORT ((size_t)256 << 20)
+
 enum ga_import_format {
     GA_IMPORT_AUTO,   /* told by content */
     GA_IMPORT_RESULT, /* the problem's own: a frcmod */

@@ -11,8 +11,6 @@
 #include "lib/job/pairing.h"
 #include "lib/job/values.h"
 
-enum { LARGEST_JOB = 1 << 20 };
-
 static bool read_fixed_gene(struct ga_job *job, const struct ga_yaml *item,
                             struct ga_error *error) {
     if (job->fixed_count == GA_MOST_FIXED_GENES)
@@ -66,7 +64,7 @@ static bool read_job(struct ga_job *job, const char *path, const struct ga_probl
     if (ga_is_training_file(path))
         return GA_FAIL_IN(error, path, "this is a %s file, not a job; give it as the input",
                           is_named_as_tsplib(path) ? "TSPLIB" : "training");
-    return ga_read_job_document(path, LARGEST_JOB, root, error) &&
+    return ga_read_job_document(path, GA_LARGEST_JOB, root, error) &&
            ga_settings_read(&job->settings, root, problem, error) &&
            ga_goal_read(&job->goal, root, error) &&
            ga_read_path_value(ga_yaml_find(root, "input"), job->input, error) &&

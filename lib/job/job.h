@@ -7,7 +7,7 @@
 #include "lib/job/goal.h"
 #include "lib/job/settings.h"
 
-enum { GA_MOST_FIXED_GENES = 1000 };
+enum { GA_MOST_FIXED_GENES = 1000, GA_LARGEST_JOB = 1 << 20 };
 
 struct ga_fixed_gene {
     char name[48];

@@ -31,8 +31,8 @@ const struct ga_key ga_keys[] = {
     {TOP(algorithm), CHOICE(ga_algorithm_names), GA_SEARCH_SETTINGS},
     /* Any JSON reader holds 2^53 - 1 exactly. */
     {TOP(seed), GA_KEY_INT64, 0, 9007199254740991.0, NULL, GA_SEARCH_SETTINGS},
-    {TOP(population), INTEGER(2, 1 << 24), GA_SEARCH_SETTINGS},
-    {TOP(islands), INTEGER(1, 1 << 16), GA_SEARCH_SETTINGS},
+    {TOP(population), INTEGER(2, GA_LARGEST_ISLAND), GA_SEARCH_SETTINGS},
+    {TOP(islands), INTEGER(1, GA_MOST_ISLANDS), GA_SEARCH_SETTINGS},
     {TOP(shards), INTEGER(1, GA_MOST_SHARDS), GA_SEARCH_SETTINGS},
     {TOP(generations), INTEGER(0, GA_MOST_GENERATIONS), GA_ALL_SETTINGS},
     {TOP(epoch), INTEGER(1, GA_MOST_GENERATIONS), GA_ALL_SETTINGS},

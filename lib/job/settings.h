@@ -8,6 +8,8 @@
 enum {
     GA_MOST_GENERATIONS = 999999999, /* these two fit a checkpoint's name */
     GA_MOST_SHARDS = 10000,
+    GA_MOST_ISLANDS = 1 << 16,
+    GA_LARGEST_ISLAND = 1 << 24,
     GA_MOST_INDIVIDUALS = 1 << 26, /* in a shard */
 };
 

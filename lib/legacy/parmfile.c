@@ -10,6 +10,8 @@
 #include "lib/files/rows.h"
 #include "lib/job/settings.h"
 
+enum { MOST_KEY_BYTES = 1 << 14 };
+
 struct key {
     const char *name, *meaning;
     bool whole;
@@ -23,7 +25,7 @@ struct key {
 
 /* In the order of enum ga_parm. genA's own default population is 1, which cannot breed. */
 static const struct key keys[GA_PARM_COUNT] = {
-    {"pSize", "Population Size", WHOLE(2, 1 << 24), {2000, 2000}},
+    {"pSize", "Population Size", WHOLE(2, GA_LARGEST_ISLAND), {2000, 2000}},
     {"nGen", "Number of Generations", GENERATIONS(0), {1, 1000}},
     {"pMut", "Mutation probability", REAL(0, 1), {1, 0.01}},
     {"max", "Largest mutation step", REAL(0, 1e6), {1, 0.5}},
@@ -31,7 +33,7 @@ static const struct key keys[GA_PARM_COUNT] = {
     {"rseed", "Random seed", WHOLE(INT32_MIN, 0x1p53 - 1), {1, 314245}},
     {"peng", "Generations between listed scores", GENERATIONS(1), {1, 10}},
     {"ncp", "Scores listed each time", WHOLE(0, INT32_MAX), {1, 2}},
-    {"nIslands", "Islands", WHOLE(1, 1 << 16), {1, 1}},
+    {"nIslands", "Islands", WHOLE(1, GA_MOST_ISLANDS), {1, 1}},
     {"iTime", "Generations between migrations", GENERATIONS(1), {1, 1}},
     {"nEx", "Migrants per island", WHOLE(0, 1 << 16), {1, 1}},
     {"elitist", "Divisor for surviving parents", WHOLE(1, INT32_MAX), {10, NAN}},
@@ -109,6 +111,8 @@ static bool read_value(struct reader *reader, int parm, const char *text) {
 static bool check_first_use(struct reader *reader, const char *name) {
     struct ga_buffer *seen = &reader->seen;
     size_t start = seen->size;
+    if (start > MOST_KEY_BYTES)
+        return FAIL(reader, "far more keys than a parmfile has; is this another kind of file?");
     ga_buffer_print(seen, "\n%s=", name);
     if (seen->failed)
         return GA_NO_MEMORY(reader->error);
@@ -197,7 +201,9 @@ bool ga_parmfile_read(struct ga_parmfile *parmfile, const char *path, enum ga_co
         return true;
     struct reader reader = {.parmfile = parmfile, .notes = notes, .error = error};
     struct ga_input *input = &reader.input;
-    bool ok = ga_input_open(input, path, error) && ga_input_next_content(input, error);
+    bool ok = ga_input_open(input, path, error);
+    ga_input_limit(input, GA_LARGEST_PARMFILE);
+    ok = ok && ga_input_next_content(input, error);
     while (ok && input->line)
         ok = read_line(&reader) && ga_input_next_content(input, error);
     if (ok && reader.seen.size == 0 && reader.title.line > 0)

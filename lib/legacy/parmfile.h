@@ -4,6 +4,8 @@
 
 #include "lib/base/buffer.h"
 
+enum { GA_LARGEST_PARMFILE = 1 << 20 }; /* bytes */
+
 /* Whose defaults, keys and files apply. A training file's dialect is a separate matter. */
 enum ga_convention { GA_GENA, GA_RAGTAG };
 

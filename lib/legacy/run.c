@@ -81,7 +81,7 @@ bool ga_legacy_open(struct ga_legacy_run *run, const struct ga_legacy_inputs *in
 }
 
 void ga_legacy_close(struct ga_legacy_run *run) {
-    free(run->labels.items);
+    ga_labels_free(&run->labels);
     ga_problem_free(&run->problem);
     ga_population_free(&run->population);
     free(run->ranking);

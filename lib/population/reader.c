@@ -10,7 +10,9 @@
 #include "lib/files/rows.h"
 #include "lib/population/own_rows.h"
 
-enum { LARGEST_HEADER = 1 << 29 };
+/* A converged population is as repetitive as any gzip bomb, and so is the history of its islands.
+ */
+enum { FREE_HEADER_BYTES = 1 << 25, FREE_BYTES_PER_CELL = 32 };
 
 #define RECOVERY "; restore it, or delete it and run again from the checkpoint before"
 #define FAIL(reader, error, ...) GA_FAIL_AT(error, (reader)->input.place, __VA_ARGS__)
@@ -90,9 +92,8 @@ static bool collect_header(struct ga_population_reader *reader, struct ga_buffer
     bool padded = *after_first_line(input->line) != '\0';
     for (long above = 1; above < input->place.line; above++)
         ga_buffer_print(yaml, "\n"); /* which keeps the numbers of the lines */
+    ga_stream_allow_bytes(input->stream, FREE_HEADER_BYTES);
     while (!is_row(input->line)) {
-        if (yaml->size > LARGEST_HEADER)
-            return FAIL(reader, error, "the header is longer than %d MiB", LARGEST_HEADER >> 20);
         add_to_checksum(reader);
         ga_buffer_print(yaml, "%s\n", yaml_in(input->line, padded));
         if (!advance(reader, error))
@@ -193,6 +194,10 @@ static bool read_cells(const struct table *table, char *cursor, uint32_t *row,
            ga_check_genes(table->problem, table->values, place, error);
 }
 
+static int most_surplus_rows(const struct ga_population *population) {
+    return ga_population_rows(population) + GA_SURPLUS_CELLS / (population->layout.cells + 2);
+}
+
 /* An edit may have put the rows in any order, and any number of them in an island. */
 static bool read_row(const struct table *table, struct ga_error *error) {
     struct ga_population_reader *reader = table->reader;
@@ -210,6 +215,9 @@ static bool read_row(const struct table *table, struct ga_error *error) {
     if (!cell)
         return check_width(table, 1, error);
     if (population->vacant[island] == 0) {
+        if (population->extras.count == most_surplus_rows(population))
+            return FAIL(reader, error, "over %d more rows than the header states; give fewer",
+                        population->extras.count);
         struct ga_error cause;
         uint32_t *extra = ga_population_add_extra(population, (int)island, &cause);
         population->altered = true;
@@ -287,21 +295,43 @@ static bool fit_header(struct ga_header *header, const char *file, const struct 
     return true;
 }
 
+static bool make_room(const struct ga_population_reader *reader, const struct ga_problem *problem,
+                      struct ga_population *population, struct ga_error *error) {
+    struct ga_error cause;
+    return ga_population_allocate(population, problem, &cause) ||
+           GA_FAIL_IN(error, reader->input.place.file, "%s", cause.message);
+}
+
+/* Rows that an edit deleted are drawn afresh, but a header far beyond its rows is a mistake. */
+static bool count_vacancies(const struct ga_population_reader *reader,
+                            struct ga_population *population, struct ga_error *error) {
+    int vacant = 0;
+    for (int island = 0; island < population->header.settings.islands; island++)
+        vacant += population->vacant[island];
+    population->altered = population->altered || vacant > 0;
+    int rows = ga_population_rows(population);
+    return vacant <= rows - vacant + GA_VACANT_CELLS / (population->layout.cells + 2) ||
+           GA_FAIL_IN(error, reader->input.place.file,
+                      "the header states %d rows, but there are only %d; restore it, or give these "
+                      "rows to a new run as its 'start'",
+                      rows, rows - vacant);
+}
+
 static bool read_rows(struct ga_population_reader *reader, const struct ga_problem *problem,
                       bool skim, struct ga_population *population, struct ga_error *error) {
     struct ga_header *header = &population->header;
     if (!fit_header(header, reader->input.place.file, problem, error) ||
-        !ga_population_allocate(population, problem, error))
+        !make_room(reader, problem, population, error))
         return explain_failure(reader, error);
+    ga_stream_allow_bytes(reader->input.stream, (double)FREE_BYTES_PER_CELL *
+                                                    ga_population_rows(population) *
+                                                    (population->layout.cells + 2));
     struct table table = {reader, problem, population,
                           calloc((size_t)population->layout.cells, sizeof(double))};
     bool ok = table.values ? read_table(&table, skim, error) : GA_NO_MEMORY(error);
     free(table.values);
-    if (!ok)
+    if (!ok || !count_vacancies(reader, population, error))
         return explain_failure(reader, error);
-    for (int island = 0; island < header->settings.islands; island++)
-        if (population->vacant[island] > 0)
-            population->altered = true;
     population->stale = population->altered || header->numerics != GA_NUMERICS;
     return true;
 }

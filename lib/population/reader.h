@@ -6,6 +6,10 @@
 #include "lib/population/population.h"
 #include "lib/problems/problem.h"
 
+/* A file may hold twice the rows that its header states, or half, and then this many cells more or
+ * fewer. */
+enum { GA_SURPLUS_CELLS = 1 << 22, GA_VACANT_CELLS = 1 << 25 };
+
 struct ga_population_reader {
     struct ga_input input; /* at the column names, once the header is read */
     uint32_t checksum;     /* of the text so far, less the # checksum line */

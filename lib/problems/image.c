@@ -131,7 +131,7 @@ bool ga_problem_open(struct ga_problem *problem, const struct ga_buffer *image, 
 bool ga_problem_peek(struct ga_problem *problem, const char *path, struct ga_error *error) {
     *problem = (struct ga_problem){0};
     struct ga_buffer image = {0};
-    bool ok = ga_read_file(path, GA_LARGEST_IMAGE, &image, error) &&
+    bool ok = ga_read_marked_file(path, magic, GA_LARGEST_IMAGE, &image, error) &&
               decode(problem, &image, ga_input_name(path), error);
     ga_buffer_free(&image);
     return ok;

@@ -6,6 +6,7 @@
 #include "lib/base/memory.h"
 #include "lib/base/name_list.h"
 #include "lib/base/numbers.h"
+#include "lib/base/spelling.h"
 #include "lib/base/words.h"
 #include "lib/problems/fixed_point.h"
 

@@ -25,7 +25,7 @@ static bool fail_as_damaged(const char *path, struct ga_error *error) {
 /* Leaves the state alone in `bytes`. */
 static bool read_batch(const char *path, uint32_t problem_hash, int *number,
                        struct ga_buffer *bytes, struct ga_error *error) {
-    if (!ga_read_file(path, largest_file, bytes, error))
+    if (!ga_read_marked_file(path, magic, largest_file, bytes, error))
         return false;
     if (bytes->size < HEADER_SIZE + CHECKSUM_SIZE || memcmp(bytes->data, magic, MAGIC_SIZE) != 0 ||
         !ga_checksum_holds(bytes))

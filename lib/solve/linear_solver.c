@@ -12,6 +12,9 @@
 static const double usual_effort = 3e10; /* some twenty seconds */
 static const double promised_gap = 1e-6;
 
+/* Digits beyond the promise take most of the steps, so they are left where a step costs this. */
+static const double dear_step = 1e9;
+
 /* The solver keeps to the genes that a population can hold. */
 static struct ga_linear_fit limited_fit(const struct ga_problem *problem) {
     struct ga_linear_fit fit = problem->fit;
@@ -38,10 +41,13 @@ static bool minimise(struct ga_solution *solution, const struct ga_linear_fit *f
                      int threads) {
     struct ga_newton newton;
     struct ga_minimum minimum = {0, 0};
-    const struct ga_accuracy accuracy = {.gap = 1e-9, .proven = true, .cutoff = INFINITY};
     memcpy(solution->genes, fit->centre, (size_t)fit->genes * sizeof(double));
-    bool ok = ga_newton_open(&newton, fit, threads) &&
-              ga_minimise_sparsely(&newton, accuracy, effort, solution->genes, &minimum);
+    bool ok = ga_newton_open(&newton, fit, threads);
+    const struct ga_accuracy accuracy = {
+        .gap = newton.land.factor_cost > dear_step ? promised_gap / 10 : 1e-9,
+        .proven = true,
+        .cutoff = INFINITY};
+    ok = ok && ga_minimise_sparsely(&newton, accuracy, effort, solution->genes, &minimum);
     ga_newton_close(&newton);
     for (int g = 0; g < fit->genes; g++)
         solution->genes[g] += 0.0; /* never -0 */

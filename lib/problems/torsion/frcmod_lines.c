@@ -228,6 +228,7 @@ static bool read_content(struct parser *parser, struct ga_input *input, struct g
 
 bool ga_frcmod_parse(struct ga_frcmod *frcmod, struct ga_input *input, struct ga_error *error) {
     *frcmod = (struct ga_frcmod){.file = input->place.file};
+    ga_input_limit(input, GA_LARGEST_FRCMOD);
     struct parser parser = {.frcmod = frcmod, .state = PREAMBLE};
     while (ga_input_next(input, error)) {
         if (!input->line || parser.state == DONE)

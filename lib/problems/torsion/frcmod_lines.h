@@ -5,6 +5,8 @@
 #include "lib/files/input.h"
 #include "lib/torsion/model.h"
 
+enum { GA_LARGEST_FRCMOD = 1 << 24 }; /* bytes */
+
 struct ga_frcmod_line {
     struct ga_torsion_type type; /* only its atoms */
     struct ga_place place;

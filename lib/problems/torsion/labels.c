@@ -1,5 +1,6 @@
 #include "lib/problems/torsion/labels.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "lib/base/numbers.h"
@@ -11,11 +12,54 @@
 /* genA's +LABEL is followed by this many characters, of which the types are the first eleven. */
 enum { LONG_FORM_WIDTH = 35 };
 
+/* What a label is looked up by. A type and its reverse are one. */
+struct keys {
+    char group[16];
+    char type[GA_TYPE_TEXT_SIZE];
+};
+
+static struct keys keys_of(const struct ga_label *label) {
+    struct keys keys;
+    snprintf(keys.group, sizeof keys.group, "%d", label->group);
+    struct ga_torsion_type reversed = label->type;
+    for (int i = 0; i < 4; i++)
+        memcpy(reversed.atoms[i], label->type.atoms[3 - i], sizeof reversed.atoms[i]);
+    char other[GA_TYPE_TEXT_SIZE];
+    ga_torsion_type_text(&label->type, true, keys.type);
+    ga_torsion_type_text(&reversed, true, other);
+    if (strcmp(other, keys.type) < 0)
+        memcpy(keys.type, other, sizeof other);
+    return keys;
+}
+
+static const struct ga_label *first_with(const struct ga_labels *labels,
+                                         const struct ga_lookup *lookup, const char *key) {
+    int found = ga_lookup_find(lookup, key);
+    return found < 0 ? NULL : &labels->items[found];
+}
+
 const struct ga_label *ga_labels_find(const struct ga_labels *labels, const char *name) {
-    for (int i = 0; i < labels->count; i++)
-        if (strcmp(labels->items[i].name, name) == 0)
-            return &labels->items[i];
-    return NULL;
+    return first_with(labels, &labels->by_name, name);
+}
+
+static bool store(struct ga_labels *labels, const struct ga_label *label) {
+    int number = labels->count;
+    struct ga_label *stored = ga_array_push(&labels->items, &labels->count, sizeof *label);
+    if (!stored)
+        return false;
+    *stored = *label;
+    struct keys keys = keys_of(label);
+    return ga_lookup_add(&labels->by_name, label->name, number) &&
+           ga_lookup_add(&labels->by_group, keys.group, number) &&
+           ga_lookup_add(&labels->by_type, keys.type, number);
+}
+
+void ga_labels_free(struct ga_labels *labels) {
+    free(labels->items);
+    ga_lookup_free(&labels->by_name);
+    ga_lookup_free(&labels->by_group);
+    ga_lookup_free(&labels->by_type);
+    *labels = (struct ga_labels){0};
 }
 
 static bool read_types(struct ga_label *label, char **cursor, struct ga_error *error) {
@@ -116,26 +160,25 @@ static bool read_tail(struct ga_labels *labels, struct ga_label *label, char *ta
 
 static bool check_against_earlier(const struct ga_labels *labels, const struct ga_label *label,
                                   struct ga_error *error) {
-    for (int i = 0; i < labels->count; i++) {
-        const struct ga_label *earlier = &labels->items[i];
-        long line = earlier->place.line;
-        if (strcmp(earlier->name, label->name) == 0)
-            return GA_FAIL_AT(error, label->place,
-                              "label '%s' is already declared on line %ld; rename one", label->name,
-                              line);
-        if ((earlier->group == GA_NO_GROUP) != (label->group == GA_NO_GROUP))
-            return GA_FAIL_AT(error, label->place,
-                              "this line and line %ld mix the genA and RAGTAG dialects; give "
-                              "every declaration a -GROUP, or none",
-                              line);
-        if (label->group != GA_NO_GROUP && earlier->group == label->group &&
-            strcmp(earlier->periodicities, label->periodicities) != 0)
-            return GA_FAIL_AT(error, label->place,
-                              "group %d lists other periodicities on line %ld; its labels must "
-                              "list the same ones in the same order",
-                              label->group, line);
-    }
-    return true;
+    const struct ga_label *earlier = ga_labels_find(labels, label->name);
+    if (earlier)
+        return GA_FAIL_AT(error, label->place,
+                          "label '%s' is already declared on line %ld; rename one", label->name,
+                          earlier->place.line);
+    earlier = labels->items;
+    if (earlier && (earlier->group == GA_NO_GROUP) != (label->group == GA_NO_GROUP))
+        return GA_FAIL_AT(error, label->place,
+                          "this line and line %ld mix the genA and RAGTAG dialects; give "
+                          "every declaration a -GROUP, or none",
+                          earlier->place.line);
+    struct keys keys = keys_of(label);
+    earlier = first_with(labels, &labels->by_group, keys.group);
+    return label->group == GA_NO_GROUP || !earlier ||
+           strcmp(earlier->periodicities, label->periodicities) == 0 ||
+           GA_FAIL_AT(error, label->place,
+                      "group %d lists other periodicities on line %ld; its labels must "
+                      "list the same ones in the same order",
+                      label->group, earlier->place.line);
 }
 
 bool ga_labels_declare(struct ga_labels *labels, char *line, struct ga_place place,
@@ -178,11 +221,7 @@ bool ga_labels_declare(struct ga_labels *labels, char *line, struct ga_place pla
     if (!read_tail(labels, &label, tail, notes, error) ||
         !check_against_earlier(labels, &label, error))
         return false;
-    struct ga_label *stored = ga_array_push(&labels->items, &labels->count, sizeof label);
-    if (!stored)
-        return GA_NO_MEMORY(error);
-    *stored = label;
-    return true;
+    return store(labels, &label) || GA_NO_MEMORY(error);
 }
 
 struct member {
@@ -218,9 +257,9 @@ static bool number_group_genes(struct ga_labels *labels) {
 
 static bool assign_type(struct ga_labels *labels, struct ga_label *label,
                         struct ga_torsion_model *model, struct ga_error *error) {
-    for (const struct ga_label *earlier = labels->items; earlier < label; earlier++) {
-        if (!ga_torsion_types_alike(&earlier->type, &label->type))
-            continue;
+    struct keys keys = keys_of(label);
+    const struct ga_label *earlier = first_with(labels, &labels->by_type, keys.type);
+    if (earlier && earlier != label) {
         label->model_type = earlier->model_type;
         if (memcmp(earlier->type.genes, label->type.genes, sizeof label->type.genes) == 0)
             return true;

@@ -2,6 +2,7 @@
 #ifndef GA_TORSION_LABELS_H
 #define GA_TORSION_LABELS_H
 
+#include "lib/base/lookup.h"
 #include "lib/torsion/model.h"
 
 enum { GA_NO_GROUP = -1 };
@@ -15,12 +16,15 @@ struct ga_label {
     int model_type;                                 /* set by ga_labels_finish */
 };
 
-/* Starts as {0}; free `items`. */
+/* Starts as {0}. */
 struct ga_labels {
     struct ga_label *items;
     int count;
     int genes;
+    struct ga_lookup by_name, by_group, by_type; /* the first label of each */
 };
+
+void ga_labels_free(struct ga_labels *labels);
 
 /* Reads one line that starts with - or +. `notes` hears of readings that may surprise. */
 GA_CHECKED bool ga_labels_declare(struct ga_labels *labels, char *line, struct ga_place place,

@@ -3,10 +3,12 @@
 #include <stdlib.h>
 
 #include "kernels/ops/op.h"
+#include "lib/base/memory.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
 #include "lib/files/paths.h"
 #include "lib/files/rows.h"
+#include "lib/problems/problem.h"
 #include "lib/problems/torsion/training_lines.h"
 
 struct reader {
@@ -15,6 +17,7 @@ struct reader {
     struct ga_torsion_model *model;
     struct ga_buffer *notes;
     struct ga_error *error;
+    double bytes, checked_bytes; /* of the data so far */
 };
 
 #define FAIL(reader, ...) GA_FAIL_AT((reader)->error, (reader)->input.place, __VA_ARGS__)
@@ -141,10 +144,29 @@ static bool fail_on_field(struct reader *reader, int field, const char *word, ch
     return FAIL(reader, "field %d is '%.40s', not a finite number%s", field + 1, word, advice);
 }
 
+/* Stops a file that is too large as soon as that shows, before it has used up the memory. */
+static bool count_bytes(struct reader *reader, size_t more) {
+    enum { COPIES = 4 }; /* as read, with room to grow; in the problem file; and opened again */
+    reader->bytes += (double)more;
+    if (reader->bytes < 1.1 * reader->checked_bytes)
+        return true;
+    reader->checked_bytes = reader->bytes;
+    if (reader->bytes > (double)GA_LARGEST_IMAGE)
+        return FAIL(reader, "the data so far are more than the %zu MiB that a problem file holds",
+                    GA_LARGEST_IMAGE >> 20);
+    if (ga_fits_in_memory(COPIES * reader->bytes))
+        return true;
+    ga_error_set(reader->error, reader->input.place, "the data so far need ");
+    ga_error_add_memory(reader->error, COPIES * reader->bytes);
+    return false;
+}
+
 static bool read_row(struct reader *reader, struct ga_dataset *dataset) {
     int width = dataset->angle_count + 2;
     if (dataset->rows == GA_MOST_CONFORMERS)
         return FAIL(reader, "more than %d rows in one dataset", GA_MOST_CONFORMERS);
+    if (!count_bytes(reader, (size_t)width * sizeof(double)))
+        return false;
     struct ga_row_source *source =
         ga_array_extend(&dataset->sources, dataset->rows, sizeof *source);
     if (!source)
@@ -190,7 +212,8 @@ static bool read_dataset(struct reader *reader) {
     if (!dataset)
         return GA_NO_MEMORY(reader->error);
     struct ga_place header = reader->input.place;
-    if (!read_header(reader, dataset) || !advance(reader) || !skip_column_names(reader, dataset))
+    if (!count_bytes(reader, sizeof *dataset) || !read_header(reader, dataset) ||
+        !advance(reader) || !skip_column_names(reader, dataset))
         return false;
     while (reader->input.line && reader->input.line[0] != '/')
         if (!read_row(reader, dataset) || !advance(reader))
@@ -283,6 +306,6 @@ bool ga_training_read(struct ga_torsion_model *model, const char *path, struct g
                       struct ga_error *error) {
     struct ga_labels labels;
     bool ok = ga_training_read_labelled(model, &labels, path, notes, error);
-    free(labels.items);
+    ga_labels_free(&labels);
     return ok;
 }

@@ -13,6 +13,8 @@
 /* Relative to a dataset's heaviest conformer. Products of lighter ones would underflow. */
 static const double least_weight = 1e-100;
 
+enum { COUNTED_SURPLUS = 1000000 }; /* weights that are read only to say how many there are */
+
 static int count_named(const struct ga_torsion_model *model, const char *name, int *last) {
     int count = 0;
     for (int i = 0; i < model->dataset_count; i++) {
@@ -90,7 +92,10 @@ static bool weigh_from_file(struct ga_dataset *dataset, struct ga_input *input,
                               GA_LARGEST_WEIGHT, text, ga_number_advice(text));
         if (count < dataset->rows)
             dataset->row_weights[count] *= weight;
-        count += count < INT_MAX;
+        if (++count > dataset->rows + COUNTED_SURPLUS)
+            return GA_FAIL_AT(error, input->place,
+                              "far more weights than the %d conformers of dataset '%s'",
+                              dataset->rows, dataset->name);
     }
     return false;
 }

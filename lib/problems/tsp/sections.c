@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/ascii.h"
+#include "lib/base/memory.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
 #include "lib/files/rows.h"
@@ -144,8 +145,11 @@ bool ga_read_matrix(struct ga_tsplib *file, int format, struct ga_instance *inst
                           "a matrix may have at most %d cities, not %d; give coordinates instead",
                           GA_MOST_MATRIX_CITIES, cities);
     instance->matrix = calloc(ga_row(cities, cities), sizeof *instance->matrix);
-    if (!instance->matrix)
-        return GA_NO_MEMORY(error);
+    if (!instance->matrix) {
+        ga_error_set(error, file->input->place, "a matrix of %d cities needs ", cities);
+        ga_error_add_memory(error, (double)(ga_row(cities, cities) * sizeof *instance->matrix));
+        return false;
+    }
     struct layout layout = layouts[format];
     struct matrix_reader reader = {
         .file = file,

@@ -69,6 +69,7 @@ static bool read_heading(struct ga_tsplib *file, const char *keyword, int cities
 }
 
 bool ga_tour_read(struct ga_input *input, int cities, double *stops, struct ga_error *error) {
+    ga_input_limit(input, GA_LARGEST_TOUR_FILE);
     struct ga_tsplib file = {.input = input};
     for (bool found = false;;) {
         char *keyword = NULL;

@@ -5,6 +5,8 @@
 #include "lib/files/input.h"
 #include "lib/problems/tsp/instance.h"
 
+enum { GA_LARGEST_TOUR_FILE = 1 << 24 }; /* bytes */
+
 bool ga_is_tour_file(const char *text);
 
 /* Reads a file's one tour, which must visit each city once. `stops` counts cities from 1. */

@@ -13,7 +13,7 @@ import time
 import traceback
 from pathlib import Path
 
-from benchmark import growth, kernels, pipeline, race
+from benchmark import counters, growth, kernels, pipeline, race
 from benchmark.peers import Peers
 from benchmark.rig import Rig, find_gpu
 
@@ -22,6 +22,7 @@ SECTIONS = {
     "sweep": kernels.print_sweep,
     "gpu": kernels.print_gpu_rates,
     "shapes": kernels.print_shapes,
+    "counters": counters.print_counters,
     "race": race.print_race,
     "auto": pipeline.print_auto,
     "cpu": kernels.print_cpu_rates,

@@ -19,7 +19,7 @@ struct DeviceSet {
     int first_slot;
     int rows;
     int chunks;
-    int columns; // of genes. The targets come before them, and any row weights after.
+    int columns; // of genes, at least one. The targets come before them, and any row weights after.
 };
 
 // Where a slot's first four cells are. The next four are a warp further on.

@@ -53,7 +53,6 @@ __device__ __forceinline__ void find_keys(const DeviceSet &set, unsigned slot, S
         float coming[Together];
         fetch_genes(set, first + team.size + team.member, genomes, coming);
         int holder = int(threadIdx.x) - team.member;
-
 #pragma unroll 2
         for (int left = min(team.size, set.columns - first); left > 0; left--, holder++) {
             load_cells(table + slot_start(slot += unsigned(team.size), Held), cells);

@@ -1,6 +1,7 @@
-// The score kernel (see ops/dispersion.h) for datasets of any size. A block scores one genome at a
-// time. Its warps sort chunks in their registers and merge them through shared memory. If that
-// holds only a tile of the chunks, sorted tiles are spilled to global memory and merged there.
+// The score kernel (see ops/dispersion.h) for datasets too large for a warp. A block scores one
+// genome at a time. Its warps sort chunks in their registers and merge them through shared memory.
+// If that holds only a tile of the chunks, sorted tiles are spilled to global memory and merged
+// there.
 #ifndef GA_CUDA_SCORE_IN_BLOCKS_CUH
 #define GA_CUDA_SCORE_IN_BLOCKS_CUH
 
@@ -11,6 +12,7 @@
 namespace gapipe {
 
 constexpr int most_block_warps = 16;
+constexpr int most_block_threads = most_block_warps * warp_size;
 constexpr size_t block_kernel_own_bytes = 1024; // covers its static shared memory
 
 __device__ __forceinline__ int warps_in_block() {
@@ -32,7 +34,7 @@ __device__ __forceinline__ void fill_tile(const DeviceSet &set, const float *gen
     }
 }
 
-// Sorts each run of `span` chunks, which is as order_chunks wants it.
+// Sorts each run of `span` chunks: two sorted halves if `mirrored`, and bitonic if not.
 template <int Held, class Key>
 __device__ __forceinline__ void merge_tile(Chunks<Key> tile, int span, bool mirrored) {
     order_chunks(tile, span, 1, mirrored);
@@ -114,7 +116,7 @@ __device__ __forceinline__ uint64_t weigh_chunks(const DeviceSet &set, Chunks<Wi
 }
 
 template <class Key, int Held>
-__global__ void __launch_bounds__(most_block_warps *warp_size) score_in_blocks(ScoreBatch batch) {
+__global__ void __launch_bounds__(most_block_threads) score_in_blocks(ScoreBatch batch) {
 
     __shared__ uint64_t warp_sums[most_block_warps];
     constexpr int length = chunk_bundles(Held, sizeof(Key));

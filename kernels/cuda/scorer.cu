@@ -19,9 +19,8 @@ template <int Held>
 Kernel kernel_holding(const SizeClass &size_class, bool two_each) {
     if constexpr (Held >= least_held_in_teams)
         if (size_class.in_blocks())
-            return {size_class.weighted ? score_in_blocks<WideKey, Held>
-                                        : score_in_blocks<float, Held>,
-                    1};
+            return size_class.weighted ? Kernel{score_in_blocks<WideKey, Held>, 1}
+                                       : Kernel{score_in_blocks<float, Held>, 1};
     if (size_class.weighted)
         return {score_in_warps<WideKey, Held, 1, false>, 1};
     // Paired teams of fewer than 8 would load their halves of the table from the same banks.

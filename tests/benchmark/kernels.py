@@ -31,7 +31,7 @@ SHAPE_ROWS = [
     (one_dataset(50000), 1, 120, 5),
 ]
 # Where a kernel might change its method: the sweep compares each with one conformer more.
-EDGES = [16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 11264, 16384, 32768]
+EDGES = [16, 32, 64, 128, 256, 512, 1024, 1280, 2048, 4096, 8192, 16384, 32768, 56320]
 OBJECTIVES: dict[str, dict[str, object]] = {
     "plain": {},
     "weights": {"boltzmann": 5000},

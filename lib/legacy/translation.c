@@ -7,7 +7,7 @@ static int count_groups(const struct ga_labels *labels) {
         int first = 0;
         while (labels->items[first].group != labels->items[i].group)
             first++;
-        groups += first == i || labels->items[i].group == GA_NO_GROUP;
+        groups += first == i || labels->items[i].group == GA_UNGROUPED;
     }
     return groups;
 }

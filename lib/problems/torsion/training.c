@@ -9,6 +9,7 @@
 #include "lib/files/paths.h"
 #include "lib/files/rows.h"
 #include "lib/problems/problem.h"
+#include "lib/problems/torsion/declaration.h"
 #include "lib/problems/torsion/training_lines.h"
 
 struct reader {
@@ -236,50 +237,18 @@ static bool read_datasets(struct reader *reader) {
            FAIL(reader, "no dataset follows the declarations; add a header and its rows");
 }
 
-static void mark_genes(const struct ga_torsion_type *type, bool *used) {
-    for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
-        if (type->genes[n] >= 0)
-            used[type->genes[n]] = true;
-}
-
-/* An amplitude that no data bears on would reach the frcmod as a random number. */
-static bool check_genes_are_used(struct reader *reader) {
-    const struct ga_torsion_model *model = reader->model;
-    bool *used = calloc((size_t)model->genes, sizeof *used);
-    if (!used)
-        return GA_NO_MEMORY(reader->error);
-    for (int d = 0; d < model->dataset_count; d++)
-        for (int i = 0; model->datasets[d].weight > 0 && i < model->datasets[d].angle_count; i++)
-            mark_genes(&model->types[model->datasets[d].angle_types[i]], used);
-
-    bool ok = true;
-    for (int i = 0; ok && i < reader->labels.count; i++) {
-        const struct ga_label *label = &reader->labels.items[i];
-        for (const char *digit = label->periodicities; ok && *digit; digit++)
-            ok = used[label->type.genes[*digit - '0']] ||
-                 GA_FAIL_AT(reader->error, label->place,
-                            "no dataset of positive weight uses label '%s', so its amplitudes "
-                            "would be arbitrary; use it or remove it",
-                            label->name);
-    }
-    free(used);
-    return ok;
-}
-
 static const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }
 
 static void describe(const struct reader *reader) {
     const struct ga_torsion_model *model = reader->model;
-    size_t conformers = 0;
-    for (int i = 0; i < model->dataset_count; i++)
-        conformers += (size_t)model->datasets[i].rows;
+    size_t conformers = (size_t)ga_count_conformers(model, 0, model->dataset_count);
     ga_buffer_print(
         reader->notes,
         "read %s (%s dialect): %d dataset%s, %zu conformers, %d torsion type%s, "
         "%d amplitude%s\n",
-        reader->input.place.file, reader->labels.items[0].group == GA_NO_GROUP ? "genA" : "RAGTAG",
+        reader->input.place.file, reader->labels.items[0].group == GA_UNGROUPED ? "genA" : "RAGTAG",
         model->dataset_count, plural((size_t)model->dataset_count), conformers, model->type_count,
         plural((size_t)model->type_count), model->genes, plural((size_t)model->genes));
 }
@@ -292,7 +261,8 @@ bool ga_training_read_labelled(struct ga_torsion_model *model, struct ga_labels 
     const char *name = ga_base_name(ga_input_name(path));
     bool ok = ga_input_open(&reader.input, path, error) &&
               (ga_torsion_add_file(model, name) == 0 || GA_NO_MEMORY(error)) &&
-              read_declarations(&reader) && read_datasets(&reader) && check_genes_are_used(&reader);
+              read_declarations(&reader) && read_datasets(&reader) &&
+              ga_labels_check_used(&reader.labels, model, error);
     if (ok)
         describe(&reader);
     else

@@ -8,7 +8,7 @@
 GA_CHECKED bool ga_training_read(struct ga_torsion_model *model, const char *path,
                                  struct ga_buffer *notes, struct ga_error *error);
 
-/* The same, and keeps the declarations. Free labels->items even if this fails. */
+/* The same, and keeps the declarations. Free the labels even if this fails. */
 GA_CHECKED bool ga_training_read_labelled(struct ga_torsion_model *model, struct ga_labels *labels,
                                           const char *path, struct ga_buffer *notes,
                                           struct ga_error *error);

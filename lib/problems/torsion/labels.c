@@ -114,11 +114,13 @@ static bool number_group_genes(struct ga_labels *labels) {
     return true;
 }
 
-static bool assign_type(struct ga_labels *labels, struct ga_label *label,
-                        struct ga_torsion_model *model, struct ga_error *error) {
+static bool assign_type(struct ga_labels *labels, int number, struct ga_torsion_model *model,
+                        struct ga_error *error) {
+    struct ga_label *label = &labels->items[number];
     struct keys keys = keys_of(label);
-    const struct ga_label *earlier = first_with(labels, &labels->by_type, keys.type);
-    if (earlier && earlier != label) {
+    int first = ga_lookup_find(&labels->by_type, keys.type);
+    if (first < number) {
+        const struct ga_label *earlier = &labels->items[first];
         label->model_type = earlier->model_type;
         if (memcmp(earlier->type.genes, label->type.genes, sizeof label->type.genes) == 0)
             return true;
@@ -149,7 +151,7 @@ bool ga_labels_finish(struct ga_labels *labels, struct ga_torsion_model *model,
                           "%d amplitudes; at most %d can be fitted", labels->genes, GA_MOST_GENES);
     model->genes = labels->genes;
     for (int i = 0; i < labels->count; i++)
-        if (!assign_type(labels, &labels->items[i], model, error))
+        if (!assign_type(labels, i, model, error))
             return false;
     return true;
 }

@@ -155,10 +155,10 @@ static bool count_bytes(struct reader *reader, size_t more) {
     if (reader->bytes > (double)GA_LARGEST_IMAGE)
         return FAIL(reader, "the data so far are more than the %zu MiB that a problem file holds",
                     GA_LARGEST_IMAGE >> 20);
-    if (ga_fits_in_memory(COPIES * reader->bytes))
+    if (ga_fits_in_memory((double)COPIES * reader->bytes))
         return true;
     ga_error_set(reader->error, reader->input.place, "the data so far need ");
-    ga_error_add_memory(reader->error, COPIES * reader->bytes);
+    ga_error_add_memory(reader->error, (double)COPIES * reader->bytes);
     return false;
 }
 

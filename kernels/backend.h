@@ -108,8 +108,12 @@ GA_OP struct ga_occasion ga_shard_occasion(const struct ga_shard *shard, int isl
 GA_OP struct ga_island ga_shard_island(const struct ga_shard *shard, int island, int generation,
                                        const float *parents, const uint64_t *wheels) {
     int first = island * shard->size;
-    struct ga_island view = {ga_shard_occasion(shard, island, generation), shard->size,
-                             shard->genes, parents + ga_row(first, shard->genes), wheels + first};
+    struct ga_island view = {ga_shard_occasion(shard, island, generation),
+                             shard->size,
+                             shard->genes,
+                             parents + ga_row(first, shard->genes),
+                             wheels + first,
+                             {{NULL, 0, 0}, {NULL, 0, 0}, {NULL, 0, 0}}};
     return view;
 }
 

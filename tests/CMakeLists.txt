@@ -10,6 +10,7 @@ endfunction()
 
 add_unit_test(unit/test_backends.c gapipe_gpu)
 add_unit_test(unit/test_breeding.c)
+add_unit_test(unit/test_cpu.c)
 add_unit_test(unit/test_gram.c)
 add_unit_test(unit/test_history.c)
 add_unit_test(unit/test_kinds.c)

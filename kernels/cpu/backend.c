@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "kernels/cpu/method.h"
-#include "kernels/cpu/ranking.h"
+#include "kernels/cpu/survival.h"
 
 struct cpu {
     struct ga_shard shard;
@@ -13,18 +13,15 @@ struct cpu {
     struct ga_pool *pool;
     const struct ga_cpu_method *method;
     void *own; /* the method's */
-    struct ga_rows parents, children, survivors;
-    struct ga_ranked *ranked, *spare;
-    const uint32_t **sources; /* where each survivor's row is */
+    struct ga_broods broods;
+    bool scored; /* the children, by the phase that made them */
     int *island_order;
     char description[64];
 };
 
-/* One phase's arguments. */
-struct phase {
+struct spawning {
     struct cpu *cpu;
     int first_starter;
-    struct ga_survival survival;
 };
 
 static uint32_t *row_of(const struct cpu *cpu, const struct ga_rows *rows, int island, int index) {
@@ -37,14 +34,14 @@ static size_t row_bytes(const struct cpu *cpu, int count) {
 
 static void cpu_close(void *state) {
     struct cpu *cpu = state;
-    struct ga_rows *broods[] = {&cpu->parents, &cpu->children, &cpu->survivors};
+    struct ga_rows *broods[] = {&cpu->broods.parents, &cpu->broods.children,
+                                &cpu->broods.survivors};
     for (int i = 0; i < 3; i++) {
         free(broods[i]->words);
         free(broods[i]->costs);
     }
-    free(cpu->ranked);
-    free(cpu->spare);
-    free(cpu->sources);
+    free(cpu->broods.ranked);
+    free(cpu->broods.spare);
     free(cpu->island_order);
     if (cpu->own)
         cpu->method->close(cpu->own);
@@ -52,9 +49,14 @@ static void cpu_close(void *state) {
     free(cpu);
 }
 
+/* Aligned, so that threads which write neighbouring batches share no cache line. */
+static void *allocate_lines(size_t bytes) {
+    return aligned_alloc(GA_VECTOR_BYTES, (bytes / GA_VECTOR_BYTES + 1) * GA_VECTOR_BYTES);
+}
+
 static bool allocate_brood(const struct cpu *cpu, struct ga_rows *brood) {
-    brood->words = malloc(row_bytes(cpu, cpu->individuals));
-    brood->costs = calloc((size_t)cpu->individuals, sizeof *brood->costs);
+    brood->words = allocate_lines(row_bytes(cpu, cpu->individuals));
+    brood->costs = allocate_lines((size_t)cpu->individuals * sizeof *brood->costs);
     return brood->words && brood->costs;
 }
 
@@ -63,13 +65,13 @@ static bool allocate(struct cpu *cpu, const struct ga_backend_config *config) {
     cpu->pool = ga_pool_open(config->threads);
     if (cpu->pool)
         cpu->own = cpu->method->open(config, cpu->simd, cpu->pool);
-    cpu->ranked = calloc(individuals, sizeof *cpu->ranked);
-    cpu->spare = calloc(individuals, sizeof *cpu->spare);
-    cpu->sources = calloc(individuals, sizeof *cpu->sources);
+    cpu->broods.ranked = calloc(individuals, sizeof *cpu->broods.ranked);
+    cpu->broods.spare = calloc(individuals, sizeof *cpu->broods.spare);
     cpu->island_order = calloc((size_t)cpu->shard.islands, sizeof *cpu->island_order);
-    return cpu->own && cpu->ranked && cpu->spare && cpu->sources && cpu->island_order &&
-           allocate_brood(cpu, &cpu->parents) && allocate_brood(cpu, &cpu->children) &&
-           allocate_brood(cpu, &cpu->survivors);
+    return cpu->own && cpu->broods.ranked && cpu->broods.spare && cpu->island_order &&
+           allocate_brood(cpu, &cpu->broods.parents) &&
+           allocate_brood(cpu, &cpu->broods.children) &&
+           allocate_brood(cpu, &cpu->broods.survivors);
 }
 
 static void *cpu_open(const struct ga_backend_config *config, char fault[GA_FAULT_SIZE]) {
@@ -102,41 +104,46 @@ static const char *cpu_describe(const void *state) {
 
 static void cpu_load(void *state, const void *rows) {
     struct cpu *cpu = state;
-    memcpy(cpu->children.words, rows, row_bytes(cpu, cpu->individuals));
+    memcpy(cpu->broods.children.words, rows, row_bytes(cpu, cpu->individuals));
+    cpu->scored = false;
 }
 
 static void spawn_slice(void *context, struct ga_slice slice, int thread) {
-    const struct phase *phase = context;
-    const struct cpu *cpu = phase->cpu;
+    const struct spawning *spawning = context;
+    const struct cpu *cpu = spawning->cpu;
     struct ga_occasion at = ga_shard_occasion(&cpu->shard, slice.island, 0);
     for (int i = slice.first; i < slice.end; i++)
-        cpu->method->spawn(cpu->own, at, phase->first_starter + i, thread,
-                           row_of(cpu, &cpu->children, slice.island, i));
+        cpu->method->spawn(cpu->own, at, spawning->first_starter + i, thread,
+                           row_of(cpu, &cpu->broods.children, slice.island, i));
 }
 
 static void cpu_spawn(void *state, int first_starter) {
     struct cpu *cpu = state;
-    struct phase phase = {.cpu = cpu, .first_starter = first_starter};
-    ga_run_slices(cpu->pool, &cpu->shard, spawn_slice, &phase);
+    struct spawning spawning = {.cpu = cpu, .first_starter = first_starter};
+    ga_run_slices(cpu->pool, &cpu->shard, spawn_slice, &spawning);
+    cpu->scored = false;
 }
 
 static void cpu_breed(void *state, int generation) {
     struct cpu *cpu = state;
-    cpu->method->breed(cpu->own, generation, cpu->parents, cpu->children);
+    cpu->method->breed(cpu->own, generation, cpu->broods.parents, cpu->broods.children);
+    cpu->scored = cpu->method->breed_scores;
 }
 
 static void order_islands(struct cpu *cpu) {
     int islands = cpu->shard.islands;
     for (int i = 0; i < islands; i++)
-        cpu->ranked[i] = (struct ga_ranked){cpu->parents.costs[ga_row(i, cpu->shard.size)], i};
-    const struct ga_ranked *sorted = ga_rank(cpu->ranked, cpu->spare, islands);
+        cpu->broods.ranked[i] =
+            (struct ga_ranked){cpu->broods.parents.costs[ga_row(i, cpu->shard.size)], i};
+    ga_rank(cpu->broods.ranked, cpu->broods.spare, islands);
     for (int i = 0; i < islands; i++)
-        cpu->island_order[i] = sorted[i].index;
+        cpu->island_order[i] = cpu->broods.ranked[i].index;
 }
 
 static void cpu_fetch_migrants(void *state, int generation) {
     struct cpu *cpu = state;
     const struct ga_shard *shard = &cpu->shard;
+    cpu->scored = false;
     order_islands(cpu);
     for (int island = 0; island < shard->islands; island++) {
         struct ga_peers peers = {shard->islands, island, cpu->island_order};
@@ -144,79 +151,37 @@ static void cpu_fetch_migrants(void *state, int generation) {
         for (int slot = 0; slot < shard->migration.migrants; slot++) {
             struct ga_migrant migrant =
                 ga_pick_migrant(&shard->migration, peers, slot, at, GA_FOR_ISLAND_MIGRATION);
-            memcpy(row_of(cpu, &cpu->children, island, slot),
-                   row_of(cpu, &cpu->parents, migrant.peer, migrant.rank), row_bytes(cpu, 1));
-            cpu->children.costs[island * shard->size + slot] =
-                cpu->parents.costs[migrant.peer * shard->size + migrant.rank];
+            memcpy(row_of(cpu, &cpu->broods.children, island, slot),
+                   row_of(cpu, &cpu->broods.parents, migrant.peer, migrant.rank),
+                   row_bytes(cpu, 1));
+            cpu->broods.children.costs[island * shard->size + slot] =
+                cpu->broods.parents.costs[migrant.peer * shard->size + migrant.rank];
         }
     }
 }
 
 static void cpu_score(void *state) {
     struct cpu *cpu = state;
-    cpu->method->score(cpu->own, cpu->children, cpu->individuals);
-}
-
-static void choose_survivors(void *context, int island, int thread) {
-    (void)thread;
-    const struct phase *phase = context;
-    const struct cpu *cpu = phase->cpu;
-    struct ga_survival survival = phase->survival;
-    int size = cpu->shard.size;
-    int first = island * size;
-    const int64_t *parents = cpu->parents.costs + first;
-    const int64_t *children = cpu->children.costs + first;
-
-    int64_t hopeless = survival.parents == size ? parents[size - 1] : INT64_MAX;
-    int hopeful = 0;
-    for (int i = 0; i < survival.offered; i++) {
-        cpu->ranked[first + hopeful] = (struct ga_ranked){children[i], i};
-        hopeful += children[i] < hopeless;
-    }
-    const struct ga_ranked *child = ga_rank(cpu->ranked + first, cpu->spare + first, hopeful);
-    const struct ga_ranked *last = child + ga_min(hopeful, survival.taken);
-
-    int parent = 0;
-    for (int i = first; i < first + size; i++) {
-        if (child < last && (parent == survival.parents || child->cost < parents[parent])) {
-            cpu->survivors.costs[i] = child->cost;
-            cpu->sources[i] = row_of(cpu, &cpu->children, island, child++->index);
-        } else {
-            cpu->survivors.costs[i] = parents[parent];
-            cpu->sources[i] = row_of(cpu, &cpu->parents, island, parent++);
-        }
-    }
-}
-
-static void gather_slice(void *context, struct ga_slice slice, int thread) {
-    (void)thread;
-    const struct cpu *cpu = context;
-    for (int i = slice.first; i < slice.end; i++)
-        memcpy(row_of(cpu, &cpu->survivors, slice.island, i),
-               cpu->sources[slice.island * cpu->shard.size + i], row_bytes(cpu, 1));
+    if (!cpu->scored)
+        cpu->method->score(cpu->own, cpu->broods.children, cpu->individuals);
 }
 
 static void cpu_select(void *state, struct ga_survival survival) {
     struct cpu *cpu = state;
-    struct phase phase = {.cpu = cpu, .survival = survival};
-    ga_pool_run(cpu->pool, choose_survivors, &phase, cpu->shard.islands);
-    ga_run_slices(cpu->pool, &cpu->shard, gather_slice, cpu);
-    struct ga_rows retired = cpu->parents;
-    cpu->parents = cpu->survivors;
-    cpu->survivors = retired;
+    ga_cpu_select(cpu->pool, &cpu->shard, survival, &cpu->broods);
 }
 
 static const char *cpu_read_best(void *state, int64_t *cost_per_island) {
     const struct cpu *cpu = state;
     for (int i = 0; i < cpu->shard.islands; i++)
-        cost_per_island[i] = cpu->parents.costs[ga_row(i, cpu->shard.size)];
+        cost_per_island[i] = cpu->broods.parents.costs[ga_row(i, cpu->shard.size)];
     return NULL;
 }
 
 static const char *cpu_read_parents(void *state, void *rows, int64_t *costs) {
     const struct cpu *cpu = state;
-    memcpy(rows, cpu->parents.words, row_bytes(cpu, cpu->individuals));
-    memcpy(costs, cpu->parents.costs, (size_t)cpu->individuals * sizeof *costs);
+    memcpy(rows, cpu->broods.parents.words, row_bytes(cpu, cpu->individuals));
+    memcpy(costs, cpu->broods.parents.costs, (size_t)cpu->individuals * sizeof *costs);
     return NULL;
 }
 

@@ -19,6 +19,7 @@ struct ga_cpu_method {
     /* Writes the whole shard's children. It may write their costs too, and so spare a `score`;
      * these must then be the costs that `score` would give. */
     void (*breed)(void *own, int generation, struct ga_rows parents, struct ga_rows children);
+    bool breed_scores; /* it always does, so a `score` that follows it is skipped */
 
     /* Scores the genomes of any number of rows. It may repair them first, but a row that it or
      * `breed` has scored must stay as it is, or a resumed run would differ. */

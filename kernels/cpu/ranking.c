@@ -1,33 +1,61 @@
-/* A merge sort without unpredictable branches: qsort would cost more than scoring a small fit. */
+/* Entries are dealt into about as many buckets of equal width, crowded buckets are dealt again, and
+ * insertion finishes. A comparison sort would cost as much as scoring a small fit. */
 #include "kernels/cpu/ranking.h"
 
 #include "kernels/ops/op.h"
 
-static void merge(const struct ga_ranked *from, int start, int middle, int end,
-                  struct ga_ranked *to) {
-    int left = start;
-    int right = middle;
-    to += start;
-    while (left < middle && right < end) {
-        int right_wins = from[right].cost < from[left].cost;
-        *to++ = from[left + ((right - left) & -right_wins)];
-        right += right_wins;
-        left += 1 - right_wins;
+enum { FEW = 12, MOST_BUCKET_BITS = 11 };
+
+static void insert_each(struct ga_ranked *entries, int count) {
+    for (int i = 1; i < count; i++) {
+        struct ga_ranked entry = entries[i];
+        int place = i;
+        for (; place > 0 && entries[place - 1].cost > entry.cost; place--)
+            entries[place] = entries[place - 1];
+        entries[place] = entry;
     }
-    while (left < middle)
-        *to++ = from[left++];
-    while (right < end)
-        *to++ = from[right++];
 }
 
-struct ga_ranked *ga_rank(struct ga_ranked *entries, struct ga_ranked *spare, int count) {
-    for (int run = 1; run < count; run *= 2) {
-        for (int start = 0; start < count; start += 2 * run)
-            merge(entries, start, ga_min(start + run, count), ga_min(start + 2 * run, count),
-                  spare);
-        struct ga_ranked *merged = spare;
-        spare = entries;
-        entries = merged;
+static int bit_length(uint64_t value) {
+    return 64 - __builtin_clzll(value);
+}
+
+/* Leaves every entry within FEW places of its own. */
+// NOLINTNEXTLINE(misc-no-recursion): each level takes five bits or more off the range of costs
+static void distribute(struct ga_ranked *entries, struct ga_ranked *spare, int count) {
+    int64_t least = entries[0].cost;
+    int64_t most = least;
+    for (int i = 0; i < count; i++) {
+        spare[i] = entries[i];
+        least = entries[i].cost < least ? entries[i].cost : least;
+        most = entries[i].cost > most ? entries[i].cost : most;
     }
-    return entries;
+    if (least == most)
+        return;
+    int bits = ga_min(bit_length((uint64_t)count) + 1, MOST_BUCKET_BITS);
+    int shift = ga_max(bit_length((uint64_t)(most - least)) - bits, 0);
+    int buckets = (int)((most - least) >> shift) + 1;
+
+    int places[1 << MOST_BUCKET_BITS];
+    memset(places, 0, (size_t)buckets * sizeof *places);
+    for (int i = 0; i < count; i++)
+        places[(spare[i].cost - least) >> shift]++;
+    int fullest = 0;
+    for (int bucket = 0, start = 0; bucket < buckets; bucket++) {
+        int size = places[bucket];
+        places[bucket] = start;
+        start += size;
+        fullest = ga_max(fullest, size);
+    }
+    for (int i = 0; i < count; i++)
+        entries[places[(spare[i].cost - least) >> shift]++] = spare[i];
+    for (int bucket = 0, start = 0; fullest > FEW && bucket < buckets; start = places[bucket++])
+        if (places[bucket] - start > FEW)
+            distribute(entries + start, spare, places[bucket] - start);
+}
+
+void ga_rank(struct ga_ranked *entries, struct ga_ranked *spare, int count) {
+    if (count > FEW)
+        distribute(entries, spare, count);
+    insert_each(entries, count);
 }

@@ -9,7 +9,7 @@ struct ga_ranked {
     int index;
 };
 
-/* A stable sort by cost. `spare` is as long as `entries`; returns whichever holds the result. */
-struct ga_ranked *ga_rank(struct ga_ranked *entries, struct ga_ranked *spare, int count);
+/* A stable sort by costs within +-2^61. `spare` is scratch, as long as `entries`. */
+void ga_rank(struct ga_ranked *entries, struct ga_ranked *spare, int count);
 
 #endif

@@ -16,8 +16,7 @@ struct real_ga {
 struct breeding {
     const struct real_ga *ga;
     int generation;
-    const float *parents;
-    float *children;
+    struct ga_rows parents, children;
 };
 
 static void real_ga_close(void *own) {
@@ -50,33 +49,51 @@ static void real_ga_spawn(void *own, struct ga_occasion at, int starter, int thr
     ga_spawn(&shard->operators, &island, starter, (struct ga_team){0, 1}, ga_as_reals(row));
 }
 
-static void build_wheels(struct real_ga *ga, const int64_t *costs) {
-    const struct ga_operators *ops = &ga->shard.operators;
-    int size = ga->shard.size;
-    for (int i = 0; i < ga->shard.islands * size; i++)
-        ga->wheels[i + 1] = ga->wheels[i] + ga_mating_share(ops->mating_weight, costs[i],
-                                                            costs[i - i % size], ops->mating_unit);
+static void find_shares(void *context, struct ga_slice slice, int thread) {
+    (void)thread;
+    const struct breeding *breeding = context;
+    const struct ga_shard *shard = &breeding->ga->shard;
+    const struct ga_operators *ops = &shard->operators;
+    const int64_t *costs = breeding->parents.costs + ga_row(slice.island, shard->size);
+    uint64_t *shares = breeding->ga->wheels + 1 + ga_row(slice.island, shard->size);
+    for (int i = slice.first; i < slice.end; i++)
+        shares[i] = ga_mating_share(ops->mating_weight, costs[i], costs[0], ops->mating_unit);
 }
 
-static void breed_slice(void *context, struct ga_slice slice, int thread) {
-    (void)thread;
+static void build_wheels(struct breeding *breeding) {
+    const struct real_ga *ga = breeding->ga;
+    ga_run_slices(ga->pool, &ga->shard, find_shares, breeding);
+    for (int i = 0; i < ga->shard.islands * ga->shard.size; i++)
+        ga->wheels[i + 1] += ga->wheels[i];
+}
+
+/* Children are scored by the core that bred them. A batch may span islands. */
+static void breed_batch(void *context, int batch, int thread) {
     const struct breeding *breeding = context;
     const struct real_ga *ga = breeding->ga;
     const struct ga_shard *shard = &ga->shard;
-    struct ga_island island =
-        ga_shard_island(shard, slice.island, breeding->generation, breeding->parents, ga->wheels);
-    ga->simd->breed(&shard->operators, &island, slice.first, slice.end,
-                    breeding->children + ga_row(slice.island * shard->size, shard->genes));
+    float *children = ga_as_reals(breeding->children.words);
+    int first = batch * GA_BATCH;
+    int end = ga_min(first + GA_BATCH, shard->islands * shard->size);
+    for (int number = first / shard->size; number * shard->size < end; number++) {
+        int start = number * shard->size;
+        struct ga_island island = ga_shard_island(shard, number, breeding->generation,
+                                                  ga_as_reals(breeding->parents.words), ga->wheels);
+        ga->simd->breed(&shard->operators, &island, ga_max(first - start, 0),
+                        ga_min(end - start, shard->size), children + ga_row(start, shard->genes));
+    }
+    ga_cpu_score_batch(ga->scorer, thread, children + ga_row(first, shard->genes), end - first,
+                       breeding->children.costs + first);
 }
 
 static void real_ga_breed(void *own, int generation, struct ga_rows parents,
                           struct ga_rows children) {
-    struct real_ga *ga = own;
+    const struct real_ga *ga = own;
+    struct breeding breeding = {ga, generation, parents, children};
     if (ga->shard.operators.selection == GA_SELECT_ROULETTE)
-        build_wheels(ga, parents.costs);
-    struct breeding breeding = {ga, generation, ga_as_reals(parents.words),
-                                ga_as_reals(children.words)};
-    ga_run_slices(ga->pool, &ga->shard, breed_slice, &breeding);
+        build_wheels(&breeding);
+    ga_pool_run(ga->pool, breed_batch, &breeding,
+                ga_divide_up(ga->shard.islands * ga->shard.size, GA_BATCH));
 }
 
 static void real_ga_score(void *own, struct ga_rows rows, int count) {
@@ -88,5 +105,6 @@ const struct ga_cpu_method ga_cpu_real_ga = {
     .close = real_ga_close,
     .spawn = real_ga_spawn,
     .breed = real_ga_breed,
+    .breed_scores = true,
     .score = real_ga_score,
 };

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* A gap between threads' scratch, or each core's prefetcher would take lines from the next. */
+enum { PAGE_BYTES = 4096 };
+
 struct ga_cpu_scorer {
     const struct ga_simd_kernels *simd;
     struct ga_pool *pool;
@@ -53,7 +56,7 @@ static bool copy_in_tiles(const struct ga_dispersion_set *set, struct ga_dispers
 }
 
 static size_t scratch_vectors(const struct ga_dispersion_set *set) {
-    size_t sorted = (size_t)ga_max(ga_power_of_two(set->rows), GA_SORT_BLOCK);
+    size_t sorted = (size_t)ga_power_of_two(set->rows) + 2 * (size_t)GA_TILE_ROWS;
     return set->row_weights ? sorted + (size_t)set->rows : sorted;
 }
 
@@ -78,7 +81,7 @@ struct ga_cpu_scorer *ga_cpu_scorer_open(const struct ga_dispersion *objective, 
         vectors = needed > vectors ? needed : vectors;
     }
     scorer->batch_bytes = ga_row(genes, GA_BATCH) * sizeof(float);
-    scorer->scratch_bytes = scorer->batch_bytes + vectors * GA_VECTOR_BYTES;
+    scorer->scratch_bytes = scorer->batch_bytes + vectors * GA_VECTOR_BYTES + PAGE_BYTES;
     scorer->scratch =
         aligned_alloc(GA_VECTOR_BYTES, scorer->scratch_bytes * (size_t)ga_pool_threads(pool));
     if (ok && scorer->scratch)
@@ -102,14 +105,9 @@ void ga_cpu_scorer_close(struct ga_cpu_scorer *scorer) {
     free(scorer);
 }
 
-static void score_batch(void *context, int batch, int thread) {
-    const struct request *request = context;
-    const struct ga_cpu_scorer *scorer = request->scorer;
-    int first = batch * GA_BATCH;
-    int count = ga_min(GA_BATCH, request->count - first);
+void ga_cpu_score_batch(const struct ga_cpu_scorer *scorer, int thread, float *genomes, int count,
+                        int64_t *results) {
     char *scratch = scorer->scratch + scorer->scratch_bytes * (size_t)thread;
-    float *genomes = request->genomes + ga_row(first, scorer->genes);
-
     int64_t costs[GA_BATCH] = {0};
     for (int i = 0; scorer->rules.partners && i < count; i++)
         ga_repair(&scorer->rules, scorer->genes, (struct ga_team){0, 1}, (int64_t *)scratch,
@@ -128,7 +126,15 @@ static void score_batch(void *context, int batch, int thread) {
     for (int i = 0; i < scorer->set_count; i++)
         scorer->simd->score(&scorer->sets[i], transposed, count, scratch + scorer->batch_bytes,
                             costs);
-    memcpy(request->costs + first, costs, (size_t)count * sizeof *costs);
+    memcpy(results, costs, (size_t)count * sizeof *costs);
+}
+
+static void score_batch(void *context, int batch, int thread) {
+    const struct request *request = context;
+    int first = batch * GA_BATCH;
+    ga_cpu_score_batch(request->scorer, thread,
+                       request->genomes + ga_row(first, request->scorer->genes),
+                       ga_min(GA_BATCH, request->count - first), request->costs + first);
 }
 
 void ga_cpu_score(struct ga_cpu_scorer *scorer, float *genomes, int count, int64_t *costs) {

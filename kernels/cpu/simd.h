@@ -1,13 +1,12 @@
-/* The hot loops, compiled once per instruction set from simd_kernels.c and chosen at run time. */
+/* The hot loops, compiled once per instruction set and chosen at run time. */
 #ifndef GA_CPU_SIMD_H
 #define GA_CPU_SIMD_H
 
 #include "kernels/backend.h"
 
 enum {
-    GA_BATCH = 32,       /* genomes scored together: a multiple of every vector width */
-    GA_TILE_ROWS = 8,    /* table rows held in registers together */
-    GA_SORT_BLOCK = 16,  /* residuals sorted in registers together */
+    GA_BATCH = 16,       /* genomes scored together: a multiple of every vector width */
+    GA_TILE_ROWS = 12,   /* table rows held in registers together */
     GA_VECTOR_BYTES = 64 /* the widest vector, and the alignment of scratch space */
 };
 
@@ -18,7 +17,7 @@ struct ga_simd_kernels {
                   int end, float *children);
     /* Adds one dataset to GA_BATCH costs, of which the first `count` matter. The set's table is
      * in tiles (see scorer.c); `genes` is genes x GA_BATCH; `scratch` holds a vector for each row,
-     * rounded up to a power of two and to GA_SORT_BLOCK, and one more for each weighted row. */
+     * rounded up to a power of two, two tiles to spare, and one more for each weighted row. */
     void (*score)(const struct ga_dispersion_set *set, const float *genes, int count, void *scratch,
                   int64_t *costs);
 };

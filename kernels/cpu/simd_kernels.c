@@ -1,49 +1,60 @@
 /* Compiled once per instruction set. Scoring puts one genome in each vector lane. */
 #include <float.h>
 
+#include "kernels/cpu/lane_breed.h"
 #include "kernels/cpu/lane_sort.h"
+#include "kernels/cpu/simd.h"
 
-static void breed(const struct ga_operators *ops, const struct ga_island *island, int first,
-                  int end, float *children) {
-    for (int i = first; i < end; i++)
-        ga_breed(ops, island, i, (struct ga_team){0, 1}, children + ga_row(i, island->genes));
+enum { TILES_AT_ONCE = GA_LANES == 16 ? 2 : 1 };
+
+/* Each gene is loaded once for as many tiles as the registers hold. */
+GA_OP void find_tiles(const struct ga_dispersion_set *set, const float *genes, int row, int tiles,
+                      ga_ints *x) {
+    size_t tile_cells = ga_row(set->columns + 1, GA_TILE_ROWS);
+    const float *cells = set->table + ga_row(row, set->columns + 1);
+    ga_floats residual[TILES_AT_ONCE * GA_TILE_ROWS];
+    size_t rows = ga_row(tiles, GA_TILE_ROWS);
+    GA_UNROLL
+    for (size_t i = 0; i < rows; i++)
+        residual[i] = ga_splat(cells[i / GA_TILE_ROWS * tile_cells + i % GA_TILE_ROWS]);
+    for (int column = 0; column < set->columns; column++) {
+        ga_floats gene = *(const ga_floats *)(genes + ga_row(set->column_genes[column], GA_BATCH));
+        cells += GA_TILE_ROWS;
+        GA_UNROLL
+        for (size_t i = 0; i < rows; i++) {
+            float cell = cells[i / GA_TILE_ROWS * tile_cells + i % GA_TILE_ROWS];
+            residual[i] = ga_fused(gene, ga_splat(cell), residual[i]);
+        }
+    }
+    GA_UNROLL
+    for (size_t i = 0; i < rows; i++)
+        x[(size_t)row + i] = ga_nearest(residual[i]);
 }
 
-static void find_residuals(const struct ga_dispersion_set *set, const float *genes, ga_ints *x) {
-    const float *cells = set->table;
-    const int *column_genes = set->column_genes;
-    int columns = set->columns;
-    for (int row = 0; row < set->rows; row += GA_TILE_ROWS) {
-        ga_floats residual[GA_TILE_ROWS];
-        GA_UNROLL
-        for (int i = 0; i < GA_TILE_ROWS; i++)
-            residual[i] = ga_splat(*cells++);
-        for (int column = 0; column < columns; column++) {
-            ga_floats gene = *(const ga_floats *)(genes + ga_row(column_genes[column], GA_BATCH));
-            GA_UNROLL
-            for (int i = 0; i < GA_TILE_ROWS; i++)
-                residual[i] = ga_fused(gene, ga_splat(*cells++), residual[i]);
-        }
-        GA_UNROLL
-        for (int i = 0; i < GA_TILE_ROWS; i++)
-            x[row + i] = ga_nearest(residual[i]);
-    }
+static void find_residuals(struct ga_dispersion_set set, const float *genes, ga_ints *x) {
+    int row = 0;
+    for (; set.rows - row > (TILES_AT_ONCE - 1) * GA_TILE_ROWS; row += TILES_AT_ONCE * GA_TILE_ROWS)
+        find_tiles(&set, genes, row, TILES_AT_ONCE, x);
+    if (row < set.rows)
+        find_tiles(&set, genes, row, 1, x);
 }
 
 /* Row k and its mirror have opposite weights, rows - 1 - 2k, and the running sum of a running sum
- * applies weights that fall evenly, so nothing is multiplied. Gaps are never negative, which lets
- * a 64-bit lane take an even or an odd 32-bit lane by a mask or a shift. */
+ * applies weights that fall evenly, so nothing is multiplied. Gaps are never negative, so a 64-bit
+ * lane can sum two of them at once; the odd one is also summed alone, and taken out at the end. */
 static void add_costs(const struct ga_dispersion_set *set, const ga_ints *sorted, int64_t *costs) {
     ga_longs gaps[2] = {{0}, {0}};
     ga_longs ramps[2] = {{0}, {0}};
     int rows = set->rows;
     for (int k = 0; k < rows / 2; k++) {
         ga_longs gap = (ga_longs)(sorted[rows - 1 - k] - sorted[k]);
-        gaps[0] += gap & UINT32_MAX;
+        gaps[0] += gap;
         gaps[1] += gap >> 32;
         ramps[0] += gaps[0];
         ramps[1] += gaps[1];
     }
+    gaps[0] -= gaps[1] << 32;
+    ramps[0] -= ramps[1] << 32;
     for (int lane = 0; lane < GA_LANES; lane++) {
         uint64_t pair_sum = 2 * ramps[lane % 2][lane / 2];
         if (rows % 2 == 0)
@@ -79,10 +90,10 @@ static ga_longs sum_shares(const struct ga_dispersion_set *set, const ga_longs *
         ga_doubles residual =
             (ga_doubles)((sorted[k] >> 32) + ((ga_longs)whole - residual_bias)) - whole;
         ga_doubles weight = (ga_doubles)((sorted[k] << 32 >> 3) + exponent_shift);
-        sum += (ga_longs)(residual * (weight * (balance + weight)) + whole) - (ga_longs)whole;
+        sum += (ga_longs)(residual * (weight * (balance + weight)) + whole);
         balance += weight + weight;
     }
-    return sum;
+    return sum - (ga_longs)whole * (uint64_t)set->rows;
 }
 
 static void add_weighted_costs(const struct ga_dispersion_set *set, ga_ints *residuals,
@@ -90,7 +101,7 @@ static void add_weighted_costs(const struct ga_dispersion_set *set, ga_ints *res
     ga_ints *keys = residuals + set->rows;
     for (int parity = 0; parity < 2; parity++) {
         make_keys(set, residuals, parity, (ga_longs *)keys);
-        ga_sort_lanes(keys, set->rows, GA_WIDE_KEYS);
+        GA_FOR_THIS_SET(ga_sort_lanes)(keys, set->rows, GA_WIDE_KEYS);
         ga_longs sums = sum_shares(set, (ga_longs *)keys);
         for (int lane = parity; lane < GA_LANES; lane += 2)
             costs[lane] += ga_dispersion_cost((int64_t)sums[lane / 2], set->cost_factor);
@@ -100,20 +111,15 @@ static void add_weighted_costs(const struct ga_dispersion_set *set, ga_ints *res
 static void score(const struct ga_dispersion_set *set, const float *genes, int count, void *scratch,
                   int64_t *costs) {
     for (int first = 0; first < count; first += GA_LANES) {
-        find_residuals(set, genes + first, scratch);
+        find_residuals(*set, genes + first, scratch);
         if (set->row_weights) {
             add_weighted_costs(set, scratch, costs + first);
         } else {
-            ga_sort_lanes(scratch, set->rows, GA_NARROW_KEYS);
+            GA_FOR_THIS_SET(ga_sort_lanes)(scratch, set->rows, GA_NARROW_KEYS);
             add_costs(set, scratch, costs + first);
         }
     }
 }
 
-#if defined(GA_FOR_AVX512)
-const struct ga_simd_kernels ga_simd_avx512 = {"avx512", breed, score};
-#elif defined(GA_FOR_AVX2)
-const struct ga_simd_kernels ga_simd_avx2 = {"avx2", breed, score};
-#else
-const struct ga_simd_kernels ga_simd_portable = {"portable", breed, score};
-#endif
+const struct ga_simd_kernels GA_FOR_THIS_SET(ga_simd) = {GA_SET_NAME,
+                                                         GA_FOR_THIS_SET(ga_breed_lanes), score};

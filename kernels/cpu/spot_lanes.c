@@ -1,5 +1,7 @@
 #include "kernels/cpu/spot_lanes.h"
 
+#include "kernels/cpu/vector.h"
+
 struct group {
     double pixels[GA_PATCH_PIXELS * GA_SPOT_LANES];
     double goal[GA_SPOT_LANES];
@@ -114,15 +116,8 @@ static bool record(const struct ga_spot_work *work, int first, int generation,
     return going;
 }
 
-#if defined(GA_FOR_AVX512)
-#define FIT_SPOTS ga_fit_spots_avx512
-#elif defined(GA_FOR_AVX2)
-#define FIT_SPOTS ga_fit_spots_avx2
-#else
-#define FIT_SPOTS ga_fit_spots_portable
-#endif
-
-void FIT_SPOTS(const struct ga_spot_work *work, int first, struct ga_particle_lanes *particles) {
+void GA_FOR_THIS_SET(ga_fit_spots)(const struct ga_spot_work *work, int first,
+                                   struct ga_particle_lanes *particles) {
     struct group group;
     load(&group, work, first);
     struct leaders leaders = {0};

@@ -25,12 +25,18 @@ struct ga_operators {
     float gene_limit;
 };
 
+/* One child's; all zero where nothing is drawn ahead. */
+struct ga_breeding_draws {
+    struct ga_head_start mating, mutation, differences;
+};
+
 struct ga_island {
     struct ga_occasion at;
     int size;
     int genes;
     const float *parents;  /* size x genes, best first */
     const uint64_t *wheel; /* size + 1 running totals; read by roulette only */
+    struct ga_breeding_draws ahead;
 };
 
 GA_OP const float *ga_parent(const struct ga_island *island, int rank) {
@@ -51,7 +57,8 @@ GA_OP void ga_spawn(const struct ga_operators *ops, const struct ga_island *isla
  * leaders' errors; differences follow the narrow valleys that near-collinear columns make. */
 GA_OP void ga_step_along_differences(const struct ga_operators *ops, const struct ga_island *island,
                                      int index, struct ga_team team, float *__restrict child) {
-    struct ga_stream stream = ga_stream_at(island->at, GA_FOR_DIFFERENCES, index, 0);
+    struct ga_stream stream =
+        ga_stream_after(island->ahead.differences, island->at, GA_FOR_DIFFERENCES, index);
     int size = island->size;
     int leader_count = ga_max(size / 16, ga_min(size / 2, 12));
     const float *leaders[4];
@@ -114,7 +121,8 @@ GA_OP void ga_nudge(const struct ga_operators *ops, int gene, float fraction, st
 
 GA_OP void ga_mutate(const struct ga_operators *ops, const struct ga_island *island, int index,
                      struct ga_team team, float *child) {
-    struct ga_stream stream = ga_stream_at(island->at, GA_FOR_MUTATION, index, 0);
+    struct ga_stream stream =
+        ga_stream_after(island->ahead.mutation, island->at, GA_FOR_MUTATION, index);
     float rate = ops->mutation_rate * fmaf((float)island->at.island, ops->mutation_growth, 1.0F);
 
     if (ops->mutation == GA_MUTATE_LOG_UNIFORM) {
@@ -139,7 +147,8 @@ GA_OP void ga_mutate(const struct ga_operators *ops, const struct ga_island *isl
 
 GA_OP void ga_breed(const struct ga_operators *ops, const struct ga_island *island, int index,
                     struct ga_team team, float *child) {
-    struct ga_stream mating = ga_stream_at(island->at, GA_FOR_MATING, index / 2, 0);
+    struct ga_stream mating =
+        ga_stream_after(island->ahead.mating, island->at, GA_FOR_MATING, index / 2);
     if (ga_draw_unit(&mating) < ops->difference_rate) {
         ga_step_along_differences(ops, island, index, team, child);
     } else {

@@ -13,6 +13,12 @@ struct ga_words {
     uint32_t x, y, z, w;
 };
 
+#define GA_PHILOX_ROUNDS 10
+#define GA_PHILOX_FIRST_FACTOR 0xD2511F53U
+#define GA_PHILOX_SECOND_FACTOR 0xCD9E8D57U
+#define GA_PHILOX_LOW_STEP 0x9E3779B9U
+#define GA_PHILOX_HIGH_STEP 0xBB67AE85U
+
 /* Philox4x32-10 (Salmon et al., SC 2011): cuRAND's on the device, its twin on the host. */
 GA_OP struct ga_words ga_philox(struct ga_words counter, uint64_t seed) {
     uint32_t key_low = (uint32_t)seed;
@@ -22,15 +28,15 @@ GA_OP struct ga_words ga_philox(struct ga_words counter, uint64_t seed) {
                                        make_uint2(key_low, key_high));
     return ga_words{drawn.x, drawn.y, drawn.z, drawn.w};
 #else
-    for (int round = 0; round < 10; round++) {
-        uint64_t first = (uint64_t)0xD2511F53U * counter.x;
-        uint64_t second = (uint64_t)0xCD9E8D57U * counter.z;
+    for (int round = 0; round < GA_PHILOX_ROUNDS; round++) {
+        uint64_t first = (uint64_t)GA_PHILOX_FIRST_FACTOR * counter.x;
+        uint64_t second = (uint64_t)GA_PHILOX_SECOND_FACTOR * counter.z;
         counter.x = (uint32_t)(second >> 32) ^ counter.y ^ key_low;
         counter.y = (uint32_t)second;
         counter.z = (uint32_t)(first >> 32) ^ counter.w ^ key_high;
         counter.w = (uint32_t)first;
-        key_low += 0x9E3779B9U;
-        key_high += 0xBB67AE85U;
+        key_low += GA_PHILOX_LOW_STEP;
+        key_high += GA_PHILOX_HIGH_STEP;
     }
     return counter;
 #endif
@@ -52,11 +58,18 @@ struct ga_occasion {
     int island;
 };
 
+/* The first words of a stream, in whole blocks, where the CPU has drawn them ahead in vectors. */
+struct ga_head_start {
+    const uint32_t *word;
+    int stride, count;
+};
+
 struct ga_stream {
     uint64_t seed;
     struct ga_words counter; /* purpose and block, individual, generation, island */
     struct ga_words unused;  /* a queue, so that it stays in registers on the device */
     int left;
+    struct ga_head_start ahead;
 };
 
 /* The draws for one individual and purpose, from block `first_block` (below 2^24) on. */
@@ -66,11 +79,31 @@ GA_OP struct ga_stream ga_stream_at(struct ga_occasion at, enum ga_purpose purpo
                                {(uint32_t)purpose << 24 | (uint32_t)first_block,
                                 (uint32_t)individual, (uint32_t)at.generation, (uint32_t)at.island},
                                {0, 0, 0, 0},
-                               0};
+                               0,
+                               {NULL, 0, 0}};
+    return stream;
+}
+
+/* The same draws from block 0 on, with the first taken from `ahead`. */
+GA_OP struct ga_stream ga_stream_after(struct ga_head_start ahead, struct ga_occasion at,
+                                       enum ga_purpose purpose, int individual) {
+    struct ga_stream stream = ga_stream_at(at, purpose, individual, 0);
+#ifndef __CUDA_ARCH__
+    stream.counter.x += (uint32_t)ahead.count / 4;
+    stream.ahead = ahead;
+#endif
     return stream;
 }
 
 GA_OP uint32_t ga_draw(struct ga_stream *stream) {
+#ifndef __CUDA_ARCH__
+    if (stream->ahead.count > 0) {
+        const uint32_t *word = stream->ahead.word;
+        stream->ahead.word += stream->ahead.stride;
+        stream->ahead.count--;
+        return *word;
+    }
+#endif
     if (stream->left == 0) {
         stream->unused = ga_philox(stream->counter, stream->seed);
         stream->counter.x++;

@@ -12,7 +12,11 @@ static struct ga_island island_number(int number) {
     for (int p = 0; p < SIZE; p++)
         for (int g = 0; g < GENES; g++)
             parents[p][g] = 100 * (float)p;
-    return (struct ga_island){{9, 1, number}, SIZE, GENES, &parents[0][0], wheel};
+    return (struct ga_island){.at = {9, 1, number},
+                              .size = SIZE,
+                              .genes = GENES,
+                              .parents = &parents[0][0],
+                              .wheel = wheel};
 }
 
 static void breed(struct ga_operators ops, const struct ga_island *island, int index,

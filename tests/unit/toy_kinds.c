@@ -100,8 +100,14 @@ static int64_t climb_take_evaluations(void *own) {
     return count;
 }
 
-static const struct ga_cpu_method climb_method = {climb_open,  free,        climb_spawn,
-                                                  climb_breed, climb_score, climb_take_evaluations};
+static const struct ga_cpu_method climb_method = {
+    .open = climb_open,
+    .close = free,
+    .spawn = climb_spawn,
+    .breed = climb_breed,
+    .score = climb_score,
+    .take_evaluations = climb_take_evaluations,
+};
 
 static void climb_defaults(struct ga_settings *settings, const struct ga_settings *asked,
                            int genes) {

@@ -134,7 +134,7 @@ static void select_part(void *context, int item, int thread) {
     const struct selection *selection = context;
     int parts = selection->parts;
     struct island island = island_of(selection, item / parts);
-    struct sample sample;
+    struct sample sample = {.spacing = 1};
     if (parts > 1)
         take_sample(&island, &sample);
     struct cut from = find_cut(&island, &sample, item % parts, parts);

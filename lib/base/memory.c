@@ -63,8 +63,8 @@ double ga_host_memory(void) {
 }
 
 bool ga_fits_in_memory(double bytes) {
-    enum { TRIFLE = 1 << 22 }; /* not worth opening files to ask about */
-    return bytes <= TRIFLE || bytes <= ga_host_memory();
+    const double trifle = 1 << 22; /* not worth opening files to ask about */
+    return bytes <= trifle || bytes <= ga_host_memory();
 }
 
 static void add_size(struct ga_error *error, double bytes) {

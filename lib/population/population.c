@@ -7,11 +7,12 @@
 bool ga_check_shards_fit(const struct ga_settings *settings, const struct ga_problem *problem,
                          int at_once, struct ga_error *error) {
     /* The CPU back end holds three more copies of the rows, and some bookkeeping for each row. */
-    enum { COPIES = 4, BYTES_PER_ROW = 96 };
+    const double copies = 4;
+    const double bookkeeping = 96;
     double row =
         ga_layout_of(problem, ga_algorithm_of(settings)->state).words * (double)sizeof(uint32_t);
     double rows = (double)settings->islands * settings->population;
-    double needed = at_once * (problem->bytes + rows * (COPIES * row + BYTES_PER_ROW));
+    double needed = at_once * (problem->bytes + rows * (copies * row + bookkeeping));
     if (ga_fits_in_memory(needed))
         return true;
     ga_error_set(error, (struct ga_place){0}, "%d islands of %d with %d genes need ",

@@ -3,12 +3,12 @@
 #include "lib/solve/folds.h"
 #include "lib/solve/gram.h"
 
-/* Measured, in solutions: both repeat the fit many times, but roughly. */
+/* About so many solutions: both repeat the fit often, but to a loose tolerance. */
 static const double restraining_cost = 10;
 static const double validating_cost = 10;
 
 enum { ROWS_PER_SCATTER = 64 }; /* moving a set's curvature into the gram costs as much as these */
-enum { BYTES_PER_ROW = 80 };
+static const double bytes_per_row = 80;
 
 double ga_curvature_cost(const struct ga_linear_set *set, int rows) {
     return (double)(rows + ROWS_PER_SCATTER) * (double)ga_triangle_size(set->columns);
@@ -34,7 +34,7 @@ bool ga_draw_up_budget(struct ga_budget *budget, const struct ga_linear_fit *fit
     budget->validating =
         validating_cost * (budget->solving + (auto_restraint ? budget->restraining : 0));
     size_t cells = ok ? 2 * ga_gram_size(&gram) + ga_triangle_size(widest) : 0;
-    budget->bytes = (double)(cells * sizeof(double)) + BYTES_PER_ROW * rows;
+    budget->bytes = (double)(cells * sizeof(double)) + bytes_per_row * rows;
     ga_gram_close(&gram);
     return ok;
 }

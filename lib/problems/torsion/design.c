@@ -64,7 +64,8 @@ static bool fill_rows(const struct ga_torsion_model *model, const struct ga_data
 
 double ga_torsion_design_bytes(const struct ga_torsion_model *model) {
     /* A cell is a double, and a float in the objective and again in a back end. */
-    enum { BYTES_PER_CELL = 16, BYTES_PER_ROW = 48 };
+    const double per_cell = 16;
+    const double per_row = 48;
     int *last_user = calloc((size_t)model->genes, sizeof *last_user);
     double bytes = 0;
     for (int d = 0; last_user && d < ga_fitted_datasets(model); d++) {
@@ -79,8 +80,8 @@ double ga_torsion_design_bytes(const struct ga_torsion_model *model) {
                 columns += 1 + model->free_phases;
             }
         }
-        bytes += dataset->rows * (BYTES_PER_CELL * columns + BYTES_PER_ROW +
-                                  dataset->angle_count * (double)sizeof(double));
+        bytes += dataset->rows *
+                 (per_cell * columns + per_row + dataset->angle_count * (double)sizeof(double));
     }
     free(last_user);
     return bytes;

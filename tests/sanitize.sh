@@ -23,10 +23,14 @@ trap 'rm -rf -- "$reports"' EXIT
 options=log_path=$reports/report:exitcode=86
 export ASAN_OPTIONS=$options:allocator_may_return_null=1 UBSAN_OPTIONS=$options:print_stacktrace=1
 
+# These test scripts and pages, or spend their time on more of what other tests do.
+left_out='test_slurm_mock or test_manual or test_man_and_completion or test_bench or fifty_kills'
+left_out+=' or take_turns or in_mid_batch or table_that_cannot_fit or too_large_for_a_matrix'
+
 status=0
 ctest --test-dir "$GAPIPE_BUILD" --output-on-failure --no-tests=error -j "$(nproc)" || status=1
 /usr/bin/python3 -m pytest "$root/tests/pipeline" -q -rfE -n auto --maxprocesses 8 --dist loadfile \
-    -m 'not large' "$@" || status=1
+    -m 'not large' -k "not ($left_out)" "$@" || status=1
 if grep -lrE 'ERROR|runtime error' "$reports" | xargs -r head -v -n 40 | grep . >&2; then
     say "a sanitizer reported the faults above"
     status=1

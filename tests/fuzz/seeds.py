@@ -15,6 +15,8 @@ from pathlib import Path
 import yaml
 
 import conformer_files
+import forms
+import test_forms
 import tsplib
 from harness import BIN, ROOT, run, write_job
 
@@ -188,7 +190,8 @@ def data_seeds():
             *each("reads", sequences),
             *({"reads": fasta, "counts": text} for text in sequences if b"total" in text),
         ],
-        "frcmod": each(
+        "frcmod": each("frcmod", ["peroxide\nDIHE\nho-oh-oh-ho 1 1.6 0.0 2.0\n\n"])
+        + each(
             "frcmod",
             [
                 text.replace(b"Aa-CT-CT-OH", b"N -CX-2C-OH").replace(b"Ab-CT-CT", b"HO-OH-2C")
@@ -224,9 +227,40 @@ def text_seeds():
     return each("text", [lines, tree, *coded, packed, packed + packed, packed + b"appended 1\n"])
 
 
-def job_seeds():
+def saved_forms():
+    """The samples of test_forms, as spreadsheets and other programs would save them."""
+    samples = {
+        "training": {"training": [test_forms.TRAINING], "parmfile": [test_forms.PARMFILE]},
+        "job": {"job": [test_forms.JOB.replace("|train", "|../tiny.train")]},
+        "import": {"plain": [test_forms.GENES]},
+        "frcmod": {"frcmod": [test_forms.FRCMOD]},
+        "instances": {
+            "cities": [test_forms.TSP, test_forms.MATRIX],
+            "items": [test_forms.PISINGER, test_forms.JOOKEN, test_forms.ZERO_ONE],
+        },
+        "stages": {"patches": [test_forms.PATCHES], "reads": [test_forms.FASTA]},
+        "text": {"text": [test_forms.TRAINING]},
+    }
+    return {
+        target: [
+            {name: form(text)}
+            for name, texts in files.items()
+            for text in texts
+            for label, form in forms.FORMS.items()
+            if "gzip" not in label  # which holds the time
+        ]
+        for target, files in samples.items()
+    }
+
+
+def job_seeds(stock):
     styles = (yaml.safe_dump, json.dumps)
-    return [{"job": style(settings)} for settings in JOBS.values() for style in styles]
+    seeds = [{"job": style(settings)} for settings in JOBS.values() for style in styles]
+    # With a copy of its own, a dataset's file can change too, and still be fitted.
+    for name in ("peroxide.prmtop", "scan.xyz", "scan.csv"):
+        job = json.dumps(JOBS["bond" if name == "scan.csv" else "types"])
+        seeds.append({"job": job.replace(f"../{name}", name), name: (stock / name).read_bytes()})
+    return seeds
 
 
 def schema_words():
@@ -250,7 +284,9 @@ def main(folder):
     fill_stock(stock)
     with tempfile.TemporaryDirectory(dir=stock) as work:
         targets = stored_seeds(make_runs(stock, Path(work)))
-    targets |= data_seeds() | {"text": text_seeds(), "job": job_seeds()}
+    targets |= data_seeds() | {"text": text_seeds(), "job": job_seeds(stock)}
+    for name, seeds in saved_forms().items():
+        targets[name] += seeds
     for name, seeds in targets.items():
         words = schema_words() if name in ("job", "population", "run") else []
         write_target(folder / name, seeds, WORDS + words)

@@ -3,6 +3,7 @@
 
 #include "lib/files/paths.h"
 #include "lib/inspect/adopt.h"
+#include "lib/parameters/check.h"
 #include "lib/parameters/export.h"
 #include "lib/parameters/scoring.h"
 #include "lib/population/reader.h"
@@ -105,6 +106,14 @@ void fuzz_import(void) {
     check_findings(&findings);
 }
 
+static void check_uptake(struct ga_frcmod *frcmod) {
+    static const struct ga_job no_job;
+    struct ga_check check = {.prmtop = "../peroxide.prmtop", .frcmod = frcmod, .job = &no_job};
+    accepted(ga_check_topology(&check, &why));
+    check_text(&check.report);
+    check_text(&check.warnings);
+}
+
 void fuzz_frcmod(void) {
     struct ga_frcmod frcmod = {0};
     if (accepted(ga_frcmod_load(&frcmod, "frcmod", NULL, &why))) {
@@ -119,6 +128,8 @@ void fuzz_frcmod(void) {
         accepted(ga_score_frcmod(&findings, stock(PLAIN), &frcmod, &why));
         check_findings(&findings);
         import_into(stock(PHASED), "frcmod", "../phased.yaml");
+        if (thorough)
+            check_uptake(&frcmod);
     }
     ga_frcmod_free(&frcmod);
 }

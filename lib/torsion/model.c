@@ -69,9 +69,10 @@ void ga_torsion_type_text(const struct ga_torsion_type *type, bool padded,
              type->atoms[1], type->atoms[2], type->atoms[3]);
 }
 
+/* Atom types name genes, and so columns: nothing in one may part cells or open a comment. */
 static bool is_atom_type(const char *text, size_t length) {
     for (size_t i = 0; i < length; i++)
-        if (text[i] <= ' ' || text[i] > '~')
+        if (text[i] <= ' ' || text[i] > '~' || strchr(",;|\"#:", text[i]))
             return false;
     return length <= 2 && strspn(text, "0123456789") < length;
 }

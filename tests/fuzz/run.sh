@@ -37,21 +37,24 @@ targets=("$@")
 # Every input empties the folder that the fuzzer starts in.
 call() {
     (cd "$(mktemp -d -p "$scratch/stock")" &&
-        exec "$fuzzer" "--target=$1" -timeout=60 -malloc_limit_mb=1024 "${@:2}" </dev/null)
+        exec "$fuzzer" "--target=$1" "-seed=$seed" "-artifact_prefix=$kept/$1/" -timeout=60 \
+            -malloc_limit_mb=1024 -reload=0 -print_funcs=0 "${@:2}" </dev/null)
 }
+
+# While fuzzing, only some inputs get the slow work of searching and reporting. Here all do.
+replay() { call "$@" --thorough -runs=0; }
 
 fuzz() {
     local target=$1 corpus=$kept/$1/corpus log=$kept/$1/log TIMEFORMAT='cpu %0U %0S'
-    local starters=("$scratch/$target")
+    local starters=("$scratch/$target") dictionary=$scratch/$1.dict
     [[ ! -d $here/findings/$target ]] || starters+=("$here/findings/$target")
     # A counted run starts from the seeds alone, so that it repeats.
     [[ $limit != -runs=* ]] || corpus=$scratch/$target.corpus
     mkdir -p -- "$corpus" "$kept/$target"
-    local options=("-artifact_prefix=$kept/$target/" "-seed=$seed")
     if ! {
-        call "$target" "${options[@]}" --thorough -runs=0 "${starters[@]}" &&
-            time call "$target" "${options[@]}" "$limit" -reload=0 -print_funcs=0 \
-                "-dict=$scratch/$target.dict" "$corpus" "${starters[@]}"
+        replay "$target" "${starters[@]}" &&
+            { time call "$target" "$limit" "-dict=$dictionary" "$corpus" "${starters[@]}"; } &&
+            { [[ $limit == -runs=* ]] || replay "$target" "$corpus"; }
     } &>"$log"; then
         touch "$scratch/failed"
         grep -E -m 1 -A 14 'ERROR|runtime error' "$log" >&2 || tail "$log" >&2

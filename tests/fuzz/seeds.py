@@ -17,6 +17,7 @@ import yaml
 import conformer_files
 import forms
 import test_forms
+import test_qm_outputs
 import tsplib
 from harness import BIN, ROOT, run, write_job
 
@@ -173,6 +174,7 @@ def data_seeds():
     sequences = spelt_out("test_sequence_files")
     fasta = b">a first\nAAAA-A\n>b:1\nCCCCCC\n>c\nAAAAAA\n"
     small = fixtures("amber/peroxide.prmtop")[0]
+    no_elements = small.replace(b"ATOMIC_NUMBER", b"OTHER") + CMAP.replace("5 ", "1 ").encode()
     ring = re.sub(rb" +\n", b"\n", gzip.decompress(fixtures("amber/gaff2.prmtop.gz")[0]))
     return {
         "training": [
@@ -209,13 +211,12 @@ def data_seeds():
             ],
         ),
         "energies": [
+            {"data": test_qm_outputs.xtb(test_qm_outputs.XTB_ATOMS)},
             *each("data", tables + spelt_out("test_qm_outputs")),
             *each("data", (conformer_files.xyz_frame(frames[0], text) for text in comments)),
             *({"data": text, "column": column} for text in tables for column in ("2", "e")),
         ],
-        "prmtop": each(
-            "prmtop", [small, small + CMAP.replace("5 ", "1 ").encode(), ring + CMAP.encode()]
-        ),
+        "prmtop": each("prmtop", [small, no_elements, ring + CMAP.encode()]),
     }
 
 

@@ -195,6 +195,10 @@ FAULTS = {
     "tie to an absent term": (f"-a {A} 1\n-b {B} a4\n" + DATA, 2, "'a4'"),
     "tie to a label with a digit": (f"-chi1 {A}\n-b {B} chi14\n" + DATA, 2, "digit"),
     "three atom types": (PLAIN.replace(B, "CX-2C-OH"), 2, "four atom types"),
+    **{
+        f"{mark} in an atom type": (PLAIN.replace(B, f"CX-C{mark}-OH-HO"), 2, "atom types")
+        for mark in '|"#:'
+    },
     "long atom type": (PLAIN.replace(B, "CX-2C-OHH-HO"), 2, "four atom types"),
     "long form with a short tail": (f"+a {A} 3 1\n-b {B}\n" + DATA, 1, "write -a instead"),
     "weight joined to the name": (PLAIN.replace("one a", "one<5 a"), 3, "a blank and then"),

@@ -1,6 +1,7 @@
 #include "lib/problems/torsion/encoding.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void encode_type(const struct ga_torsion_type *type, struct ga_buffer *out) {
     for (int i = 0; i < 4; i++)
@@ -105,6 +106,10 @@ void ga_torsion_encode(const struct ga_torsion_model *model, struct ga_compiled 
 static void decode_type(struct ga_torsion_type *type, int genes, struct ga_fields *in) {
     for (int i = 0; i < 4; i++)
         ga_get_text(in, type->atoms[i], sizeof type->atoms[i]);
+    char text[GA_TYPE_TEXT_SIZE];
+    struct ga_torsion_type parsed;
+    ga_torsion_type_text(type, false, text);
+    in->failed = in->failed || ga_torsion_type_parse(&parsed, text) != strlen(text);
     for (int n = 0; n <= GA_HIGHEST_PERIODICITY; n++)
         type->genes[n] = -1;
     for (int terms = ga_get_count(in, 1, GA_HIGHEST_PERIODICITY); terms > 0; terms--) {

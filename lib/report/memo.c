@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "kernels/ops/op.h"
 #include "lib/files/binary.h"
 #include "lib/files/digest.h"
 #include "lib/files/output.h"
@@ -14,13 +13,13 @@
 #include "lib/files/stream.h"
 #include "lib/problems/sources.h"
 
-enum { FORMAT_VERSION = 1, LARGEST_MEMO = 1 << 26, NAME_SIZE = 64 };
+enum { LARGEST_MEMO = 1 << 26, NAME_SIZE = 64 };
 
 struct ga_memo ga_memo_for(const char *path, const char *directory, char *const *files, int count) {
     char text[PATH_MAX + sizeof GA_SOURCES_SUFFIX];
-    snprintf(text, sizeof text, "%s %d %d", GA_VERSION, GA_NUMERICS, FORMAT_VERSION);
-    uint64_t digest = ga_digest(0, text, strlen(text));
-    bool readable = true;
+    uint64_t digest = 0;
+    /* Another build may write another report, or another memo, under the same version number. */
+    bool readable = ga_digest_file(&digest, "/proc/self/exe");
     for (int i = 0; readable && i < count; i++) {
         digest = ga_digest(digest, files[i], strlen(files[i])); /* notes quote the names */
         readable = ga_digest_file(&digest, files[i]);

@@ -1,6 +1,6 @@
-/* A memo records the bytes that a report was made from, those that it wrote and what it said, so
- * that it need not be made again while all are unchanged. It saves time and nothing else: one that
- * is missing, damaged or cannot be written is no failure. */
+/* A memo records the bytes that a report was made from, the program's included, those that it wrote
+ * and what it said, so that it need not be made again while all are unchanged. It saves time and
+ * nothing else: one that is missing, damaged or cannot be written is no failure. */
 #ifndef GA_REPORT_MEMO_H
 #define GA_REPORT_MEMO_H
 

@@ -1,4 +1,7 @@
 /* xyz files: for each frame an atom count, a comment, and a line for each atom. */
+#include <string.h>
+
+#include "lib/base/ascii.h"
 #include "lib/conformers/elements.h"
 #include "lib/conformers/source.h"
 #include "lib/conformers/xyz_comment.h"
@@ -23,9 +26,43 @@ static bool read_atom(struct ga_source *source, int atom, struct ga_error *error
            ga_source_check_whole(source, fields[2], ga_count_decimals(fields[1]), error);
 }
 
+/* Where the tabs of an atom's row stand. */
+struct tabs {
+    long line;
+    int count, before_z;
+    int words;
+};
+
+static struct tabs find_tabs(const struct ga_input *input) {
+    struct tabs tabs = {.line = input->place.line};
+    for (const char *at = input->line; *at; at++) {
+        tabs.words += !ga_is_blank(*at) && (at == input->line || ga_is_blank(at[-1]));
+        tabs.count += *at == '\t';
+        tabs.before_z += *at == '\t' && tabs.words < 4;
+    }
+    return tabs;
+}
+
+/* Two tabs may align columns, or stand for an empty cell, which would make a further column z. The
+ * second is meant if rows have as many tabs, but one has fewer words and its z further on. */
+static bool check_no_cell_is_empty(struct ga_source *source, struct ga_error *error) {
+    if (!strchr(source->input.line, '\t'))
+        return true;
+    struct tabs *previous = source->state;
+    struct tabs row = find_tabs(&source->input);
+    struct tabs fewer = row.words < previous->words ? row : *previous;
+    struct tabs more = row.words < previous->words ? *previous : row;
+    *previous = row;
+    return fewer.count != more.count || fewer.words == more.words ||
+           fewer.before_z <= more.before_z ||
+           GA_FAIL_AT(error, ((struct ga_place){source->input.place.file, fewer.line}),
+                      "a cell between two tabs is empty, unlike on line %ld; fill it in",
+                      more.line);
+}
+
 /* Rows are nearly always plain, so they are split only if they cannot be read as they are. */
 static bool read_atom_row(struct ga_source *source, int atom, struct ga_error *error) {
-    if (!ga_source_need_row(source, error))
+    if (!ga_source_need_row(source, error) || !check_no_cell_is_empty(source, error))
         return false;
     if (*source->input.line != '"' && read_atom(source, atom, error))
         return true;
@@ -64,5 +101,6 @@ static bool next_xyz(struct ga_source *source, struct ga_error *error) {
 const struct ga_format ga_xyz_format = {
     .name = "an xyz file",
     .contents = GA_COORDINATES | GA_ENERGIES,
+    .state_size = sizeof(struct tabs),
     .next = next_xyz,
 };

@@ -121,6 +121,21 @@ def test_xyz_labels_and_further_columns(file):
     assert frame["xyz"] == [0, 0, 0, 1, 0, 0, 2, 0, 0, 3, 0, -0.5]
 
 
+def test_tabs_may_align_an_xyz_file(file):
+    text = "3\n\nC\t\t0\t\t0\t0\nC\t\t1.000000\t0\t0\t\nC\t\t2\t\t0\t0\tfrozen\n"
+    assert coordinates(file(text), atoms=[6] * 3) == [[0, 0, 0, 1, 0, 0, 2, 0, 0]]
+
+
+@pytest.mark.parametrize("atom", range(3))
+@pytest.mark.parametrize("column", [1, 2, 3])
+def test_an_empty_cell_does_not_make_a_charge_a_coordinate(file, atom, column):
+    rows = [["C", f"{x}.0", "0.5", "1.5", "-0.25"] for x in range(3)]
+    rows[atom][column] = ""
+    text = "3\n\n" + "".join("\t".join(row) + "\n" for row in rows)
+    message = refusal("frames", [file(text)], atoms=[6] * 3)
+    assert f"data:{3 + atom}: " in message and "empty" in message
+
+
 def test_numbers_are_rounded_correctly(file):
     words = [f"{(-1) ** n * 1234.5678901234567 / 7 ** (n % 5):.{n}f}" for n in range(1, 19)]
     rows = "".join(f"C {' '.join(words[i : i + 3])}\n" for i in range(0, 18, 3))

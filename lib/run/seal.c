@@ -99,12 +99,14 @@ bool ga_seal_update(struct ga_seal *seal, const struct ga_run *run, int shard, b
     if (seal->exists && glance != 0 && glance == entry->glance)
         return true;
 
-    /* A new file is soon read by the next stage. A changed one must be sound before work moves. */
+    /* A new file is soon read by the next stage. But it must be sound before the only other is
+     * pruned, and a changed one before work moves. */
+    bool whole = seal->exists || run->settings.keep == 1;
     struct ga_population_reader reader;
     struct ga_population population;
     bool ok = ga_population_open(&reader, path, &population, error) &&
-              (seal->exists ? ga_population_read_rows : ga_population_skim_rows)(
-                  &reader, &run->problem, &population, error) &&
+              (whole ? ga_population_read_rows : ga_population_skim_rows)(&reader, &run->problem,
+                                                                          &population, error) &&
               ga_check_checkpoint(&population.header, path, checkpoint, run->problem.hash,
                                   &run->settings, error);
     if (ok) {

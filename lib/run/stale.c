@@ -21,6 +21,15 @@ static bool remove_named(const char *directory, const char *const *names, const 
     return true;
 }
 
+/* If not, a solution in the directory is the user's own work. */
+static bool ran_solver(const char *directory) {
+    char path[PATH_MAX];
+    struct ga_settings earlier;
+    struct ga_error ignored;
+    return ga_path_join(path, directory, GA_SETTINGS_FILE, &ignored) &&
+           ga_job_read_settings(&earlier, path, &ignored) && earlier.solve;
+}
+
 bool ga_remove_stale_results(const char *directory, const struct ga_buffer *image,
                              const struct ga_job *job, struct ga_buffer *notes,
                              struct ga_error *error) {
@@ -31,7 +40,7 @@ bool ga_remove_stale_results(const char *directory, const struct ga_buffer *imag
         !ga_path_join(solution, directory, GA_SOLUTION_FILE, error))
         return false;
     bool has_solution = is_disposable(solution, job);
-    bool unwanted = has_solution && !job->settings.solve;
+    bool unwanted = has_solution && !job->settings.solve && ran_solver(directory);
     if (!ga_is_regular_file(problem) || (!unwanted && ga_file_holds(problem, image)))
         return true;
 

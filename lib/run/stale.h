@@ -5,8 +5,8 @@
 #include "lib/job/job.h"
 
 /* Call before `image` replaces the directory's problem file. If that holds another problem, its
- * results are removed; so is the solver's file, then and under `solve: false`. A solution that was
- * edited is renamed instead, with a note. A file that the job names stays. */
+ * results are removed; so is the solver's file, then and on a change to `solve: false`. A solution
+ * that was edited is renamed instead, with a note. A file that the job names stays. */
 GA_CHECKED bool ga_remove_stale_results(const char *directory, const struct ga_buffer *image,
                                         const struct ga_job *job, struct ga_buffer *notes,
                                         struct ga_error *error);

@@ -12,6 +12,7 @@ from workshop import RESULTS, TRAINING, flip_bit, results_of, snapshot, summary_
 
 MEMO = ".report.memo"
 OTHER_TRAINING = harness.synthetic_training([12, 9], types=2, seed=2)
+LARGE = {"population": 2000}  # so that reading a header does not reach the last rows
 
 
 def rewrite(path, data):
@@ -44,10 +45,32 @@ def test_a_spoilt_result_or_memo_is_made_again(shop, name):
 
 
 def test_damage_inside_the_last_checkpoint_is_still_refused(shop):
-    out = shop.make()
+    out = shop.make(**LARGE)
     (path,) = out.glob("pop/*")
     rewrite(path, flip_bit(path.read_bytes(), path.stat().st_size - 300))
-    assert path.name in run(*shop.make_command(out), status=2).stderr
+    assert path.name in run(*shop.make_command(out, **LARGE), status=2).stderr
+
+
+def test_another_build_makes_its_own_report(shop):
+    population, out, memo = shop.evolve(), shop.new(), shop.new()
+    rebuilt = shop.write("ga-report", (harness.BIN / "ga-report").read_bytes() + b"\0")
+    rebuilt.chmod(0o755)
+    arguments = (shop.problem, population, "--memo", memo, "-o", out)
+    tool("ga-report", *arguments)
+    before = memo.stat().st_ino
+    run(rebuilt, *arguments)
+    assert memo.stat().st_ino != before, "a report that is made always renews its memo"
+
+
+def test_the_last_sound_checkpoint_is_not_pruned_for_a_damaged_one(shop):
+    out, job = shop.new(), shop.job(generations=30, epoch=10, keep=1, **LARGE)
+    tool("ga-run", job, "-o", out, "--stage=prep")
+    for _ in range(2):
+        tool("ga-run", "-o", out, "--stage=shard", "--shard=0", "--device=cpu")
+    sound, newest = sorted(out.glob("pop/*"))
+    rewrite(newest, flip_bit(newest.read_bytes(), newest.stat().st_size - 300))
+    assert newest.name in tool("ga-run", job, "-o", out, status=1).stderr
+    assert sound.exists()
 
 
 def test_moved_lines_reach_the_report_though_the_problem_is_the_same(shop):
@@ -78,6 +101,12 @@ def test_without_the_solver_its_file_goes(shop):
     out = shop.make(out=shop.make(), solve=False)
     assert not list(out.glob("solution*"))
     assert results_of(out) == results_of(shop.make(solve=False))
+
+
+def test_a_solution_that_the_run_did_not_make_stays(shop):
+    out = shop.make(solve=False)
+    tool("ga-solve", out / "problem.bin", "-o", out / "solution.pop.gz")
+    assert (shop.make(out=out, solve=False) / "solution.pop.gz").exists()
 
 
 def test_an_edited_solution_is_set_aside(shop):

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "kernels/cpu/pool.h"
-#include "lib/base/numbers.h"
 #include "lib/files/members.h"
+#include "lib/population/lines.h"
 
 /* One thread's. */
 struct desk {

@@ -30,9 +30,6 @@ GA_CHECKED bool ga_population_skim_rows(struct ga_population_reader *reader,
                                         const struct ga_problem *problem,
                                         struct ga_population *population, struct ga_error *error);
 
-/* ga_parse_real for a text that is not empty, and quicker if that is a whole number. */
-GA_CHECKED bool ga_parse_cell(const char *text, double *value);
-
 /* Opens the file and reads its rows. Free the population even if this fails. */
 GA_CHECKED bool ga_population_read(struct ga_population *population, const char *path,
                                    const struct ga_problem *problem, struct ga_error *error);

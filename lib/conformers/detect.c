@@ -20,8 +20,7 @@ static const struct {
     {"|                           x T B                           |", &ga_xtb_format},
 };
 
-/* Whether the line is at least `fields` fixed-width numbers, with their points in the fifth column.
- */
+/* Whether the line is at least `fields` fixed-width numbers, each with its point fifth. */
 static bool is_fixed_row(const char *line, int fields, int width) {
     int length = ga_trimmed_length(line);
     if (length < fields * width)

@@ -49,8 +49,7 @@ static bool read_quantity(const char *text, struct ga_frame *frame) {
     return true;
 }
 
-/* CREST follows the energy with a weight or a name, and a "!". A whole number is a frame's index.
- */
+/* CREST follows the energy with a weight or a name, and a "!". A whole number is an index. */
 static bool read_bare_energy(const char *comment, struct ga_frame *frame) {
     const char *rest = comment;
     if (ga_count_decimals(ga_next_field(&rest)) == 0 || !read_quantity(comment, frame))

@@ -8,15 +8,14 @@ static uInt portion(size_t size) {
     return size < UINT_MAX ? (uInt)size : UINT_MAX;
 }
 
-/* Appends the stream, and gives zlib's checksum of the text. Higher levels take several times as
- * long and gain a tenth on digits that are nearly random. */
-static uint32_t compress_to(const struct ga_buffer *text, int window, struct ga_buffer *packed) {
+/* Higher levels take several times as long, and gain a tenth on digits that are nearly random. */
+static void compress_to(const struct ga_buffer *text, int window, struct ga_buffer *packed) {
     enum { MEMORY_LEVEL = 8 };
     z_stream stream = {.next_in = (Bytef *)text->data};
     if (text->failed || deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, window, MEMORY_LEVEL,
                                      Z_DEFAULT_STRATEGY) != Z_OK) {
         packed->failed = true;
-        return 0;
+        return;
     }
     size_t room = deflateBound(&stream, text->size);
     stream.next_out = (Bytef *)ga_buffer_reserve(packed, room);
@@ -29,14 +28,12 @@ static uint32_t compress_to(const struct ga_buffer *text, int window, struct ga_
     }
     packed->size += stream.total_out;
     packed->failed = status != Z_STREAM_END;
-    uint32_t checksum = (uint32_t)stream.adler; /* in gzip mode, the text's CRC-32 */
     deflateEnd(&stream);
-    return checksum;
 }
 
-uint32_t ga_gzip(const struct ga_buffer *text, struct ga_buffer *packed) {
+void ga_gzip(const struct ga_buffer *text, struct ga_buffer *packed) {
     packed->size = 0;
-    return compress_to(text, GA_GZIP_WINDOW, packed);
+    compress_to(text, GA_GZIP_WINDOW, packed);
 }
 
 void ga_deflate(const struct ga_buffer *text, struct ga_buffer *packed) {

@@ -9,8 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "lib/files/input.h"
 #include "lib/files/paths.h"
+#include "lib/files/stream.h"
 
 #define TEMPORARY_PREFIX ".gapipe-"
 

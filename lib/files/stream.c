@@ -1,6 +1,5 @@
 /* Uses inflate, as gzread would drop whatever follows the last member without a word. */
 #include "lib/files/stream.h"
-#include "lib/files/members.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +9,10 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { BLOCK_BYTES = 1 << 16, GZIP_WINDOW = 16 + MAX_WBITS };
+#include "lib/files/gzip.h"
+#include "lib/files/members.h"
+
+enum { BLOCK_BYTES = 1 << 16 };
 
 struct ga_stream {
     const char *name;
@@ -102,7 +104,8 @@ static bool fetch(struct ga_stream *stream, unsigned wanted) {
 }
 
 static bool start_member(struct ga_stream *stream) {
-    int status = stream->gzipped ? inflateReset(&stream->z) : inflateInit2(&stream->z, GZIP_WINDOW);
+    int status =
+        stream->gzipped ? inflateReset(&stream->z) : inflateInit2(&stream->z, GA_GZIP_WINDOW);
     if (status != Z_OK)
         return GA_NO_MEMORY(&stream->failure);
     stream->gzipped = true;

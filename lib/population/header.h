@@ -27,8 +27,7 @@ struct ga_header {
 
 void ga_header_print(const struct ga_header *header, struct ga_buffer *out);
 
-/* `yaml` is the header without its # marks. Free the history and the validation even if this fails.
- */
+/* `yaml` is the header without its # marks. Free its history and validation even if this fails. */
 GA_CHECKED bool ga_header_parse(struct ga_header *header, const struct ga_buffer *yaml,
                                 const char *file, struct ga_error *error);
 

@@ -56,8 +56,7 @@ int gapipe_solve(const struct gapipe_fit *fit, int threads, double *amplitudes, 
 int gapipe_search(const struct gapipe_fit *fit, enum gapipe_device device, int threads,
                   double *amplitudes);
 
-/* Writes these amplitudes, and the terms that the job keeps. The file appears whole or not at all.
- */
+/* Writes these amplitudes and the terms that the job keeps, whole or not at all. */
 int gapipe_write_frcmod(const struct gapipe_fit *fit, const double *amplitudes, const char *path);
 
 #ifdef __cplusplus

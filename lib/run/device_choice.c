@@ -89,15 +89,3 @@ bool ga_choose_device_for(enum ga_device_wish wish, struct ga_effort whole, int 
         ga_error_set(reason, nowhere, "no usable GPU: %s", fault);
     return true;
 }
-
-bool ga_choose_device(enum ga_device_wish wish, const struct ga_problem *problem,
-                      const struct ga_header *header, struct ga_hardware *hardware,
-                      struct ga_error *reason, struct ga_error *error) {
-    struct ga_effort effort =
-        ga_algorithm_of(&header->settings)->estimate(problem, &header->settings);
-    double generations =
-        1.0 + ga_expected_generations(&header->settings, header->generation, effort.generations);
-    effort.core_seconds *= generations;
-    effort.gpu_seconds *= generations;
-    return ga_choose_device_for(wish, effort, header->shard, hardware, reason, error);
-}

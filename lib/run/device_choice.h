@@ -30,13 +30,8 @@ enum ga_opening ga_choose_opening(struct ga_outlook outlook);
 /* Whether a running search should go over to the other device. */
 bool ga_move_pays(struct ga_outlook outlook, bool on_gpu);
 
-/* Sets hardware->backend for good, by estimate, for the epoch that starts at `header`. For
- * GA_DEVICE_AUTO, `reason` says why. Fails only if a GPU is demanded and there is none. */
-GA_CHECKED bool ga_choose_device(enum ga_device_wish wish, const struct ga_problem *problem,
-                                 const struct ga_header *header, struct ga_hardware *hardware,
-                                 struct ga_error *reason, struct ga_error *error);
-
-/* The same for any work, given the effort of the whole of it. */
+/* Sets hardware->backend for good. GA_DEVICE_AUTO goes by the effort of the whole work, and
+ * `reason` says why. Fails only if a GPU is demanded and there is none. */
 GA_CHECKED bool ga_choose_device_for(enum ga_device_wish wish, struct ga_effort whole, int shard,
                                      struct ga_hardware *hardware, struct ga_error *reason,
                                      struct ga_error *error);

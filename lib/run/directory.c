@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/base/ascii.h"
 #include "lib/files/paths.h"
 #include "lib/population/reader.h"
 

@@ -32,8 +32,8 @@ bool ga_pilot_open(struct ga_pilot *pilot, struct ga_engine *engine,
                    struct ga_error *error) {
     const struct ga_header *header = &population->header;
     if (pilot->wish != GA_DEVICE_AUTO)
-        return ga_choose_device(pilot->wish, problem, header, &pilot->hardware, &pilot->reason,
-                                error) &&
+        return ga_choose_device_for(pilot->wish, (struct ga_effort){0}, header->shard,
+                                    &pilot->hardware, &pilot->reason, error) &&
                ga_engine_open(engine, pilot->hardware, problem, population, error);
     if (!ga_engine_prepare(engine, problem, population, error))
         return false;

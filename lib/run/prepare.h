@@ -15,8 +15,7 @@ GA_CHECKED bool ga_prepare_directory(const char *directory, const struct ga_buff
                                      const struct ga_job *job, struct ga_buffer *notes,
                                      struct ga_error *error);
 
-/* Saves the run from solving its problem a second time. A solution that is there and current stays.
- */
+/* Saves the run from solving its problem a second time. A current solution there stays. */
 GA_CHECKED bool ga_offer_solution(const char *directory, const struct ga_buffer *problem_image,
                                   const struct ga_population *solution,
                                   const struct ga_settings *settings, struct ga_error *error);

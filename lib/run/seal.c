@@ -39,8 +39,7 @@ bool ga_seal_read(struct ga_seal *seal, const struct ga_run *run, int generation
             seal->entries[shard].glance = ga_get_u32(&in);
             seal->entries[shard].digest = ga_get_u32(&in);
         }
-        seal->exists =
-            version == FORMAT_VERSION && ga_get_u32(&in) == ga_crc32(0, bytes.data, bytes.size - 4);
+        seal->exists = version == FORMAT_VERSION && ga_checksum_holds(&bytes);
         seal->edited = seal->exists && edited;
     }
     ga_buffer_free(&bytes);
@@ -55,7 +54,7 @@ bool ga_seal_write(const struct ga_seal *seal, const struct ga_run *run, struct 
         ga_put_u32(&bytes, seal->entries[shard].glance);
         ga_put_u32(&bytes, seal->entries[shard].digest);
     }
-    ga_put_u32(&bytes, ga_crc32(0, bytes.data, bytes.size));
+    ga_put_checksum(&bytes);
     char path[PATH_MAX];
     bool ok = ga_path_join(path, run->directory, GA_SEAL_FOLDER, error) &&
               ga_make_directory(path, error) && seal_path(path, run, seal->generation, error) &&

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/base/ascii.h"
 #include "lib/files/paths.h"
 #include "lib/job/job.h"
 #include "lib/population/reader.h"

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/base/ascii.h"
 #include "lib/files/output.h"
 #include "lib/files/paths.h"
 #include "lib/population/reader.h"
@@ -195,8 +194,7 @@ static bool remove_spent(const struct upkeep *upkeep, const char *source, int ne
     return ok;
 }
 
-/* A seal can outlive its checkpoints, if someone deletes them; it must not judge their successors.
- */
+/* A seal whose checkpoints someone has deleted must not judge their successors. */
 static bool forget_unwritten(const struct upkeep *upkeep, const struct ga_status *status) {
     return status->finished || ga_seal_remove(upkeep->run, status->next_generation, upkeep->error);
 }

@@ -6,8 +6,7 @@
 enum { MANY_FOLDS = 10, FEW_FOLDS = 5, MANY_ROWS = 1000 };
 enum { SAMPLED_ROWS = 5000, SAMPLED_ROWS_PER_COLUMN = 50 };
 
-/* 53 bits, which a double holds. Cells are rounded, so that the last bit of an angle is no matter.
- */
+/* 53 bits, which a double holds. Cells are rounded, so that an angle's last bit is no matter. */
 static double hash_row(const struct ga_linear_set *set, int row) {
     uint64_t hash = 0;
     for (int column = 0; column < set->columns; column++) {

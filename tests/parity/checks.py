@@ -37,6 +37,14 @@ def confirm(record: Path, name: str, found: str):
         assert found == confirmed[name]
 
 
+def confirm_checkpoints(record: Path, name: str, job: dict, folder: Path):
+    """Runs a job on the GPU and on the CPU, which must agree with each other and the record."""
+    require("--device=gpu")
+    found = digest_checkpoints(folder / "gpu", job, "DEVICE=gpu")
+    assert found == digest_checkpoints(folder / "cpu", job, "DEVICE=cpu")
+    confirm(record, name, found)
+
+
 def sanitize_program(tool, *command):
     require("--device=gpu")
     if not shutil.which("compute-sanitizer"):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import knapsacks
-from checks import SANITIZERS, confirm, digest_checkpoints, require, sanitize_search
+from checks import SANITIZERS, confirm_checkpoints, digest_checkpoints, sanitize_search
 from test_parity import SMALL, TINY
 
 CONFIRMED = Path(__file__).with_name("confirmed_knapsacks.json")
@@ -54,11 +54,7 @@ def test_cpu_gives_the_confirmed_files(name, threads, tmp_path):
 
 @pytest.mark.parametrize("name", CASES)
 def test_gpu_and_cpu_agree(name, tmp_path):
-    require("--device=gpu")
-    job = job_of(name, tmp_path)
-    found = digest_checkpoints(tmp_path / "gpu", job, "DEVICE=gpu")
-    assert found == digest_checkpoints(tmp_path / "cpu", job, "DEVICE=cpu")
-    confirm(CONFIRMED, name, found)
+    confirm_checkpoints(CONFIRMED, name, job_of(name, tmp_path), tmp_path)
 
 
 @pytest.mark.parametrize("tool", SANITIZERS)

@@ -13,7 +13,7 @@ import pytest
 import harness
 from checks import (
     SANITIZERS,
-    confirm,
+    confirm_checkpoints,
     digest_checkpoints,
     require,
     sanitize_program,
@@ -100,11 +100,7 @@ def test_cpu_gives_the_confirmed_files(case, simd, threads, tmp_path):
 
 
 def test_gpu_and_cpu_agree(case, tmp_path):
-    require("--device=gpu")
-    name, job = case
-    found = digest_checkpoints(tmp_path / "gpu", job, "DEVICE=gpu")
-    assert found == digest_checkpoints(tmp_path / "cpu", job, "DEVICE=cpu")
-    confirm(CONFIRMED, name, found)
+    confirm_checkpoints(CONFIRMED, *case, tmp_path)
 
 
 def test_repaired_rows_resume_as_an_unbroken_run(tmp_path):

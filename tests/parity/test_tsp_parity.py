@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from checks import SANITIZERS, confirm, digest_checkpoints, require, sanitize_search
+from checks import SANITIZERS, confirm_checkpoints, digest_checkpoints, sanitize_search
 from tsplib import COORDINATE_TYPES, clustered_instance, random_instance
 
 CONFIRMED = Path(__file__).with_name("confirmed_tsp.json")
@@ -45,11 +45,7 @@ def test_cpu_gives_the_confirmed_files(case, threads, tmp_path):
 
 
 def test_gpu_and_cpu_agree(case, tmp_path):
-    require("--device=gpu")
-    name, job = case
-    found = digest_checkpoints(tmp_path / "gpu", job, "DEVICE=gpu")
-    assert found == digest_checkpoints(tmp_path / "cpu", job, "DEVICE=cpu")
-    confirm(CONFIRMED, name, found)
+    confirm_checkpoints(CONFIRMED, *case, tmp_path)
 
 
 @pytest.mark.parametrize("tool", SANITIZERS)

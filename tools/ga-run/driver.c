@@ -44,8 +44,7 @@ static size_t existing_length(const char *path) {
     return strlen(prefix);
 }
 
-/* The lock needs the directory before ga-prep has seen the job, but a bad job must leave nothing.
- */
+/* The lock needs the directory before ga-prep has seen the job; a bad job must leave nothing. */
 static void remove_if_unused(const char *directory, size_t existed) {
     struct ga_error ignored;
     char path[PATH_MAX];

@@ -58,8 +58,7 @@ static bool read_statement(char *line, struct ga_place place, struct ga_psi4_scr
     return true;
 }
 
-/* Frequencies print energies at displaced geometries, which only an optimisation's end rules out.
- */
+/* Frequencies print energies at displaced geometries; only an optimisation's end rules them out. */
 static bool has_evident_results(const struct ga_psi4_script *script) {
     if (script->has_frequencies && !script->ends_optimising)
         return false;

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/base/ascii.h"
 #include "lib/base/spelling.h"
 #include "lib/base/words.h"
 #include "lib/problems/tsp/sections.h"

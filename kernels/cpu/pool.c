@@ -8,13 +8,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#ifndef PAUSES
-#define PAUSES 32
-#endif
-
 /* Phases follow each other within microseconds, less than a sleeping thread takes to wake. So a
  * thread first spins, and offers its core to other processes every microsecond or so. */
-enum { PAUSES_PER_YIELD = PAUSES, PAUSES_BEFORE_SLEEP = 500 * PAUSES_PER_YIELD };
+enum { PAUSES_PER_YIELD = 32, PAUSES_BEFORE_SLEEP = 500 * PAUSES_PER_YIELD };
 
 /* Processors fetch cache lines in pairs. */
 enum { APART = 128 };

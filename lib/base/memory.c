@@ -1,12 +1,10 @@
 #include "lib/base/memory.h"
 
-#include <limits.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#include "kernels/cpu/cgroups.h"
 
 /* RLIM_INFINITY is larger than any memory. */
 static double process_limit(void) {
@@ -16,50 +14,19 @@ static double process_limit(void) {
     return known ? fmin((double)space.rlim_cur, (double)data.rlim_cur) : INFINITY;
 }
 
-/* INFINITY where the file is missing, or says "max". */
-static double number_in(const char *path) {
-    char text[32] = "";
-    FILE *file = fopen(path, "re");
-    bool got = file && fgets(text, sizeof text, file);
-    if (file)
-        (void)fclose(file);
-    unsigned long long number = got ? strtoull(text, NULL, 10) : 0;
-    return number > 0 ? (double)number : INFINITY;
-}
-
-/* The least limit of a group and those above it. Cuts `group` down on the way. */
-static double least_limit(const char *mount, char *group, const char *name) {
-    double least = INFINITY;
-    for (char *end = group + strcspn(group, "\n"); end; end = strrchr(group, '/')) {
-        char path[2 * PATH_MAX];
-        *end = '\0';
-        snprintf(path, sizeof path, "%s%s/%s", mount, group, name);
-        least = fmin(least, number_in(path));
-    }
-    return least;
-}
-
-/* Lines are "0::GROUP" in version 2, and "N:memory:GROUP" in version 1. */
-static double group_limit(void) {
-    double least = INFINITY;
-    FILE *file = fopen("/proc/self/cgroup", "re");
-    if (!file)
-        return least;
-    for (char line[PATH_MAX]; fgets(line, sizeof line, file);) {
-        char *old = strstr(line, ":memory:");
-        if (strncmp(line, "0::", 3) == 0)
-            least = fmin(least, least_limit("/sys/fs/cgroup", line + 3, "memory.max"));
-        else if (old)
-            least = fmin(least, least_limit("/sys/fs/cgroup/memory", old + strlen(":memory:"),
-                                            "memory.limit_in_bytes"));
-    }
-    (void)fclose(file);
-    return least;
+/* In either version's file. */
+static double group_limit(const char *folder) {
+    double bytes = 0;
+    ga_read_group_file(folder, "memory.max", &bytes, 1);
+    if (bytes <= 0)
+        ga_read_group_file(folder, "memory.limit_in_bytes", &bytes, 1);
+    return bytes > 0 ? bytes : INFINITY;
 }
 
 double ga_host_memory(void) {
     double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return fmin(fmin(installed, group_limit()), process_limit());
+    double rationed = ga_least_group_limit(GA_OWN_GROUPS, GA_GROUP_MOUNT, "memory", group_limit);
+    return fmin(fmin(installed, rationed), process_limit());
 }
 
 bool ga_fits_in_memory(double bytes) {

@@ -17,6 +17,7 @@ struct table {
     const struct ga_problem *problem;
     struct ga_population *population;
     double *values; /* by cell */
+    int most_surplus_rows;
 };
 
 static struct ga_cell_name column_name(const struct table *table, int column) {
@@ -82,10 +83,6 @@ static bool read_cells(const struct table *table, char *cursor, uint32_t *row,
            ga_check_genes(table->problem, table->values, place, error);
 }
 
-static int most_surplus_rows(const struct ga_population *population) {
-    return ga_population_rows(population) + GA_SURPLUS_CELLS / (population->layout.cells + 2);
-}
-
 /* An edit may have put the rows in any order, and any number of them in an island. */
 static bool read_row(const struct table *table, struct ga_error *error) {
     struct ga_population_reader *reader = table->reader;
@@ -103,7 +100,7 @@ static bool read_row(const struct table *table, struct ga_error *error) {
     if (!cell)
         return check_width(table, 1, error);
     if (population->vacant[island] == 0) {
-        if (population->extras.count == most_surplus_rows(population))
+        if (population->extras.count == table->most_surplus_rows)
             return FAIL(reader, error, "over %d more rows than the header states; give fewer",
                         population->extras.count);
         struct ga_error cause;
@@ -186,8 +183,9 @@ static bool count_vacancies(const struct ga_population_reader *reader,
 
 bool ga_read_population_table(struct ga_population_reader *reader, const struct ga_problem *problem,
                               bool skim, struct ga_population *population, struct ga_error *error) {
-    struct table table = {reader, problem, population,
-                          calloc((size_t)population->layout.cells, sizeof(double))};
+    int cells = population->layout.cells;
+    struct table table = {reader, problem, population, calloc((size_t)cells, sizeof(double)),
+                          ga_population_rows(population) + GA_SURPLUS_CELLS / (cells + 2)};
     bool ok = table.values ? read_names_and_rows(&table, skim, error) : GA_NO_MEMORY(error);
     free(table.values);
     return ok && count_vacancies(reader, population, error);

@@ -59,7 +59,8 @@ __device__ __forceinline__ void order_position(Bundle<Key> *chunk, unsigned posi
                                                int first_thread) {
     constexpr int size = Bundle<Key>::size;
     const auto key_at = [=](unsigned at) {
-        return &chunk[at / size * shelf].keys[at % size] + ga_row(first_thread, size);
+        const unsigned bundle = at / size * shelf;
+        return &chunk[bundle].keys[at % size] + ga_row(first_thread, size);
     };
     Key *const halves[2] = {key_at(position), key_at(Mirrored ? Held - 1 - position : position)};
     Key run[Lanes];

@@ -109,17 +109,17 @@ constexpr Network network_for = [] {
     return network;
 }();
 
-template <int Low, int High, int Number, class Key, int Held>
-__device__ __forceinline__ void run_comparator(Key (&x)[Held]) {
-    order<Number % 2 == 0>(x[Low], x[High]);
-}
+template <int Index>
+constexpr int constant = Index; // device code may read a network only at compile time
 
+// A list, since a fold expression may not be so long.
 template <Keys Given, class Key, int Held, int... Numbers>
 __device__ __forceinline__ void run_comparators(Key (&x)[Held],
                                                 std::integer_sequence<int, Numbers...> /*all*/) {
-    (run_comparator<network_for<Given, Held>.low[Numbers], network_for<Given, Held>.high[Numbers],
-                    Numbers>(x),
-     ...);
+    [[maybe_unused]] const bool in_turn[] = {
+        (order<Numbers % 2 == 0>(x[constant<network_for<Given, Held>.low[Numbers]>],
+                                 x[constant<network_for<Given, Held>.high[Numbers]>]),
+         true)...};
 }
 
 template <Keys Given, class Key, int Held>

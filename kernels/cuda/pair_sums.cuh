@@ -13,7 +13,7 @@ constexpr int residual_bias = 1 << 30;
 
 // Padding comes down to just above any real residual.
 __device__ __forceinline__ WideKey wide_key(float residual, float weight) {
-    const int rounded = __float2int_rn(fminf(residual, 0.997F * residual_bias));
+    const int rounded = __float2int_rn(fminf(residual, 0.997F * float(residual_bias)));
     return WideKey(uint64_t(rounded + residual_bias) << 32 | __float_as_uint(weight));
 }
 

@@ -31,6 +31,18 @@ __device__ __forceinline__ void fetch_genes(const DeviceSet &set, int column,
         genes[k] = genomes[k][gene];
 }
 
+// The genes are what the lanes `holder` and `partner` have fetched. The partner's is for the second
+// half of the residuals, if there are twice as many as cells.
+template <int Taken, int Held>
+__device__ __forceinline__ void add_column(const float (&cells)[Taken], float fetched, int holder,
+                                           int partner, float (&x)[Held]) {
+    const float own = __shfl_sync(whole_warp, fetched, holder);
+    const float theirs = Taken < Held ? __shfl_sync(whole_warp, fetched, partner) : 0;
+#pragma unroll
+    for (int i = 0; i < Held; i++)
+        x[i] = fmaf(i < Taken ? own : theirs, cells[i % Taken], x[i]);
+}
+
 // Loads from the table limit this, so each serves several genomes: the team's own `Together` and,
 // if Paired, the next team's. Two such teams each take half of the rows for both, and swap the
 // results. `slot` is this thread's in the targets.
@@ -57,14 +69,8 @@ __device__ __forceinline__ void find_keys(const DeviceSet &set, unsigned slot, S
         for (int left = min(team.size, set.columns - first); left > 0; left--, holder++) {
             load_cells(table + slot_start(slot += unsigned(team.size), Held), cells);
 #pragma unroll
-            for (int k = 0; k < Together; k++) {
-                const float own = __shfl_sync(whole_warp, fetched[k], holder);
-                const float theirs =
-                    Paired ? __shfl_sync(whole_warp, fetched[k], holder ^ team.size) : 0;
-#pragma unroll
-                for (int i = 0; i < Held; i++)
-                    x[k][i] = fmaf(i < taken ? own : theirs, cells[i % taken], x[k][i]);
-            }
+            for (int k = 0; k < Together; k++)
+                add_column(cells, fetched[k], holder, holder ^ team.size, x[k]);
         }
 #pragma unroll
         for (int k = 0; k < Together; k++)

@@ -37,10 +37,12 @@ inline Shape shape_for(int rows) {
         const Shape shape{held, std::min(warp_size, ga_power_of_two(threads)),
                           ga_divide_up(threads, warp_size)};
         // As measured on an H100: other lengths leave threads idle in a merge, and each doubling of
-        // the chunks takes another merge.
+        // the chunks takes another merge. The longest runs pay for no more than two chunks.
         const double work = shape.padded_rows() * (held == warp_size ? 1 : 1.12) *
                             (1 + 0.25 * std::ceil(std::log2(shape.chunks)));
-        if ((threads == 1 || held >= least_held_in_teams) && work < least_work) {
+        const bool allowed = (threads == 1 || held >= least_held_in_teams) &&
+                             (shape.chunks <= 2 || held < most_held);
+        if (allowed && work < least_work) {
             best = shape;
             least_work = work;
         }

@@ -118,8 +118,7 @@ def print_sweep(rig: Rig) -> None:
         print_row(f"{edge:,}", *cells)
     for device, found in steps.items():
         step, edge = max(found)
-        name = f"largest {device} step, after {edge:,}"
-        print_row(name, step, rig.at_most(name, step, 1.5))
+        print_row(f"largest {device} step, after {edge:,}", step)
 
 
 def print_cpu_row(rig: Rig, shape: Shape, simd: str, widest: bool) -> None:

@@ -24,8 +24,8 @@ bool ga_goal_read(struct ga_goal *goal, const struct ga_yaml *job, struct ga_err
     *goal = (struct ga_goal){.auto_restraint = ga_yaml_find(job, "fit") != NULL};
     const struct ga_yaml *restraint = ga_yaml_find(job, "restraint");
     return (!restraint || read_restraint(goal, restraint, error)) &&
-           ga_read_real_value(ga_yaml_find(job, "max_amplitude"), 0.001, GA_LARGEST_MAX_AMPLITUDE,
-                              &goal->max_amplitude, error) &&
+           ga_read_real_value(ga_yaml_find(job, "max_amplitude"), GA_LEAST_MAX_AMPLITUDE,
+                              GA_LARGEST_MAX_AMPLITUDE, &goal->max_amplitude, error) &&
            ga_read_count_value(ga_yaml_find(job, "max_terms"), 1, GA_MOST_TERMS, &goal->max_terms,
                                error);
 }

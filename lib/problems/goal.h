@@ -7,6 +7,7 @@
 enum { GA_MOST_TERMS = 1 << 16 };
 
 #define GA_STRONGEST_RESTRAINT 1e6
+#define GA_LEAST_MAX_AMPLITUDE 0.001
 #define GA_LARGEST_MAX_AMPLITUDE 1e6
 
 /* All zero is the plain objective. */

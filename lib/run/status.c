@@ -10,6 +10,15 @@
 #include "lib/run/epoch.h"
 #include "lib/run/solution.h"
 
+static bool check_same_problem(const struct ga_run *run, struct ga_error *error) {
+    int compiled = ga_problem_number(&run->problem);
+    return compiled == run->settings.problem ||
+           GA_FAIL_IN(error, run->directory,
+                      GA_SETTINGS_FILE " is for problem %s, but " GA_PROBLEM_FILE
+                                       " for %s; run the job again",
+                      ga_problem_names[run->settings.problem], ga_problem_names[compiled]);
+}
+
 bool ga_run_open(struct ga_run *run, const char *directory, struct ga_error *error) {
     *run = (struct ga_run){.directory = directory};
     char path[PATH_MAX];
@@ -22,7 +31,7 @@ bool ga_run_open(struct ga_run *run, const char *directory, struct ga_error *err
     if (!ga_job_read_settings(&run->settings, path, error))
         return false;
     return ga_path_join(path, directory, GA_PROBLEM_FILE, error) &&
-           ga_problem_read_any(&run->problem, path, error) &&
+           ga_problem_read_any(&run->problem, path, error) && check_same_problem(run, error) &&
            ga_aim_at_gap(&run->settings, &run->problem, path, error);
 }
 

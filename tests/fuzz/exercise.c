@@ -12,7 +12,7 @@
 #include "tests/fuzz/fuzz.h"
 
 /* Work beyond these is sound, but too slow to fuzz. */
-enum { MOST_GENES = 100, MOST_STEPS = 200, MOST_BATCHES = 8 };
+enum { MOST_ROWS = 64, MOST_GENES = 100, MOST_STEPS = 200, MOST_BATCHES = 8 };
 
 #define SEARCHED "searched.pop.gz"
 #define SOLVED "solved.pop.gz"
@@ -76,8 +76,10 @@ static void report(const struct ga_problem *problem, char *path) {
     struct ga_buffer notes = {0};
     if (accepted(ga_report_make(problem, &path, 1, &findings, &notes, &why))) {
         struct ga_imported result;
-        REQUIRE(ga_write_file("result", &findings.files[0].contents, &why) &&
-                ga_import(&result, "result", GA_IMPORT_AUTO, problem, &notes, &why));
+        REQUIRE(ga_write_file("result", &findings.files[0].contents, &why));
+        /* A forged problem may fix a gene where no job could, and its result is then refused. */
+        REQUIRE(accepted(ga_import(&result, "result", GA_IMPORT_AUTO, problem, &notes, &why)) ||
+                input_mentions("problem.bin"));
         ga_imported_free(&result);
     }
     check_findings(&findings);

@@ -12,9 +12,6 @@
 struct ga_population;
 struct ga_run;
 
-/* A larger population, or more shards, would be sound but too slow to fuzz. */
-enum { MOST_ROWS = 64 };
-
 /* Where every call leaves its message. */
 extern struct ga_error why;
 

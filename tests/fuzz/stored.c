@@ -1,5 +1,6 @@
 /* The targets for what a run stores, and for what is brought into one. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "lib/files/paths.h"
 #include "lib/inspect/adopt.h"
@@ -19,13 +20,14 @@ enum { PLAIN, PHASED, TOUR, KNAPSACK, STOCK };
 static const char *const stock_names[STOCK] = {"plain", "phased", "tour", "knapsack"};
 
 static const struct ga_problem *stock(int which) {
-    static struct ga_problem problems[STOCK];
-    if (!problems[which].kind) {
+    static struct ga_problem *problems[STOCK];
+    if (!problems[which]) {
         char path[32];
         snprintf(path, sizeof path, "../%s.bin", stock_names[which]);
-        REQUIRE(ga_problem_read(&problems[which], path, &why));
+        problems[which] = malloc(sizeof **problems);
+        REQUIRE(problems[which] && ga_problem_read(problems[which], path, &why));
     }
-    return &problems[which];
+    return problems[which];
 }
 
 void fuzz_problem(void) {
@@ -136,11 +138,13 @@ void fuzz_frcmod(void) {
 
 static void tend(const struct ga_run *run) {
     struct ga_status status;
-    struct ga_shard_status shards[MOST_ROWS];
+    struct ga_shard_status *shards = calloc((size_t)run->settings.shards, sizeof *shards);
+    REQUIRE(shards);
     struct ga_buffer notes = {0};
     if (accepted(ga_run_upkeep(run, GA_SOLE_USE, &status, &notes, &why)) &&
         !run->problem.kind->stage && run->settings.search && status.generation != GA_NOT_STARTED)
         accepted(ga_shard_statuses_read(shards, run, &why));
+    free(shards);
     check_text(&notes);
 }
 

@@ -103,6 +103,12 @@ def test_start_rows_must_be_genomes_of_their_problem(shop, kind, tail):
     assert "damaged" not in unsteered.stderr
 
 
+def test_a_stored_limit_must_be_one_that_a_job_could_set(shop):
+    body = shop.prep(shop.job(max_amplitude=0.375)).read_bytes()[:-4]
+    tiny = body.replace(struct.pack("<dI", 0.375, 0), struct.pack("<dI", 1e-300, 0))
+    assert "damaged" in refusal(shop, sealed(tiny))
+
+
 def test_other_files_are_not_taken_for_one(shop):
     for contents in [b"", bytes(100), shop.training.read_bytes(), shop.evolve().read_bytes()]:
         assert "not a problem file" in refusal(shop, contents)

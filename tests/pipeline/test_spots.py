@@ -183,3 +183,14 @@ def test_stored_files_keep_opening(shop):
     shutil.copytree(FIXTURE / "batches", out / "batches", dirs_exist_ok=True)
     tool("ga-batch", out, "--report")
     assert max(patches.errors(out, [(0.25, -0.5), (-0.75, 0.125), (1, 0)])) < 2e-5
+
+
+def test_settings_of_another_problem_are_refused(shop):
+    """These have no `generations`, so the swarms would never stop."""
+    out = shop.new()
+    tool("ga-prep", shop.job(generations=None), "--run", out)
+    shutil.copy(FIXTURE / "problem.bin", out)
+    assert (
+        "is for problem torsion, but problem.bin for spots"
+        in tool("ga-batch", out, status=1).stderr
+    )

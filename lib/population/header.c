@@ -104,6 +104,10 @@ static bool read_edited(const struct ga_yaml *root, bool *edited, struct ga_erro
            GA_FAIL_AT(error, node->place, "edited must be true or false");
 }
 
+static bool parse_score(const char *text, double *value) {
+    return ga_parse_real(text, value) && fabs(*value) <= GA_LARGEST_SCORE;
+}
+
 static bool read_record(const struct ga_yaml *list, struct ga_header *header,
                         struct ga_error *error) {
     struct ga_history *history = &header->history;
@@ -114,7 +118,7 @@ static bool read_record(const struct ga_yaml *list, struct ga_header *header,
     bool ok = list->kind == GA_YAML_LIST && list->count == history->islands + 1;
     for (int i = 0; ok && i < list->count; i++) {
         double value = 0;
-        ok = list->items[i].text && ga_parse_real(list->items[i].text, &value) &&
+        ok = list->items[i].text && parse_score(list->items[i].text, &value) &&
              (i > 0 || value == generation);
         if (i > 0)
             best[i - 1] = ga_orient(&header->settings, value);
@@ -158,7 +162,7 @@ static bool read_search(struct ga_header *header, const struct ga_yaml *root,
 
 static bool read_figure(const struct ga_yaml *node, double *value, struct ga_error *error) {
     *value = NAN;
-    return (node->text && (strcmp(node->text, "null") == 0 || ga_parse_real(node->text, value))) ||
+    return (node->text && (strcmp(node->text, "null") == 0 || parse_score(node->text, value))) ||
            GA_FAIL_AT(error, node->place, "expected a number; run ga-solve again");
 }
 

@@ -8,6 +8,9 @@
 #define GA_POPULATION_FIRST_LINE "# format: gapipe-population"
 #define GA_CHECKSUM_LINE "# checksum: \"%08x\""
 
+/* Far above any real score, and low enough that sums and plots of scores stay finite. */
+#define GA_LARGEST_SCORE 1e100
+
 struct ga_header {
     int numerics;
     uint32_t problem_hash;

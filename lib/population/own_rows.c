@@ -70,7 +70,8 @@ static bool take_row(const struct reading *reading, char **cursor, int row, doub
     int island = row / population->header.settings.population;
     double number = 0;
     if (!take_number(cursor, '\t', &number) || number != island ||
-        !take_number(cursor, layout->cells > 0 ? '\t' : '\n', &number))
+        !take_number(cursor, layout->cells > 0 ? '\t' : '\n', &number) ||
+        fabs(number) > GA_LARGEST_SCORE)
         return false;
     population->scores[row] = ga_orient(&population->header.settings, number);
     uint32_t *words = ga_population_row(population, row);

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/files/gzip.h"
+#include "lib/files/members.h"
 #include "tests/fuzz/fuzz.h"
 
 #define MARK "=== "
@@ -86,6 +86,24 @@ static void add_checksum(const char *name, struct ga_buffer *file) {
                         ga_crc32(0, file->data, file->size - strlen(last_line)));
 }
 
+/* As a population is written: the header with the row of names, the rows, and the last line. */
+static void pack(const struct ga_buffer *text, struct ga_buffer *packed) {
+    const char *end = text->data + text->size;
+    const char *names = strstr(text->data, "\nisland");
+    const char *rows = names ? strchr(names + 1, '\n') : NULL;
+    const char *last = rows ? strstr(rows, "\n# checksum") : NULL;
+    const char *cuts[] = {text->data, rows ? rows + 1 : end, last ? last + 1 : end, end};
+    for (int i = 0; i < 3; i++) {
+        struct ga_buffer part = {0};
+        struct ga_buffer member = {0};
+        ga_buffer_add(&part, cuts[i], (size_t)(cuts[i + 1] - cuts[i]));
+        ga_member_pack(&part, i == 1, &member);
+        ga_buffer_add(packed, member.data, member.size);
+        ga_buffer_free(&part);
+        ga_buffer_free(&member);
+    }
+}
+
 static void write_file(const char *name, const char *bytes, size_t size) {
     int file = make_way(name) ? open(name, O_WRONLY | O_CREAT | O_TRUNC, 0600) : -1;
     if (file < 0)
@@ -95,7 +113,7 @@ static void write_file(const char *name, const char *bytes, size_t size) {
     ga_buffer_add(&plain, bytes, size);
     add_checksum(name, &plain);
     if (ends_with(name, strlen(name), ".gz"))
-        ga_gzip(&plain, &packed);
+        pack(&plain, &packed);
     const struct ga_buffer *contents = packed.data ? &packed : &plain;
     REQUIRE(write(file, contents->data, contents->size) == (ssize_t)contents->size);
     REQUIRE(close(file) == 0);

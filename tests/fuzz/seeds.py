@@ -152,6 +152,8 @@ def stored_seeds(runs):
         "problem": [run_files(out, "problem.bin*") for out in [*runs.values(), FIXTURES / "v1"]],
         "population": [
             *(seed for name in stocked for seed in each("population", populations[name])),
+            *(seed for name in stocked for seed in each("population.gz", populations[name])),
+            {"population": min(runs["plain"].glob("pop/*")).read_bytes()},
             {"population": first},
             {"population": first, "neighbour": second},
         ],

@@ -57,7 +57,8 @@ static const struct ga_problem *owner_of(const char *path) {
 }
 
 void fuzz_population(void) {
-    char *paths[] = {"population", "neighbour"};
+    char *paths[] = {ga_is_regular_file("population") ? "population" : "population.gz",
+                     "neighbour"};
     const struct ga_problem *problem = owner_of(paths[0]);
     if (!problem)
         return;

@@ -49,6 +49,12 @@ def test_header_names_and_checksum(shop, population):
     assert population.last == population.checksum_line()
 
 
+def test_a_history_too_large_to_plot_is_refused(shop, population):
+    population.head[-1] = "#   - [10, 1.7e308, 1]"
+    message = refusal(shop, population.write(shop.new()))
+    assert f":{len(population.head)}: expected generation 10 and a score" in message
+
+
 def test_each_island_is_best_first_with_true_scores(population):
     assert [row[0] for row in population.cells] == ["0"] * 20 + ["1"] * 20
     for island in population.islands():

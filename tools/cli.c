@@ -1,6 +1,7 @@
 #include "tools/cli.h"
 
 #include <assert.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -58,12 +59,14 @@ void cli_bad_usage(const char *format, ...) {
 int cli_announce(int status) {
     const char *pipe = getenv(CLI_STATUS_PIPE);
     int64_t descriptor = 0;
-    if (pipe && ga_parse_integer(pipe, &descriptor)) {
-        (void)signal(SIGPIPE, SIG_IGN); /* ga-run may be gone */
-        if (dprintf((int)descriptor, "%c", status) == 1 && status == CLI_STOPPED)
-            return CLI_DONE;
-    }
-    return status;
+    if (!pipe || !ga_parse_integer(pipe, &descriptor))
+        return status;
+    (void)signal(SIGPIPE, SIG_IGN); /* ga-run may be gone */
+    if (dprintf((int)descriptor, "%c", status) != 1 || status != CLI_STOPPED)
+        return status;
+    /* The stop may have reached this tool alone, and Make would then start the next shard. */
+    pid_t run = fcntl((int)descriptor, F_GETOWN);
+    return run > 0 && kill(run, SIGTERM) == 0 ? CLI_DONE : status;
 }
 
 int cli_finish(bool ok, const struct ga_error *error) {

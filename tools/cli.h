@@ -51,8 +51,8 @@ void cli_say_lines(const char *prefix, const struct ga_buffer *lines);
 int cli_finish(bool ok, const struct ga_error *error);
 
 /* Make hides its recipes' exit statuses. So ga-run names a pipe in this variable, and a tool that
- * fails or stops writes its status there as one byte. Gives the status to exit with: 0 for a stop
- * that ga-run has heard of, which Make would call an error. */
+ * fails or stops writes its status there as one byte. A stop is passed on to the pipe's owner,
+ * ga-run. Gives the status to exit with: 0 for such a stop, which Make would call an error. */
 #define CLI_STATUS_PIPE "GA_STATUS_PIPE"
 int cli_announce(int status);
 

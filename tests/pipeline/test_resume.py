@@ -9,6 +9,7 @@ import signal
 import subprocess
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -107,6 +108,28 @@ def test_a_signal_saves_the_epoch(shop, number, send):
     assert "Error" not in said
     assert not checkpoints(out)
     assert_goes_on_from_its_save(shop, out)
+
+
+def descendants(pid):
+    for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+        yield int(child)
+        yield from descendants(child)
+
+
+@pytest.mark.parametrize("at_once", [1, 2])
+def test_a_signal_to_one_shard_stops_the_run(shop, at_once):
+    out = shop.new()
+    job = shop.job(**ENDLESS, shards=3)
+    with started(BIN / "ga-run", job, "-o", out, "--device=cpu", "-j", at_once) as process:
+        for _ in range(at_once):
+            read_until(process, "running on")
+        *_, shard = descendants(process.pid)
+        assert Path(f"/proc/{shard}/comm").read_text() == "ga-evolve\n"
+        os.kill(shard, signal.SIGTERM)
+        said = process.communicate()[1]
+    assert process.returncode == 75
+    assert "its work is saved" in said
+    assert len(list(out.glob("partial/*.pop.gz"))) >= at_once
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])

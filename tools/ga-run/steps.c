@@ -33,7 +33,8 @@ static GA_PRINTF(2, 3) void pass(const char *name, const char *format, ...) {
 bool steps_set_up(const struct steps *steps, struct ga_error *error) {
     char self[PATH_MAX];
     char path[PATH_MAX];
-    if (!realpath("/proc/self/exe", self) || pipe2(status_pipe, O_NONBLOCK) != 0)
+    if (!realpath("/proc/self/exe", self) || pipe2(status_pipe, O_NONBLOCK) != 0 ||
+        fcntl(status_pipe[1], F_SETOWN, getpid()) != 0)
         return GA_FAIL(error, "cannot start: %s", strerror(errno));
     if (!ga_path_beside(path, self, "../share/gapipe/ga.mk", error) ||
         !ga_path_beside(prep, self, "ga-prep", error))

@@ -22,6 +22,12 @@ at_home = $(if $(filter ~/%,$(firstword $1)),$(HOME)$(subst <start>~,,<start>$1)
 given = $(if $(filter command,$(origin $1)),$(call at_home,$(value $1)))
 variables := JOB INPUT OUT DEVICE THREADS SIMD MAX_TIME SAVE_EVERY
 $(foreach name,$(variables),$(eval export GA_$(name) := $$(call given,$(name))))
+# Only a warning, and only at the top: an outer Make passes its own variables on.
+unknown := $(strip $(foreach name,$(filter-out $(variables),$(.VARIABLES)), \
+  $(if $(filter command,$(origin $(name))),$(name))))
+ifneq ($(and $(unknown),$(filter 0,$(MAKELEVEL))),)
+$(warning ignored $(unknown); the variables are $(variables))
+endif
 unexport $(variables)
 MAKEOVERRIDES :=
 

@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 
-from harness import BIN, ROOT
+from harness import BIN, ROOT, run
 from workshop import tool
 
 POP_COMMANDS = ["info", "view", "check", "diff", "edit", "set", "merge", "import"]
@@ -113,3 +113,10 @@ def test_slips_in_a_parmfile(shop, wrong, meant):
     parmfile = shop.write("parmfile", f"pSize=10\nnGen=1\n{wrong}=1\n")
     done = tool("ga-gena", "-i", shop.training, "-p", parmfile, "--device", "cpu")
     assert re.search(rf"parmfile:3: .*did you mean '{meant}'\?", done.stderr)
+
+
+def test_a_slip_in_a_variable_of_the_makefile(shop, monkeypatch):
+    monkeypatch.delenv("MAKELEVEL", raising=False)
+    said = run(*shop.make_command(shop.new(), "-n", "THREAD=1", "SIMD=portable")).stderr
+    assert re.search(r"ignored THREAD; .* THREADS ", said)
+    assert run(*shop.make_command(shop.new(), "-n", "THREADS=1")).stderr == ""

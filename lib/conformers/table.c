@@ -19,6 +19,7 @@ struct table {
     bool only_number; /* the column was chosen as the only one that holds a number */
     enum ga_energy_unit unit;
     int fewest_decimals;
+    long doubtful_line; /* the first row's, if it reads like a title with a number in it */
 };
 
 static bool is_number(const char *text) {
@@ -183,7 +184,7 @@ static bool read_shape(struct ga_source *source, bool has_names, struct ga_error
         return false;
     if (in_doubt && table->width > 1 && (!names_have_commas || table->header.count == 0))
         return GA_FAIL_AT(error, input->place,
-                          "'%s' may have a decimal comma; use a point, or add a row of names", row);
+                          "'%s' may have a decimal comma; use a point, or name each column", row);
     return true;
 }
 
@@ -202,6 +203,7 @@ static bool read_first_row(struct ga_source *source, struct ga_error *error) {
     }
     if (source->ended)
         return true;
+    table->doubtful_line = ga_is_title(input->line) ? input->place.line : 0;
     if (!read_shape(source, titles > 0, error))
         return false;
     if (!choose_column(table, source->column, input->place, error))
@@ -244,10 +246,14 @@ static bool read_energy(struct ga_source *source, struct ga_error *error) {
 }
 
 static bool next_energy(struct ga_source *source, struct ga_error *error) {
-    if (source->frame.number == 1)
-        return read_first_row(source, error) && (source->ended || read_energy(source, error));
-    return next_row(source, NULL, error) &&
-           (source->ended || (split_row(source, error) && read_energy(source, error)));
+    const struct table *table = source->state;
+    bool ok = source->frame.number == 1
+                  ? read_first_row(source, error)
+                  : next_row(source, NULL, error) && (source->ended || split_row(source, error));
+    ok = ok && (source->ended || read_energy(source, error));
+    if (!ok && source->frame.number <= 2 && table->doubtful_line)
+        ga_error_add(error, "; if line %ld is a title, put # before it", table->doubtful_line);
+    return ok;
 }
 
 static void finish_table(void *state) {

@@ -91,6 +91,8 @@ def test_tables(file, text, column, unit, meant):
         ("-1.5\n#N/A\n", None, "eV", "data:2: expected an energy"),
         ("\u20141.5\n-2.5\n", None, "eV", "plain ASCII"),
         ("-1,5\n-2,5\n", "1", "eV", "decimal comma"),
+        ("Scan at 298 K\n-1.5\n", None, "eV", "if line 1 is a title, put # before it"),
+        ("Scan of chi1, 15 degree steps\n-1.5\n", None, "eV", "if line 1 is a title"),
         ("a;b\n0;-1,5\n", "b", "eV", "decimal point"),
         ("-1.52345\n-2.5", None, "eV", "data:2: the file seems cut off"),
         ("energy\n", None, "eV", "found no energies"),

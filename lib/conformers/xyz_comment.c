@@ -40,7 +40,8 @@ static bool read_quantity(const char *text, struct ga_frame *frame) {
     enum ga_energy_unit unit = unit_of_token(number);
     if (unit)
         number = ga_next_token(&text, SEPARATORS);
-    number.length -= number.length > 0 && number.text[number.length - 1] == ',';
+    while (number.length > 0 && number.text[number.length - 1] == ',')
+        number.length--;
     double value = 0;
     if (!ga_parse_field(number, &value))
         return false;

@@ -33,6 +33,23 @@ static bool decode(struct ga_input *input, struct ga_error *error) {
                       "in another encoding");
 }
 
+static bool refuse_archive(const struct ga_input *input, struct ga_error *error) {
+    static const struct {
+        const char *magic, *advice;
+    } archives[] = {
+        {"PK\3\4", "a workbook or a zip archive; save it as CSV, or unpack it"},
+        {"\xD0\xCF\x11\xE0", "an Office file; save it as CSV or plain text"},
+        {"\xFD\x37zXZ", "compressed with xz; unpack it, or use gzip"},
+        {"BZh91AY&SY", "compressed with bzip2; unpack it, or use gzip"},
+        {"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it, or use gzip"},
+        {"\x1F\x8B\x08", "gzipped twice; gunzip it"},
+    };
+    for (size_t i = 0; i < sizeof archives / sizeof *archives; i++)
+        if (strncmp(input->pending.data, archives[i].magic, strlen(archives[i].magic)) == 0)
+            return GA_FAIL_IN(error, input->place.file, "this is %s", archives[i].advice);
+    return true;
+}
+
 /* For when `pending` holds the file's first bytes. */
 static void choose_encoding(struct ga_input *input) {
     input->encoding = ga_encoding_of(&input->pending);
@@ -49,6 +66,8 @@ bool ga_input_adopt(struct ga_input *input, const char *name, struct ga_buffer *
     ga_buffer_add(&input->pending, "", 0);
     if (input->pending.failed)
         return GA_NO_MEMORY(error);
+    if (!refuse_archive(input, error))
+        return false;
     choose_encoding(input);
     bool ok = decode(input, error);
     input->ascii = ga_is_ascii(input->pending.data, input->pending.size);
@@ -107,6 +126,8 @@ bool ga_input_next(struct ga_input *input, struct ga_error *error) {
     input->place.line++;
     input->line = NULL;
     if (!input->pending.data && !refill(input, error))
+        return false;
+    if (input->place.line == 1 && !refuse_archive(input, error))
         return false;
 
     char *line = NULL;

@@ -4,7 +4,7 @@
 
 #include "lib/base/ascii.h"
 #include "lib/base/words.h"
-#include "lib/files/input.h"
+#include "lib/files/rows.h"
 
 #define NO_BREAK_SPACE "\u00A0"
 
@@ -60,6 +60,16 @@ static bool lower_keys(struct ga_yaml *node, struct ga_error *error) {
     return true;
 }
 
+static void advise(struct ga_input *input, struct ga_error *error) {
+    struct ga_error ignored;
+    if (strstr(input->pending.data, "\n\t") && strstr(input->pending.data, "\n "))
+        ga_error_add(error, "; some lines are indented with tabs and some with blanks");
+    else if (ga_input_next_content(input, &ignored) && input->line && ga_is_letter(*input->line) &&
+             !strchr(input->line, ':'))
+        ga_error_add(error, "; line %ld has no colon, so put # before it if it is a title",
+                     input->place.line);
+}
+
 bool ga_read_job_document(const char *path, size_t most_bytes, struct ga_yaml *root,
                           struct ga_error *error) {
     *root = (struct ga_yaml){0};
@@ -71,8 +81,7 @@ bool ga_read_job_document(const char *path, size_t most_bytes, struct ga_yaml *r
     if (ok)
         make_blanks_plain(&input.pending, &text);
     if (ok && !ga_yaml_parse(&text, name, root, error)) {
-        if (strstr(input.pending.data, "\n\t") && strstr(input.pending.data, "\n "))
-            ga_error_add(error, "; some lines are indented with tabs and some with blanks");
+        advise(&input, error);
         ok = false;
     }
     ok = ok && lower_keys(root, error);

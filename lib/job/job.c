@@ -45,8 +45,8 @@ static bool read_fixed_key(struct ga_job *job, const struct ga_yaml *fixed,
 }
 
 static bool is_named_as_tsplib(const char *path) {
-    const char *suffix = strstr(ga_base_name(path), ".tsp");
-    return suffix && (strcmp(suffix, ".tsp") == 0 || strcmp(suffix, ".tsp.gz") == 0);
+    const char *suffix = ga_find_text(ga_base_name(path), ".tsp");
+    return suffix && (ga_same_word(suffix, ".tsp") || ga_same_word(suffix, ".tsp.gz"));
 }
 
 static bool check_problem_is_named(const struct ga_job *job, struct ga_error *error) {
@@ -55,16 +55,58 @@ static bool check_problem_is_named(const struct ga_job *job, struct ga_error *er
                       "the input is a TSPLIB file; add 'problem: tsp'");
 }
 
+/* A parmfile counts too, so that it is told that it is no job. A FASTA header does not. */
+static bool opens_settings(const char *line) {
+    if (line[0] == '>')
+        return false;
+    if (line[0] == '-' || line[0] == '+')
+        return strncmp(line, "---", 3) == 0;
+    return strchr("{[%", line[0]) || strpbrk(line, ":=");
+}
+
+/* A title may hold a colon, but no line of a job starts as -chi1 does. */
+static bool declares_below_title(struct ga_input *input) {
+    struct ga_error ignored;
+    for (int i = 0;
+         i < GA_MOST_TITLE_LINES && ga_input_next_content(input, &ignored) && input->line; i++) {
+        const char *line = input->line + (*input->line == '"');
+        if (*line == '-' && ga_is_letter(line[1]) && !strchr(line, ':'))
+            return true;
+    }
+    return false;
+}
+
+enum sort { MAYBE_JOB, INPUT, NO_TEXT };
+
+/* Sets the error for NO_TEXT. */
+static enum sort sort_of_file(const char *path, struct ga_error *error) {
+    static const char *const job_suffixes[] = {".yaml", ".yml", ".json", NULL};
+    const char *suffix = strrchr(path, '.');
+    if (!ga_is_regular_file(path) || (suffix && ga_find_word(job_suffixes, suffix) >= 0))
+        return MAYBE_JOB;
+    if (is_named_as_tsplib(path))
+        return INPUT;
+    struct ga_input input;
+    enum sort sort = MAYBE_JOB;
+    if (!ga_input_open(&input, path, error) || !ga_input_next_content(&input, error))
+        sort = NO_TEXT;
+    else if (input.line && (!opens_settings(input.line) || declares_below_title(&input)))
+        sort = INPUT;
+    ga_input_close(&input);
+    return sort;
+}
+
 static bool read_job(struct ga_job *job, const char *path, const struct ga_problem *problem,
                      struct ga_error *error) {
     job->input[0] = job->start[0] = '\0';
     job->fixed_count = 0;
     struct ga_yaml *root = &job->root;
     *root = (struct ga_yaml){0};
-    if (ga_is_training_file(path))
+    enum sort sort = sort_of_file(path, error);
+    if (sort == INPUT)
         return GA_FAIL_IN(error, path, "this is a %s file, not a job; give it as the input",
                           is_named_as_tsplib(path) ? "TSPLIB" : "training");
-    return ga_read_job_document(path, GA_LARGEST_JOB, root, error) &&
+    return sort == MAYBE_JOB && ga_read_job_document(path, GA_LARGEST_JOB, root, error) &&
            ga_settings_read(&job->settings, root, problem, error) &&
            ga_goal_read(&job->goal, root, error) &&
            ga_read_path_value(ga_yaml_find(root, "input"), job->input, error) &&
@@ -142,39 +184,8 @@ bool ga_job_for_input(struct ga_job *job, const char *input, struct ga_error *er
     return ga_path_copy(job->input, input, error);
 }
 
-/* A parmfile counts too, so that it is told that it is no job. A FASTA header does not. */
-static bool opens_settings(const char *line) {
-    if (line[0] == '>')
-        return false;
-    if (line[0] == '-' || line[0] == '+')
-        return strncmp(line, "---", 3) == 0;
-    return strchr("{[%", line[0]) || strpbrk(line, ":=");
-}
-
-/* A title may hold a colon, but no line of a job starts as -chi1 does. */
-static bool declares_below_title(struct ga_input *input) {
-    struct ga_error ignored;
-    for (int i = 0;
-         i < GA_MOST_TITLE_LINES && ga_input_next_content(input, &ignored) && input->line; i++) {
-        const char *line = input->line + (*input->line == '"');
-        if (*line == '-' && ga_is_letter(line[1]) && !strchr(line, ':'))
-            return true;
-    }
-    return false;
-}
-
 bool ga_is_training_file(const char *path) {
-    static const char *const job_suffixes[] = {".yaml", ".yml", ".json", NULL};
-    const char *suffix = strrchr(path, '.');
-    if (!ga_is_regular_file(path) || (suffix && ga_find_word(job_suffixes, suffix) >= 0))
-        return false;
-    if (is_named_as_tsplib(path))
-        return true;
-    struct ga_input input;
-    struct ga_error ignored; /* whoever reads the file next reports it */
-    bool training = ga_input_open(&input, path, &ignored) &&
-                    ga_input_next_content(&input, &ignored) && input.line &&
-                    (!opens_settings(input.line) || declares_below_title(&input));
-    ga_input_close(&input);
-    return training;
+    struct ga_error
+        ignored; /* an input's reader meets it again, where a job's may say "too large" */
+    return sort_of_file(path, &ignored) != MAYBE_JOB;
 }

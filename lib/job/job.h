@@ -49,8 +49,9 @@ GA_CHECKED bool ga_job_check_data(const struct ga_job *job, struct ga_error *err
 /* The default job on a data file: a tour of one named *.tsp or *.tsp.gz, and otherwise a fit. */
 GA_CHECKED bool ga_job_for_input(struct ga_job *job, const char *input, struct ga_error *error);
 
-/* Whether a file given as "job or input" is an input: it opens with no setting, or is named as a
- * TSPLIB file. Pipes, which can be read only once, and *.yaml, *.yml and *.json never are. */
+/* Whether a file given as "job or input" is an input: it opens with no setting, is no text, or is
+ * named as a TSPLIB file. Pipes, which can be read only once, and *.yaml, *.yml and *.json never
+ * are. */
 bool ga_is_training_file(const char *path);
 
 #endif

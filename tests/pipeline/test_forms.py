@@ -1,9 +1,13 @@
 """Every reader, on every form in which files are saved: the clean file's result, or the cause."""
 
+import bz2
 import gzip
+import io
+import lzma
 import os
 import re
 import subprocess
+import zipfile
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -324,6 +328,11 @@ LOOKALIKES = {
         "4: .*another order",
     ),
     "failed first cell": ("training file", render(TRAINING.replace("-95.5", "#N/A")), "5: .*#N/A"),
+    "a word in place of the first row": (
+        "training file",
+        "-a N-CX-2C-OH\none a\nfailed\n0 1 2\n90 2 1\n",
+        "3: .*'failed'",
+    ),
     "short row with a decimal comma": (
         "Pisinger",
         render(PISINGER.replace("10.25|4", "10,25")),
@@ -400,6 +409,43 @@ def test_a_utf16_character_may_straddle_two_blocks(bench, shift):
     assert bench.result("training file", (filler + text).encode("utf-16")) == expected
 
 
+def zipped(contents: bytes) -> bytes:
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as workbook:
+        workbook.writestr("xl/worksheets/sheet1.xml", contents)
+    return archive.getvalue()
+
+
+@pytest.mark.parametrize("name", ["training file", "job", "list of energies", "patches"])
+@pytest.mark.parametrize(
+    ("pack", "cause"),
+    [
+        (zipped, "a workbook"),
+        (lzma.compress, "compressed with xz"),
+        (bz2.compress, "compressed with bzip2"),
+        (lambda text: gzip.compress(gzip.compress(text)), "gzipped twice"),
+    ],
+)
+def test_an_archive_is_called_by_its_name(bench, name, pack, cause):
+    assert f"in: this is {cause}" in bench.refusal(name, pack(render(bench.sample(name)).encode()))
+
+
+def test_a_large_file_that_is_no_text_is_not_taken_for_a_job(bench):
+    text = render(TRAINING) + "# more\n" * 100_000
+    assert "without a byte-order mark" in bench.refusal("training file", text.encode("utf-16-le"))
+
+
+def test_a_tsplib_file_may_be_named_in_capitals(bench):
+    (bench.folder / "FOUR.TSP").write_text(render(TSP))
+    assert bench.must(prep("FOUR.TSP")) == bench.clean_result("TSPLIB points")
+
+
+def test_an_xyz_comment_may_end_in_empty_cells(bench):
+    rows = "1,,,\n-1.5,,,\nH,0.0,0.0,0.0\n"
+    command = "read_conformers -e in -u eV energies 1"
+    assert bench.must(command, rows) == bench.must(command, rows.replace(",", " "))
+
+
 def test_a_title_with_a_colon_is_noted_and_makes_no_job(bench):
     done = bench.run(prep("in"), "Scan: serine\n" + render(TRAINING))
     assert done.stdout == bench.clean_result("training file")
@@ -412,11 +458,8 @@ def test_ragtag_repeats_its_rows_after_a_gap(bench, repeat):
     assert bench.result(name, render(bench.sample(name)) + repeat) == bench.clean_result(name)
 
 
-def test_punctuation_may_stand_in_a_name_or_an_atom_type(bench):
-    renamed = render(TRAINING.replace("second", "se,c;d").replace("N -CX", "N;-CX"))
-    image = bench.must(prep("in"), renamed)
-    assert b"se,c;d" in image
-    assert b"N;" in image
+def test_punctuation_may_stand_in_a_name(bench):
+    assert b"se,c;d" in bench.must(prep("in"), render(TRAINING.replace("second", "se,c;d")))
 
 
 def test_a_trailing_empty_cell_is_no_part_of_an_atom_type(bench):

@@ -18,6 +18,7 @@ FAULTS = {
     "alias": (INPUT + "seed: &n 4\nislands: *n\n", 3, "alias"),
     "parmfile": ("pSize=2000;# population size\nnGen=1000\n", 1, "parmfile"),
     "no blank after the colon": ("input:small.train\n", 1, "blank after the colon"),
+    "title": ("Serine fit\n" + INPUT, 2, "line 1 has no colon, so put # before it"),
     "unknown key": (INPUT + "colour: red\n", 2, "unknown key 'colour'"),
     "misspelt key": (INPUT + "populaton: 10\n", 2, "did you mean 'population'"),
     "key outside its section": (INPUT + "migrants: 1\n", 2, "'migration.migrants'"),

@@ -197,7 +197,8 @@ static bool read_row(struct reader *reader, struct ga_dataset *dataset) {
 
 static bool skip_column_names(struct reader *reader, const struct ga_dataset *dataset) {
     char *row = reader->input.line;
-    if (!row || !ga_names_columns(&reader->labels, row))
+    if (!row || !ga_names_columns(&reader->labels, row) ||
+        ga_count_words(row) < dataset->angle_count + 2) /* a word such as "failed" is a lost row */
         return true;
     ga_note_title(&reader->input, reader->notes);
     if (!ga_names_are_in_order(&reader->labels, dataset, row))

@@ -168,7 +168,10 @@ static bool read_line(struct reader *reader, char *line) {
 bool ga_sections_read(const char *path, struct ga_sections *sections, struct ga_error *error) {
     *sections = (struct ga_sections){.file = ga_input_name(path)};
     struct reader reader = {.sections = sections, .error = error};
-    bool ok = ga_input_open(&reader.input, path, error) && ga_input_next(&reader.input, error);
+    bool ok = ga_input_open(&reader.input, path, error);
+    if (ok)
+        ga_stream_allow_ratio(reader.input.stream, GA_MOST_TOPOLOGY_INFLATION);
+    ok = ok && ga_input_next(&reader.input, error);
     while (ok && reader.input.line)
         ok = read_line(&reader, reader.input.line) && ga_input_next(&reader.input, error);
     if (!ok)

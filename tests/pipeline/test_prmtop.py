@@ -200,6 +200,13 @@ def test_a_bad_file_is_refused(write, cause):
     assert cause in refusal("show", write(BAD_FILES[cause]))
 
 
+def test_a_file_as_repetitive_as_a_box_of_water_is_no_bomb(write):
+    filler = f"%COMMENT{' 1.60000000E+01  1.00800000E+00  1.00800000E+00':72}\n" * 400_000
+    packed = gzip.compress(SER_TEXT.replace("%FORMAT", filler + "%FORMAT", 1).encode())
+    assert len(filler) > 2**24 + 100 * len(packed)  # too much for other files
+    assert probe("show", write(packed)) == probe("show", SER)
+
+
 def test_a_file_cut_within_a_section_of_numbers_is_refused(write):
     flags = re.findall(r"%FLAG (\w+)", FF19SB_TEXT)
     for flag in set(flags) - {"IPOL", "RADIUS_SET"}:

@@ -36,6 +36,7 @@ class Layout:
         self.job = f"{name}/{name}.yaml"
         self.out = f"{name}.out/{name}"
         shutil.copytree(harness.BUILD / "share/gapipe", self.prefix / "share/gapipe")
+        (self.prefix / "lib").symlink_to(harness.BUILD / "lib")
         (self.prefix / "bin").mkdir()
         for path in harness.BIN.iterdir():
             if path.name in ("ga-run", "ga-slurm"):  # these look around their own files

@@ -92,9 +92,9 @@ def test_openmm_with_zeros_wildcards_and_stars(openmm, amber, tmp_path, name, fo
 
 
 def test_xml_holds_any_atom_type(tmp_path):
-    xml = export(tmp_path, frcmod("C*-<&-\"'-N+ 1 1 0 1"), "openmm")
+    xml = export(tmp_path, frcmod("C*-<&->'-N+ 1 1 0 1"), "openmm")
     (proper,) = ElementTree.parse(xml).iter("Proper")
-    assert [proper.get(f"class{i}") for i in "1234"] == ["C*", "<&", "\"'", "N+"]
+    assert [proper.get(f"class{i}") for i in "1234"] == ["C*", "<&", ">'", "N+"]
 
 
 # Types, the terms that parm99 has for them, and new ones.
@@ -192,7 +192,7 @@ def test_what_an_export_cannot_hold_is_said():
 @pytest.mark.parametrize(
     ("program", "lines", "message"),
     [
-        ("gromacs", ["C;-CT-CT-CT 1 1 0 1"], "f:3: GROMACS gives the ; in the atom type C;"),
+        ("gromacs", ["C[-CT-CT-CT 1 1 0 1"], "f:3: GROMACS gives the [ in the atom type C["),
         ("charmm", ["C!-CT-CT-CT 1 1 0 1"], "f:3: CHARMM gives the ! in the atom type C!"),
         ("charmm", ["cA-cA-cA-cA 1 1 0 1", "ca-ca-ca-ca 1 1 0 1"], "f:4: the atom types cA and ca"),
         ("openmm", ["H-N-CX-H1 1 7 0 -2", "H-N-CX-H1 1 8 0 3"], "pad each atom type"),

@@ -53,7 +53,10 @@ def test_damage_inside_the_last_checkpoint_is_still_refused(shop):
 
 def test_another_build_makes_its_own_report(shop):
     population, out, memo = shop.evolve(), shop.new(), shop.new()
-    rebuilt = shop.write("ga-report", (harness.BIN / "ga-report").read_bytes() + b"\0")
+    rebuilt = shop.new() / "bin/ga-report"
+    rebuilt.parent.mkdir(parents=True)
+    rebuilt.write_bytes((harness.BIN / "ga-report").read_bytes() + b"\0")
+    (rebuilt.parents[1] / "lib").symlink_to(harness.BUILD / "lib")
     rebuilt.chmod(0o755)
     arguments = (shop.problem, population, "--memo", memo, "-o", out)
     tool("ga-report", *arguments)

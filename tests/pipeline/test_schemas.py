@@ -78,7 +78,7 @@ def trial_values(rule):
     if "anyOf" in rule:
         return [value for option in rule["anyOf"] for value in trial_values(option)]
     if "minimum" not in rule:
-        return [*rule.get("enum", []), *(word.upper() for word in rule.get("enum", [])), 0, 1]
+        return [*rule.get("enum", []), *(f"{word}x" for word in rule.get("enum", [])), 0, 1]
     least, most = rule["minimum"], rule["maximum"]
     if rule["type"] == "integer":
         return [least - 1, least, most, most + 1, least + 0.5]

@@ -185,8 +185,7 @@ static void end_section(struct parser *parser, const struct ga_input *input) {
         parser->state = DONE;
 }
 
-/* Before the last atom type, punctuation is part of a type; after the four numbers, of the comment.
- */
+/* After the four numbers, punctuation is part of the comment. */
 static bool is_from_spreadsheet(char *line) {
     struct ga_torsion_type type;
     size_t types = *line == '"' ? 0 : ga_torsion_type_parse(&type, line);

@@ -11,7 +11,7 @@
 #define GA_NOT_IMPLEMENTED                                                                         \
     "%s are not implemented; use a fixed-charge AMBER force field without them"
 
-enum { GA_MOST_TOPOLOGY_INFLATION = 300 }; /* from gzip: the sections of a box of water reach 280 */
+enum { GA_MOST_TOPOLOGY_INFLATION = 200 }; /* from gzip: about what the atoms of a water box give */
 
 enum ga_field_kind { GA_FIELD_INTEGER, GA_FIELD_REAL, GA_FIELD_TEXT };
 

@@ -55,11 +55,6 @@ static bool copy_in_tiles(const struct ga_dispersion_set *set, struct ga_dispers
     return true;
 }
 
-static size_t scratch_vectors(const struct ga_dispersion_set *set) {
-    size_t sorted = (size_t)ga_power_of_two(set->rows) + 2 * (size_t)GA_TILE_ROWS;
-    return set->row_weights ? sorted + (size_t)set->rows : sorted;
-}
-
 struct ga_cpu_scorer *ga_cpu_scorer_open(const struct ga_dispersion *objective, int genes,
                                          const struct ga_simd_kernels *simd, struct ga_pool *pool) {
     struct ga_cpu_scorer *scorer = malloc(sizeof *scorer);
@@ -77,7 +72,7 @@ struct ga_cpu_scorer *ga_cpu_scorer_open(const struct ga_dispersion *objective, 
     size_t vectors = 0;
     for (int i = 0; ok && i < objective->set_count; i++) {
         ok = copy_in_tiles(&objective->sets[i], &scorer->sets[scorer->set_count++]);
-        size_t needed = scratch_vectors(&objective->sets[i]);
+        size_t needed = ga_scratch_vectors(&objective->sets[i]);
         vectors = needed > vectors ? needed : vectors;
     }
     scorer->batch_bytes = ga_row(genes, GA_BATCH) * sizeof(float);

@@ -227,41 +227,52 @@ TEST(drawing_ahead_changes_no_child) {
     }
 }
 
+enum { MOST_ROWS = 140000 };
+
 /* With no columns the residuals are the table itself, the same in every lane. */
-static void check_network(enum ga_simd wanted, int rows, bool weighted) {
-    enum { MOST = 9000, FENCE = 256 * GA_VECTOR_BYTES };
-    static float table[MOST + GA_TILE_ROWS];
-    static float weights[MOST];
-    static struct ga_ranked sorted[MOST];
-    static _Alignas(GA_VECTOR_BYTES) char space[3 * MOST * GA_VECTOR_BYTES + 2 * FENCE];
-    struct ga_dispersion_set set = {
-        .rows = rows, .table = table, .cost_factor = 1, .row_weights = weighted ? weights : NULL};
-    for (int i = 0; i < rows; i++) {
-        sorted[i] = (struct ga_ranked){below(1 << 20) - (1 << 19), weighted ? 1 + below(4) : 1};
-        table[i] = (float)sorted[i].cost;
-        set.total_weight += weights[i] = (float)sorted[i].index;
+static void check_pair_sum(enum ga_simd wanted, struct ga_dispersion_set set) {
+    static struct ga_ranked sorted[MOST_ROWS];
+    for (int i = 0; i < set.rows; i++) {
+        sorted[i] = (struct ga_ranked){(int64_t)set.table[i],
+                                       set.row_weights ? (int)set.row_weights[i] : 1};
+        set.total_weight += sorted[i].index;
     }
-    sort_plainly(sorted, rows);
+    sort_plainly(sorted, set.rows);
     int64_t pair_sum = 0;
     int64_t weight_below = 0;
-    for (int i = 1; i < rows; i++) {
+    for (int i = 1; i < set.rows; i++) {
         weight_below += sorted[i - 1].index;
         pair_sum += (sorted[i].cost - sorted[i - 1].cost) * weight_below *
                     ((int64_t)set.total_weight - weight_below);
     }
 
     /* The fences are out of order, so a network that strayed into one would change it. */
+    enum { FENCE = 256 * GA_VECTOR_BYTES };
+    static _Alignas(GA_VECTOR_BYTES) char space[4 * MOST_ROWS * GA_VECTOR_BYTES];
     static char fence[FENCE];
     for (int i = 0; i < FENCE; i++)
         fence[i] = (char)(127 - i / GA_VECTOR_BYTES);
-    int vectors = ga_power_of_two(rows) + 2 * GA_TILE_ROWS + (weighted ? rows : 0);
-    char *beyond = space + FENCE + ga_row(vectors, 16 << (wanted - GA_SIMD_PORTABLE));
+    char *beyond = space + FENCE + (ga_scratch_vectors(&set) * 16 << (wanted - GA_SIMD_PORTABLE));
     memcpy(space, fence, FENCE);
     memcpy(beyond, fence, FENCE);
     int64_t costs[GA_BATCH] = {0};
-    ga_simd_find(wanted)->score(&set, weights, 1, space + FENCE, costs);
-    assert_int_equal(costs[0], pair_sum);
+    set.cost_factor = 1;
+    ga_simd_find(wanted)->score(&set, set.table, 2, space + FENCE, costs);
+    assert_int_equal(costs[0], (int64_t)(double)pair_sum);
+    assert_int_equal(costs[1], costs[0]);
     assert_true(memcmp(space, fence, FENCE) == 0 && memcmp(beyond, fence, FENCE) == 0);
+}
+
+static void check_network(enum ga_simd wanted, int rows, bool weighted) {
+    static float table[MOST_ROWS];
+    static float weights[MOST_ROWS];
+    for (int i = 0; i < rows; i++) {
+        table[i] = (float)(below(1 << 20) - (1 << 19));
+        weights[i] = (float)(1 + below(4));
+    }
+    check_pair_sum(wanted, (struct ga_dispersion_set){.rows = rows,
+                                                      .table = table,
+                                                      .row_weights = weighted ? weights : NULL});
 }
 
 TEST(every_size_of_network_sorts_exactly) {
@@ -269,6 +280,55 @@ TEST(every_size_of_network_sorts_exactly) {
         for (int rows = 2; ga_simd_find(wanted) && rows <= 9000; rows += rows < 1100 ? 1 : 37) {
             check_network(wanted, rows, false);
             check_network(wanted, rows, true);
+        }
+    }
+}
+
+enum shape {
+    ONE_KEY,
+    TIES,
+    HALF_TIED,
+    BELL,
+    OUTLIERS,
+    POWERS,
+    ENDS,
+    RISING,
+    FALLING,
+    COMB,
+    SHAPES
+};
+
+static int shaped_key(enum shape shape, int row, int rows) {
+    const int limit = (1 << 30) / 200 * 199;
+    int sign = below(2) ? 1 : -1;
+    int bell = below(1 << 18) + below(1 << 18) - below(1 << 18) - below(1 << 18);
+    const int keys[SHAPES] = {[ONE_KEY] = -limit,
+                              [TIES] = below(40),
+                              [HALF_TIED] = sign > 0 ? 7 : bell,
+                              [BELL] = bell,
+                              [OUTLIERS] = below(10) ? bell / 100 : sign * below(limit),
+                              [POWERS] = sign * (int)pow(limit, drand48()),
+                              [ENDS] = below(20) ? bell : sign * limit,
+                              [RISING] = row,
+                              [FALLING] = -3 * row,
+                              /* Evenly spaced samples see only zeros. */
+                              [COMB] = row % (rows / 128) ? bell : 0};
+    return keys[shape];
+}
+
+TEST(buckets_sum_any_distribution_exactly) {
+    static float table[MOST_ROWS];
+    const int sizes[] = {4097, 16385, 65537, 131072};
+    for (enum ga_simd wanted = GA_SIMD_PORTABLE; wanted <= GA_SIMD_AVX512; wanted++) {
+        for (int trial = 0; ga_simd_find(wanted) && trial < 4 * SHAPES; trial++) {
+            int rows = sizes[trial / SHAPES];
+            for (int i = 0; i < rows; i++)
+                table[i] = (float)shaped_key((enum shape)(trial % SHAPES), i, rows);
+            check_pair_sum(wanted, (struct ga_dispersion_set){.rows = rows, .table = table});
+            /* Clumps go to the network, unless the rows that are sampled for them hide them. */
+            for (int i = 0; i < 128; i++)
+                table[ga_row(rows / GA_TILE_ROWS / 128 * i, GA_TILE_ROWS)] = (float)i;
+            check_pair_sum(wanted, (struct ga_dispersion_set){.rows = rows, .table = table});
         }
     }
 }
@@ -297,6 +357,7 @@ int main(void) {
         cmocka_unit_test(drawing_ahead_changes_no_child),
         cmocka_unit_test(the_portable_multiply_add_rounds_once),
         cmocka_unit_test(every_size_of_network_sorts_exactly),
+        cmocka_unit_test(buckets_sum_any_distribution_exactly),
     };
     srand48(1);
     return cmocka_run_group_tests(tests, NULL, NULL);

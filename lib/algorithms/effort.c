@@ -3,19 +3,20 @@
 #include "lib/problems/problem.h"
 
 /* Rough figures from tests/bench.py. */
-static const double gpu_generation_seconds = 25e-6;
-static const double cores_per_gpu = 250;
+static const double gpu_generation_seconds = 21e-6;
+static const double cores_per_gpu = 270;
 
 /* On one core with AVX2. */
 static double seconds_per_genome(const struct ga_problem *problem) {
-    double nanoseconds = 60 + problem->genes;
+    double nanoseconds = 40 + problem->genes;
     if (problem->objective.rules.most_terms > 0)
-        nanoseconds += 100 + 6 * problem->genes;
+        nanoseconds += 20 + 8 * problem->genes;
     for (int i = 0; i < problem->objective.set_count; i++) {
         const struct ga_dispersion_set *set = &problem->objective.sets[i];
         double levels = log2(set->rows);
-        double sorting = (set->row_weights ? 0.04 : 0.015) * levels * levels;
-        nanoseconds += 10 + set->rows * (0.03 * set->columns + sorting);
+        double network = (set->row_weights ? 0.03 : 0.011) * levels * levels;
+        double sorting = set->row_weights ? network : fmin(network, 2.4); /* buckets take over */
+        nanoseconds += 5 + set->rows * (0.03 * set->columns + sorting);
     }
     return 1e-9 * nanoseconds;
 }

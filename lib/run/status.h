@@ -34,8 +34,8 @@ GA_CHECKED bool ga_status_read(struct ga_status *status, const struct ga_run *ru
 bool ga_shard_is_pending(const struct ga_status *status, const struct ga_run *run, int shard);
 
 struct ga_shard_status {
-    int generation; /* or GA_NOT_STARTED */
     double best;
+    int generation; /* or GA_NOT_STARTED */
     bool mid_epoch;
 };
 

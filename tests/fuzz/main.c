@@ -1,8 +1,8 @@
 /* libFuzzer's entry points. run.sh starts this in an empty folder, with --target=NAME. */
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "kernels/cpu/cores.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Of the inputs, one in this many gets the slow work, unless --thorough asks for it on all. */
@@ -33,15 +33,6 @@ bool thorough;
 static void (*target)(void);
 static bool always_thorough;
 
-/* The library then finds one core, and starts no threads. */
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved
-int sched_getaffinity(pid_t process, size_t size, cpu_set_t *allowed) {
-    (void)process;
-    CPU_ZERO_S(size, allowed);
-    CPU_SET_S(0, size, allowed);
-    return 0;
-}
-
 // NOLINTNEXTLINE(readability-non-const-parameter): libFuzzer's signature
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     for (int i = 1; i < *argc; i++) {
@@ -54,6 +45,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
         fprintf(stderr, "no such target, or no empty folder to work in; use tests/fuzz/run.sh\n");
         exit(2);
     }
+    ga_set_default_threads(1);
     return 0;
 }
 

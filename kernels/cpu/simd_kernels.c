@@ -10,7 +10,7 @@
 enum {
     TILES_AT_ONCE = GA_LANES == 16 ? 2 : 1,
     /* Where buckets overtake the network. They gain less from wide vectors. */
-    MOST_NETWORK_ROWS = GA_LANES == 16  ? 65536
+    MOST_NETWORK_ROWS = GA_LANES == 16  ? 32768
                         : GA_LANES == 8 ? 16384
                                         : 4096
 };

@@ -26,6 +26,7 @@ export ASAN_OPTIONS=$options:allocator_may_return_null=1 UBSAN_OPTIONS=$options:
 # These test scripts and pages, or spend their time on more of what other tests do.
 left_out='test_slurm_mock or test_manual or test_man_and_completion or test_bench or fifty_kills'
 left_out+=' or take_turns or in_mid_batch or table_that_cannot_fit or too_large_for_a_matrix'
+left_out+=' or endless_stream or (gzip_bomb and not zeros)'
 
 status=0
 ctest --test-dir "$GAPIPE_BUILD" --output-on-failure --no-tests=error -j "$(nproc)" || status=1

@@ -138,14 +138,14 @@ static bool add_types_about(const struct choice *choice, const struct ga_prmtop 
     if (!ga_find_bond(prmtop, names, choice->place, &bond, choice->error))
         return false;
     int count = 0;
-    const struct ga_mm_dihedral *propers = prmtop->propers + ga_propers_about(prmtop, bond, &count);
-    for (int i = 0; i < count; i++) {
+    int first = ga_propers_about(prmtop, bond, &count);
+    for (int i = first; i < first + count; i++) {
         struct ga_torsion_type type;
-        if (!ga_type_of_proper(prmtop, &propers[i], &type))
+        if (!ga_type_of_proper(prmtop, &prmtop->propers[i], &type))
             return GA_FAIL_AT(choice->error, choice->place,
                               "a frcmod cannot name the type %s of %s; rebuild the topology with "
                               "atom types of one or two characters",
-                              ga_types_label(prmtop, &propers[i]).text, prmtop->file);
+                              ga_types_label(prmtop, &prmtop->propers[i]).text, prmtop->file);
         if (!add_type(choice, type))
             return false;
     }

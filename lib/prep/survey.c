@@ -16,10 +16,10 @@ bool ga_survey_begin(struct ga_survey *survey, const struct ga_molecule *molecul
     *survey = (struct ga_survey){.molecule = molecule};
     for (int bond = 0; bond < prmtop->bond_count; bond++) {
         int count = 0;
-        const struct ga_mm_dihedral *propers =
-            prmtop->propers + ga_propers_about(prmtop, bond, &count);
+        int first = ga_propers_about(prmtop, bond, &count);
         if (!prmtop->bonds[bond].rotatable || count == 0)
             continue;
+        const struct ga_mm_dihedral *propers = prmtop->propers + first;
         struct ga_rotor *rotor =
             ga_array_push(&survey->rotors, &survey->rotor_count, sizeof *rotor);
         if (!rotor)

@@ -16,7 +16,7 @@ static int infer_element(const struct ga_mm_atom *atom) {
                   {'O', 8, 16.00},  {'F', 9, 19.00},  {'S', 14, 28.09}, {'P', 15, 30.97},
                   {'S', 16, 32.06}, {'C', 17, 35.45}, {'S', 34, 78.97}, {'B', 35, 79.90},
                   {'I', 53, 126.9}};
-    char initial = ga_to_upper(atom->name[strspn(atom->name, "0123456789")]);
+    char initial = ga_to_upper(atom->name[ga_count_digits(atom->name)]);
     for (size_t i = 0; i < sizeof common / sizeof *common; i++)
         if (common[i].initial == initial && fabs(atom->mass - common[i].mass) < 0.1)
             return common[i].number;

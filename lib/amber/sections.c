@@ -78,7 +78,7 @@ static bool read_format(struct reader *reader, const char *text) {
     int letter = *at ? ga_to_upper(*at++) : '?';
     reader->width = take_digits(&at, 0);
     if (*at == '.')
-        at += 1 + strspn(at + 1, "0123456789");
+        at += 1 + ga_count_digits(at + 1);
     at += strspn(at, ") ");
 
     enum ga_field_kind *kind = &reader->section->kind;

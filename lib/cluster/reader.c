@@ -39,7 +39,7 @@ static bool next_line(struct reader *reader) {
             tidy_header(input);
             return true;
         }
-        ga_strip_comment(input->line, GA_BLANKS ",;");
+        ga_strip_row_comment(input->line);
         if (!ga_is_empty_row(input->line))
             return ga_input_split_row(input, reader->error);
     }

@@ -29,6 +29,10 @@ void ga_strip_comment(char *line, const char *openers) {
     }
 }
 
+void ga_strip_row_comment(char *line) {
+    ga_strip_comment(line, GA_BLANKS ",;");
+}
+
 bool ga_is_empty_row(const char *line) {
     while (ga_is_blank(*line) || *line == ',' || *line == ';' || *line == '"')
         line++;
@@ -43,7 +47,7 @@ bool ga_input_next_content(struct ga_input *input, struct ga_error *error) {
             return true;
         while (ga_is_blank(*input->line))
             input->line++;
-        ga_strip_comment(input->line, GA_BLANKS ",;");
+        ga_strip_row_comment(input->line);
     } while (ga_is_empty_row(input->line));
     return true;
 }

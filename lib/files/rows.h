@@ -17,6 +17,9 @@ bool ga_is_comment(const char *text);
 /* Cuts off a comment that starts the line or follows one of `openers`. */
 void ga_strip_comment(char *line, const char *openers);
 
+/* The same for a row in any form, where a comment follows a blank or a separator. */
+void ga_strip_row_comment(char *line);
+
 /* Whether the line has only blanks, separators and quotes. */
 bool ga_is_empty_row(const char *line);
 

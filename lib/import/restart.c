@@ -59,7 +59,7 @@ bool ga_import_ragtag(struct ga_importer *importer, struct ga_error *error) {
         if (!input->line || gap == GAP_BEFORE_REPEAT)
             return true;
         gap += ga_is_empty_row(input->line) && importer->imported->rows > 0;
-        ga_strip_comment(input->line, GA_BLANKS ",;");
+        ga_strip_row_comment(input->line);
         if (ga_is_empty_row(input->line))
             continue;
         if (!ga_input_split_row(input, error))

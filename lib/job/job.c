@@ -189,3 +189,9 @@ bool ga_is_training_file(const char *path) {
         ignored; /* an input's reader meets it again, where a job's may say "too large" */
     return sort_of_file(path, &ignored) != MAYBE_JOB;
 }
+
+bool ga_job_read_or_default(struct ga_job *job, const char *path, struct ga_error *error) {
+    return (ga_is_training_file(path) ? ga_job_for_input(job, path, error)
+                                      : ga_job_read(job, path, error)) &&
+           ga_job_check_data(job, error);
+}

@@ -54,4 +54,8 @@ GA_CHECKED bool ga_job_for_input(struct ga_job *job, const char *input, struct g
  * are. */
 bool ga_is_training_file(const char *path);
 
+/* Reads a job, which must name its data, or takes the default job on a training file. */
+GA_CHECKED bool ga_job_read_or_default(struct ga_job *job, const char *path,
+                                       struct ga_error *error);
+
 #endif

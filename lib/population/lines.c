@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/files/rows.h"
 
@@ -36,7 +37,7 @@ bool ga_explain_damage(struct ga_population_reader *reader, struct ga_error *err
 bool ga_parse_cell(const char *text, double *value) {
     int whole = 0;
     int length = 0;
-    for (; length < 9 && text[length] >= '0' && text[length] <= '9'; length++)
+    for (; length < 9 && ga_is_digit(text[length]); length++)
         whole = 10 * whole + (text[length] - '0');
     *value = whole;
     return text[length] == '\0' || ga_parse_real(text, value);

@@ -37,7 +37,7 @@ static bool check_width(const struct table *table, int found, struct ga_error *e
 }
 
 static bool split_row(struct ga_input *input, struct ga_error *error) {
-    ga_strip_comment(input->line, GA_BLANKS ",;");
+    ga_strip_row_comment(input->line);
     return ga_input_split_row(input, error);
 }
 

@@ -41,9 +41,7 @@ const char *gapipe_error(void) {
 }
 
 static bool read_job(struct ga_job *job, const char *path, struct ga_error *error) {
-    return (ga_is_training_file(path) ? ga_job_for_input(job, path, error)
-                                      : ga_job_read(job, path, error)) &&
-           ga_job_check_data(job, error) &&
+    return ga_job_read_or_default(job, path, error) &&
            (ga_problem_kind_of(&job->settings) == &ga_torsion_kind ||
             GA_FAIL_IN(error, path, "the library fits only torsions; use ga-run for problem %s",
                        ga_problem_names[job->settings.problem]));

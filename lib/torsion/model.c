@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "kernels/ops/op.h"
+#include "lib/base/ascii.h"
 #include "lib/base/words.h"
 
 void ga_torsion_model_free(struct ga_torsion_model *model) {
@@ -74,7 +75,7 @@ static bool is_atom_type(const char *text, size_t length) {
     for (size_t i = 0; i < length; i++)
         if (text[i] <= ' ' || text[i] > '~' || strchr(",;|\"#:", text[i]))
             return false;
-    return length <= 2 && strspn(text, "0123456789") < length;
+    return length <= 2 && ga_count_digits(text) < length;
 }
 
 /* Splits on dashes, not by column: real files pad on either side of an atom type, or not at all. */

@@ -20,10 +20,7 @@ static bool is_text_file(const char *path) {
 /* Only the data: scoring needs no restraint chosen, and no start file. */
 static bool compile(struct inputs *inputs, const char *path, struct ga_error *error) {
     struct ga_job *job = &inputs->job;
-    if (!(ga_is_training_file(path) ? ga_job_for_input(job, path, error)
-                                    : ga_job_read(job, path, error)))
-        return false;
-    if (!ga_job_check_data(job, error))
+    if (!ga_job_read_or_default(job, path, error))
         return false;
     struct ga_compiled compiled = {0};
     struct ga_buffer notes = {0}; /* on the fit, which is for ga-prep to give */

@@ -113,6 +113,8 @@ static bool end_sequence(struct reader *reader) {
                           GA_MOST_COLUMNS);
     if (last == 0)
         sequences->length = (int)length;
+    if (last == 0 && length >= GA_LONG_ALIGNMENT)
+        ga_stream_allow_ratio(reader->input.stream, GA_MOST_ALIGNMENT_INFLATION);
     return (int)length == sequences->length ||
            GA_FAIL_AT(reader->error, place,
                       "this sequence has %zu columns, but the one at line %" PRId64
@@ -213,8 +215,6 @@ bool ga_sequences_read(struct ga_sequences *sequences, const char *path, const c
     *sequences = (struct ga_sequences){0};
     struct reader reader = {.sequences = sequences, .error = error};
     bool ok = ga_input_open(&reader.input, path, error);
-    if (ok)
-        ga_stream_allow_ratio(reader.input.stream, GA_MOST_ALIGNMENT_INFLATION);
     ok = ok && read_all(&reader, table != NULL, notes);
     if (!ok)
         ga_input_proves_damaged(&reader.input, error);

@@ -59,7 +59,7 @@ target_link_libraries(gapipe PUBLIC gapipe_cpu gapipe_gpu ZLIB::ZLIB PRIVATE ${Y
 # Only the header is needed: libnetcdf is loaded when a NetCDF file is read.
 find_path(NETCDF_INCLUDE_DIR netcdf.h)
 if(NETCDF_INCLUDE_DIR)
-  set_source_files_properties(lib/conformers/netcdf.c PROPERTIES COMPILE_DEFINITIONS GA_HAVE_NETCDF
+  set_source_files_properties(lib/chem/conformers/netcdf.c PROPERTIES COMPILE_DEFINITIONS GA_HAVE_NETCDF
                               COMPILE_OPTIONS -idirafter${NETCDF_INCLUDE_DIR})
   target_link_libraries(gapipe PRIVATE ${CMAKE_DL_LIBS})
 else()

@@ -1,9 +1,9 @@
 /* The problems that gapipe knows. The layers below reach them through these tables alone. */
-#include "lib/cluster/kind.h"
+#include "lib/problems/sequences/kind.h"
 #include "lib/problems/knapsack/knapsack.h"
-#include "lib/problems/problem.h"
+#include "lib/engine/problem/problem.h"
 #include "lib/problems/spots/spots.h"
-#include "lib/problems/torsion/torsion.h"
+#include "lib/torsion/torsion.h"
 #include "lib/problems/tsp/tsp.h"
 
 const char *const ga_problem_names[] = {

@@ -1,5 +1,5 @@
-#include "lib/legacy/writers.h"
-#include "lib/run/pilot.h"
+#include "lib/torsion/gena/writers.h"
+#include "lib/engine/search/pilot.h"
 #include "tools/cli.h"
 #include "tools/ga-gena/request.h"
 #include "tools/stop.h"

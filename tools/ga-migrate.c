@@ -1,7 +1,7 @@
 #include "kernels/cpu/pool.h"
-#include "lib/files/paths.h"
-#include "lib/population/writer.h"
-#include "lib/run/migrate.h"
+#include "lib/io/paths.h"
+#include "lib/engine/population/writer.h"
+#include "lib/engine/search/migrate.h"
 #include "tools/cli.h"
 
 static const char help[] =

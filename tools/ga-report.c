@@ -1,11 +1,11 @@
 #include "kernels/cpu/pool.h"
-#include "lib/files/output.h"
-#include "lib/files/paths.h"
-#include "lib/parameters/check.h"
-#include "lib/parameters/export.h"
-#include "lib/parameters/scoring.h"
-#include "lib/report/memo.h"
-#include "lib/report/report.h"
+#include "lib/io/output.h"
+#include "lib/io/paths.h"
+#include "lib/torsion/check/check.h"
+#include "lib/chem/export/export.h"
+#include "lib/torsion/check/scoring.h"
+#include "lib/engine/report/memo.h"
+#include "lib/engine/report/report.h"
 #include "tools/ga-report/request.h"
 
 static const char help[] =

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "kernels/cpu/pool.h"
-#include "lib/job/job.h"
+#include "lib/engine/job/job.h"
 #include "tools/cli.h"
 #include "tools/ga-run/driver.h"
 #include "tools/stop.h"

@@ -1,11 +1,11 @@
 #include <string.h>
 
 #include "kernels/cpu/pool.h"
-#include "lib/files/paths.h"
-#include "lib/job/job.h"
-#include "lib/population/writer.h"
-#include "lib/run/solution.h"
-#include "lib/solve/validation.h"
+#include "lib/io/paths.h"
+#include "lib/engine/job/job.h"
+#include "lib/engine/population/writer.h"
+#include "lib/engine/run/solution.h"
+#include "lib/fit/statistics/validation.h"
 #include "tools/cli.h"
 
 static const char help[] =

@@ -2,7 +2,7 @@
 #ifndef GA_TOOLS_PROGRESS_H
 #define GA_TOOLS_PROGRESS_H
 
-#include "lib/run/epoch.h"
+#include "lib/engine/search/epoch.h"
 
 struct progress_display {
     const struct ga_header *header;

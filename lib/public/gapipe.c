@@ -5,15 +5,15 @@
 
 #include <stdlib.h>
 
-#include "lib/files/output.h"
-#include "lib/job/job.h"
-#include "lib/population/fresh.h"
-#include "lib/problems/torsion/frcmod.h"
-#include "lib/problems/torsion/torsion.h"
-#include "lib/run/compile.h"
-#include "lib/run/epoch.h"
-#include "lib/run/pilot.h"
-#include "lib/run/solution.h"
+#include "lib/io/output.h"
+#include "lib/engine/job/job.h"
+#include "lib/engine/population/fresh.h"
+#include "lib/torsion/frcmod.h"
+#include "lib/torsion/torsion.h"
+#include "lib/engine/run/compile.h"
+#include "lib/engine/search/epoch.h"
+#include "lib/engine/search/pilot.h"
+#include "lib/engine/run/solution.h"
 
 enum { MOST_THREADS = 1024 };
 

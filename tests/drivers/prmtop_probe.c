@@ -11,10 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/amber/compare.h"
-#include "lib/amber/energy.h"
-#include "lib/amber/geometry.h"
-#include "lib/amber/torsions.h"
+#include "lib/chem/mm/compare.h"
+#include "lib/chem/mm/energy.h"
+#include "lib/chem/mm/geometry.h"
+#include "lib/chem/mm/torsions.h"
 
 static const char *comma(int index) {
     return index > 0 ? "," : "";

@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/conformers/conformers.h"
-#include "lib/conformers/frames.h"
+#include "lib/chem/conformers/conformers.h"
+#include "lib/chem/conformers/frames.h"
 
 enum { MOST = 256 };
 

@@ -5,9 +5,9 @@
 
 #include <stdint.h>
 
-#include "lib/job/job.h"
-#include "lib/problems/findings.h"
-#include "lib/problems/problem.h"
+#include "lib/engine/job/job.h"
+#include "lib/engine/problem/findings.h"
+#include "lib/engine/problem/problem.h"
 
 struct ga_population;
 struct ga_run;

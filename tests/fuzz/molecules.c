@@ -1,12 +1,12 @@
 /* The targets for coordinates, energies and topologies. */
 #include <stdlib.h>
 
-#include "lib/amber/compare.h"
-#include "lib/amber/energy.h"
-#include "lib/conformers/energies.h"
-#include "lib/conformers/frames.h"
-#include "lib/files/paths.h"
-#include "lib/prep/listing.h"
+#include "lib/chem/mm/compare.h"
+#include "lib/chem/mm/energy.h"
+#include "lib/chem/conformers/energies.h"
+#include "lib/chem/conformers/frames.h"
+#include "lib/io/paths.h"
+#include "lib/torsion/prep/listing.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Hydrogen peroxide, like the stock's topology. */

@@ -2,17 +2,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/files/paths.h"
-#include "lib/inspect/adopt.h"
-#include "lib/parameters/check.h"
-#include "lib/parameters/export.h"
-#include "lib/parameters/scoring.h"
-#include "lib/population/reader.h"
-#include "lib/population/refresh.h"
-#include "lib/problems/sources.h"
+#include "lib/io/paths.h"
+#include "lib/engine/population/edit/adopt.h"
+#include "lib/torsion/check/check.h"
+#include "lib/chem/export/export.h"
+#include "lib/torsion/check/scoring.h"
+#include "lib/engine/population/reader.h"
+#include "lib/engine/population/refresh.h"
+#include "lib/engine/problem/sources.h"
 #include "lib/problems/tsp/tsp.h"
-#include "lib/run/migrate.h"
-#include "lib/run/upkeep.h"
+#include "lib/engine/search/migrate.h"
+#include "lib/engine/run/upkeep.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { PLAIN, PHASED, TOUR, KNAPSACK, STOCK };

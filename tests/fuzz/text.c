@@ -4,10 +4,10 @@
 #include "lib/base/numbers.h"
 #include "lib/base/utf8.h"
 #include "lib/base/words.h"
-#include "lib/files/json.h"
-#include "lib/files/output.h"
-#include "lib/files/rows.h"
-#include "lib/files/tsv.h"
+#include "lib/io/json.h"
+#include "lib/io/output.h"
+#include "lib/io/rows.h"
+#include "lib/io/tsv.h"
 #include "tests/fuzz/fuzz.h"
 
 /* The C library is the judge, of all that it can read too. */

@@ -5,7 +5,7 @@
 #include "kernels/backend.h"
 #include "kernels/cpu/simd.h"
 #include "kernels/real_ga.h"
-#include "lib/problems/fixed_point.h"
+#include "lib/fit/fixed_point.h"
 #include "tests/unit/unit.h"
 
 enum { GENES = 9, MOST_SETS = 4 };

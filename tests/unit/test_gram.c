@@ -1,7 +1,7 @@
 /* The factor and the inverse, over several panels, against Gauss-Jordan elimination. */
 #include <stdlib.h>
 
-#include "lib/solve/inverse.h"
+#include "lib/fit/solver/inverse.h"
 #include "tests/unit/unit.h"
 
 enum { GENES = 421, MOST_SETS = 64 };

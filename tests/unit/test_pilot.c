@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/files/output.h"
-#include "lib/job/job.h"
-#include "lib/population/fresh.h"
-#include "lib/run/compile.h"
-#include "lib/run/epoch.h"
-#include "lib/run/pilot.h"
+#include "lib/io/output.h"
+#include "lib/engine/job/job.h"
+#include "lib/engine/population/fresh.h"
+#include "lib/engine/run/compile.h"
+#include "lib/engine/search/epoch.h"
+#include "lib/engine/search/pilot.h"
 #include "tests/unit/unit.h"
 
 static const double gpu_start = 0.4;

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "lib/base/numbers.h"
-#include "lib/files/input.h"
-#include "lib/files/json.h"
+#include "lib/io/input.h"
+#include "lib/io/json.h"
 #include "tests/unit/unit.h"
 
 TEST(reals_are_read_whole_or_not_at_all) {

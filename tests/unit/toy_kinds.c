@@ -8,13 +8,13 @@
 #include <stdlib.h>
 
 #include "kernels/cpu/method.h"
-#include "lib/algorithms/phases.h"
-#include "lib/job/job.h"
-#include "lib/job/values.h"
-#include "lib/problems/findings.h"
-#include "lib/problems/problem.h"
-#include "lib/problems/solution.h"
-#include "lib/report/outcome.h"
+#include "lib/engine/search/phases.h"
+#include "lib/engine/job/job.h"
+#include "lib/engine/job/values.h"
+#include "lib/engine/problem/findings.h"
+#include "lib/engine/problem/problem.h"
+#include "lib/fit/solution.h"
+#include "lib/engine/report/outcome.h"
 
 struct climb {
     struct ga_shard shard;

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/files/paths.h"
+#include "lib/io/paths.h"
 #include "tools/ga-gena/request.h"
 
 static bool spares(const char *output, const char *input, struct ga_error *error) {

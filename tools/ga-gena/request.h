@@ -2,7 +2,7 @@
 #ifndef GA_TOOLS_GENA_REQUEST_H
 #define GA_TOOLS_GENA_REQUEST_H
 
-#include "lib/legacy/run.h"
+#include "lib/torsion/gena/run.h"
 
 /* In the order of writing: what would cost most to lose comes first. */
 enum output { OUTPUT_RESTART, OUTPUT_FRCMOD, OUTPUT_SCORES, OUTPUT_LOG, OUTPUT_FIT, OUTPUT_COUNT };

@@ -1,10 +1,10 @@
 /* The commands that change a population by a rule. */
-#include "lib/inspect/change.h"
+#include "lib/engine/population/edit/change.h"
 
 #include <stdlib.h>
 
 #include "lib/base/numbers.h"
-#include "lib/inspect/merge.h"
+#include "lib/engine/population/edit/merge.h"
 #include "tools/ga-pop/common.h"
 
 static const char set_help[] =

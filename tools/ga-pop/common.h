@@ -2,9 +2,9 @@
 #ifndef GA_TOOLS_POP_COMMON_H
 #define GA_TOOLS_POP_COMMON_H
 
-#include "lib/files/input.h"
-#include "lib/population/population.h"
-#include "lib/problems/problem.h"
+#include "lib/io/input.h"
+#include "lib/engine/population/population.h"
+#include "lib/engine/problem/problem.h"
 #include "tools/cli.h"
 
 #define POP_HELP_COMMON                                                                            \

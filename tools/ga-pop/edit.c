@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/files/input.h"
-#include "lib/files/output.h"
-#include "lib/files/paths.h"
+#include "lib/io/input.h"
+#include "lib/io/output.h"
+#include "lib/io/paths.h"
 #include "tools/ga-pop/common.h"
 #include "tools/ga-pop/editor.h"
 

@@ -1,6 +1,6 @@
 /* The commands that change nothing. */
-#include "lib/inspect/describe.h"
-#include "lib/inspect/diff.h"
+#include "lib/engine/population/edit/describe.h"
+#include "lib/engine/population/edit/diff.h"
 #include "tools/ga-pop/common.h"
 
 static const char info_help[] =

@@ -1,11 +1,11 @@
 #include "tools/ga-prep/aids.h"
 
-#include "lib/files/output.h"
-#include "lib/files/paths.h"
-#include "lib/prep/listing.h"
-#include "lib/prep/starter.h"
-#include "lib/prep/training_writer.h"
-#include "lib/problems/torsion/options.h"
+#include "lib/io/output.h"
+#include "lib/io/paths.h"
+#include "lib/torsion/prep/listing.h"
+#include "lib/torsion/prep/starter.h"
+#include "lib/torsion/training/training_writer.h"
+#include "lib/torsion/prep/options.h"
 
 static struct ga_patterns after_the_first(struct cli_operands operands) {
     return (struct ga_patterns){(const char *const *)operands.values + 1, operands.count - 1, NULL};

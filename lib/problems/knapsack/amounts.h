@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "lib/base/error.h"
-#include "lib/page/numerals.h"
+#include "lib/io/html/numerals.h"
 
 enum { GA_MOST_DECIMALS = 18 };
 

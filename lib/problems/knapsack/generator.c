@@ -6,8 +6,8 @@
 #include "lib/base/numbers.h"
 #include "lib/base/spelling.h"
 #include "lib/base/words.h"
-#include "lib/job/values.h"
-#include "lib/problems/problem.h"
+#include "lib/engine/job/values.h"
+#include "lib/engine/problem/problem.h"
 
 enum { CAPACITY, ITEMS, MAX_WEIGHT, DELTA, SEED, KEYS };
 

@@ -2,7 +2,7 @@
 #ifndef GA_KNAPSACK_GENERATOR_H
 #define GA_KNAPSACK_GENERATOR_H
 
-#include "lib/files/yaml_tree.h"
+#include "lib/io/yaml_tree.h"
 #include "lib/problems/knapsack/instance.h"
 
 /* `recipe` is the job's `generate`. Free the items even if this fails. */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/problems/problem.h"
+#include "lib/engine/problem/problem.h"
 
 bool ga_add_within_limits(struct ga_load *total, struct ga_load item) {
     if (item.weight < 0 || item.weight > GA_LARGEST_AMOUNT - total->weight || item.value < 0 ||

@@ -3,7 +3,7 @@
 #define GA_KNAPSACK_INSTANCE_H
 
 #include "kernels/ops/knapsack.h"
-#include "lib/files/binary.h"
+#include "lib/io/binary.h"
 #include "lib/problems/knapsack/amounts.h"
 
 /* Starts as {0}; free `items`. Weights sum to at most GA_LARGEST_AMOUNT, and values to at most

@@ -4,14 +4,14 @@
 #include <stdlib.h>
 
 #include "lib/base/numbers.h"
-#include "lib/job/job.h"
+#include "lib/engine/job/job.h"
 #include "lib/problems/knapsack/generator.h"
 #include "lib/problems/knapsack/reader.h"
 #include "lib/problems/knapsack/results.h"
 #include "lib/problems/knapsack/searches.h"
 #include "lib/problems/knapsack/solution_file.h"
 #include "lib/problems/knapsack/solver.h"
-#include "lib/problems/solution.h"
+#include "lib/fit/solution.h"
 
 #define GENE_STEM "item"
 

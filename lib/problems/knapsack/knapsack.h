@@ -3,7 +3,7 @@
 #define GA_KNAPSACK_KNAPSACK_H
 
 #include "lib/problems/knapsack/model.h"
-#include "lib/problems/problem.h"
+#include "lib/engine/problem/problem.h"
 
 extern const struct ga_problem_kind ga_knapsack_kind;
 

@@ -2,9 +2,9 @@
 #ifndef GA_KNAPSACK_RESULTS_H
 #define GA_KNAPSACK_RESULTS_H
 
-#include "lib/problems/findings.h"
+#include "lib/engine/problem/findings.h"
 #include "lib/problems/knapsack/walkers.h"
-#include "lib/report/outcome.h"
+#include "lib/engine/report/outcome.h"
 
 /* What each part of the report draws on. */
 struct ga_packing_review {

@@ -1,8 +1,8 @@
 #include "lib/problems/knapsack/searches.h"
 
 #include "kernels/knapsack.h"
-#include "lib/algorithms/genetic.h"
-#include "lib/algorithms/phases.h"
+#include "lib/engine/search/genetic.h"
+#include "lib/engine/search/phases.h"
 #include "lib/problems/knapsack/knapsack.h"
 
 static int64_t rows_of(const struct ga_settings *settings) {

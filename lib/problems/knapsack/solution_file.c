@@ -5,7 +5,7 @@
 #include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/files/rows.h"
+#include "lib/io/rows.h"
 
 static void print_walk(const struct ga_packing_review *review, struct ga_buffer *out) {
     const struct ga_knapsack_instance *instance = &review->model->instance;

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "kernels/ops/walk.h"
-#include "lib/population/population.h"
+#include "lib/engine/population/population.h"
 #include "lib/problems/knapsack/searches.h"
-#include "lib/report/outcome.h"
+#include "lib/engine/report/outcome.h"
 
 const int ga_step_percents[GA_PERCENTILES] = {5, 50, 95};
 

@@ -3,7 +3,7 @@
 #define GA_PROBLEMS_SPOTS_FITTING_H
 
 #include "lib/problems/spots/patches.h"
-#include "lib/run/stage.h"
+#include "lib/engine/run/stage.h"
 
 enum { GA_MOST_SPOT_GENERATIONS = 100000 };
 

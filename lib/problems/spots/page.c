@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/base/sorting.h"
-#include "lib/page/scatter.h"
+#include "lib/io/html/scatter.h"
 
 enum { MOST_ROWS = 10, CURVE_POINTS = 100 };
 

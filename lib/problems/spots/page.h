@@ -2,7 +2,7 @@
 #ifndef GA_PROBLEMS_SPOTS_PAGE_H
 #define GA_PROBLEMS_SPOTS_PAGE_H
 
-#include "lib/page/html.h"
+#include "lib/io/html/html.h"
 #include "lib/problems/spots/review.h"
 
 void ga_add_spots_page(const struct ga_spot_review *review, struct ga_page *page);

@@ -5,7 +5,7 @@
 
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/files/rows.h"
+#include "lib/io/rows.h"
 
 enum { RECORD_BYTES = 4 + 8 * GA_PATCH_PIXELS };
 

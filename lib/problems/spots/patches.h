@@ -3,7 +3,7 @@
 #define GA_PROBLEMS_SPOTS_PATCHES_H
 
 #include "kernels/spots.h"
-#include "lib/files/binary.h"
+#include "lib/io/binary.h"
 
 enum { GA_MOST_PATCHES = 50000000 }; /* which fit a problem file */
 

@@ -1,9 +1,9 @@
 #include "lib/problems/spots/results.h"
 
-#include "lib/files/json.h"
-#include "lib/page/numerals.h"
+#include "lib/io/json.h"
+#include "lib/io/html/numerals.h"
 #include "lib/problems/spots/page.h"
-#include "lib/run/directory.h"
+#include "lib/engine/run/directory.h"
 
 static void print_centres(const struct ga_spot_review *review, struct ga_buffer *out) {
     ga_buffer_print(out, "line\tx\ty\trms\n");

@@ -2,7 +2,7 @@
 #ifndef GA_SPOTS_RESULTS_H
 #define GA_SPOTS_RESULTS_H
 
-#include "lib/run/stage.h"
+#include "lib/engine/run/stage.h"
 
 #define GA_CENTRES_FILE "centres.tsv"
 

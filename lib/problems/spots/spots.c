@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "lib/algorithms/swarm.h"
-#include "lib/job/job.h"
-#include "lib/job/values.h"
-#include "lib/page/numerals.h"
+#include "lib/engine/search/swarm.h"
+#include "lib/engine/job/job.h"
+#include "lib/engine/job/values.h"
+#include "lib/io/html/numerals.h"
 #include "lib/problems/spots/fitting.h"
 #include "lib/problems/spots/results.h"
 

@@ -2,7 +2,7 @@
 #ifndef GA_PROBLEMS_SPOTS_SPOTS_H
 #define GA_PROBLEMS_SPOTS_SPOTS_H
 
-#include "lib/problems/problem.h"
+#include "lib/engine/problem/problem.h"
 
 extern const struct ga_problem_kind ga_spots_kind;
 

@@ -2,7 +2,7 @@
 #ifndef GA_TSP_DRAWING_H
 #define GA_TSP_DRAWING_H
 
-#include "lib/page/html.h"
+#include "lib/io/html/html.h"
 #include "lib/problems/tsp/atlas.h"
 
 /* `order` counts cities from 0. False if out of memory. */

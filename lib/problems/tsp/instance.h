@@ -3,7 +3,7 @@
 #define GA_TSP_INSTANCE_H
 
 #include "kernels/ops/tour/map.h"
-#include "lib/files/binary.h"
+#include "lib/io/binary.h"
 
 enum {
     GA_MOST_CITIES = 1 << 16,

@@ -6,7 +6,7 @@
 #include "lib/base/memory.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/files/rows.h"
+#include "lib/io/rows.h"
 
 const char *const ga_weight_formats[] = {
     "FUNCTION",       "FULL_MATRIX",    "UPPER_ROW", "LOWER_ROW",

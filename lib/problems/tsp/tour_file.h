@@ -2,7 +2,7 @@
 #ifndef GA_TSP_TOUR_FILE_H
 #define GA_TSP_TOUR_FILE_H
 
-#include "lib/files/input.h"
+#include "lib/io/input.h"
 #include "lib/problems/tsp/instance.h"
 
 enum { GA_LARGEST_TOUR_FILE = 1 << 24 }; /* bytes */

@@ -3,15 +3,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/files/json.h"
-#include "lib/job/job.h"
-#include "lib/problems/findings.h"
+#include "lib/io/json.h"
+#include "lib/engine/job/job.h"
+#include "lib/engine/problem/findings.h"
 #include "lib/problems/tsp/drawing.h"
 #include "lib/problems/tsp/eax.h"
 #include "lib/problems/tsp/reader.h"
 #include "lib/problems/tsp/tour_file.h"
-#include "lib/report/outcome.h"
-#include "lib/report/page.h"
+#include "lib/engine/report/outcome.h"
+#include "lib/engine/report/page.h"
 
 const struct ga_atlas *ga_atlas_of(const struct ga_problem *problem) {
     return problem->data;

@@ -2,7 +2,7 @@
 #ifndef GA_TSP_TSP_H
 #define GA_TSP_TSP_H
 
-#include "lib/problems/problem.h"
+#include "lib/engine/problem/problem.h"
 #include "lib/problems/tsp/atlas.h"
 
 #define GA_TOUR_FILE "best.tour"

@@ -3,7 +3,7 @@
 #include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/files/rows.h"
+#include "lib/io/rows.h"
 #include "lib/problems/tsp/instance.h"
 
 /* Or with a word that is meant as one. */

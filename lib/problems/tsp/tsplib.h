@@ -2,7 +2,7 @@
 #ifndef GA_TSP_TSPLIB_H
 #define GA_TSP_TSPLIB_H
 
-#include "lib/files/input.h"
+#include "lib/io/input.h"
 
 /* Starts as {input}. */
 struct ga_tsplib {

@@ -1,0 +1,213 @@
+/* Gaussian's outputs. A job prints each level of theory on its way to the last, with no mark on
+ * that one. So the last that is printed must be what the route asks for, and must be in the archive
+ * entry that ends the job. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/chem/conformers/qm/gaussian_route.h"
+#include "lib/chem/conformers/qm/job.h"
+
+#define NORMAL_END "Normal termination of Gaussian"
+
+static const struct ga_qm_refusal refusals[] = {
+    {"Optimization stopped.", GA_QM_UNOPTIMISED},
+    {"Convergence failure -- run terminated", GA_QM_UNCONVERGED},
+    {"Error termination", "Gaussian stopped with an error"},
+    {NULL, NULL},
+};
+
+/* A line that starts one way has the energy after a label. */
+static const struct {
+    const char *start;
+    const char *label;
+    enum ga_gaussian_level level;
+} energy_lines[] = {
+    {"SCF Done:", "=", GA_GAUSSIAN_SCF},
+    {"E(2)=", "E(MP2)=", GA_GAUSSIAN_MP2},
+    {"E2 =", "EUMP2 =", GA_GAUSSIAN_MP2},
+    {"E3=", "EUMP3=", GA_GAUSSIAN_MP3},
+    {"E4(DQ)=", "UMP4(DQ)=", GA_GAUSSIAN_MP4},
+    {"E4(SDQ)=", "UMP4(SDQ)=", GA_GAUSSIAN_MP4},
+    {"E4(SDTQ)=", "UMP4(SDTQ)=", GA_GAUSSIAN_MP4},
+    {"DEMP5 =", " MP5 =", GA_GAUSSIAN_MP5},
+    {"DE(Corr)=", " E(CORR)=", GA_GAUSSIAN_CLUSTER},
+    {"DE(CORR)=", " E(CORR)=", GA_GAUSSIAN_CLUSTER},
+    {"CCSD(T)= ", "=", GA_GAUSSIAN_TRIPLES},
+    {"QCISD(T)= ", "=", GA_GAUSSIAN_TRIPLES},
+};
+
+struct gaussian {
+    struct ga_source *source;
+    struct ga_qm_job *job;
+    bool running; /* a job's route has come, and its normal end has not */
+    bool started; /* a job's banner has come, and its route has not */
+    bool after_rule;
+    struct ga_gaussian_route route;
+    enum ga_gaussian_level level; /* of the latest energy */
+    char scf[32];                 /* as in E(RB3LYP) */
+    char basis[32];
+    bool scf_failed;          /* the SCF that is running; SCF=XQC may yet follow it with another */
+    bool optimised;           /* the latest energy ended an optimisation */
+    bool beyond_hartree_fock; /* the point kept last */
+};
+
+static bool keep_latest(struct gaussian *g, struct ga_error *error) {
+    static const char *const suffixes[] = {"",     " with PT2", " MP2", " MP3",
+                                           " MP4", " MP5",      " CC",  " CC(T)"};
+    struct ga_qm_point *latest = &g->job->latest;
+    struct ga_place place = {g->source->input.place.file, latest->energy_line};
+    bool as_asked = g->level == g->route.level ||
+                    (g->level == GA_GAUSSIAN_DOUBLE_HYBRID && g->route.level == GA_GAUSSIAN_SCF);
+    if (latest->energy_line && !as_asked)
+        return GA_FAIL_AT(
+            error, place,
+            "this, the last energy found, is not of the route's method; " GA_QM_USE_LIST);
+    bool hartree_fock = g->level == GA_GAUSSIAN_SCF && strstr(g->scf, "HF)");
+    if (hartree_fock && g->beyond_hartree_fock)
+        return GA_FAIL_AT(error, place,
+                          "this Hartree-Fock job, perhaps for charges, follows a "
+                          "better one; give each job a file of its own");
+    g->beyond_hartree_fock = !hartree_fock;
+    snprintf(latest->level, sizeof latest->level, "%s%s %s", g->scf, suffixes[g->level], g->basis);
+    latest->optimised = g->route.optimises;
+    return ga_qm_keep_latest(g->source, error);
+}
+
+static void copy_word(char word[32], const char *text) {
+    struct ga_field field = ga_next_field(&text);
+    snprintf(word, 32, "%.*s", field.length, field.text);
+}
+
+static bool read_energy(struct gaussian *g, const char *line, struct ga_error *error) {
+    const char *text = NULL;
+    /* E2(B2PLYP) = -0.03D+00 E(B2PLYP) = -0.39D+02 */
+    if (ga_starts_with(line, "E2(") && strstr(line, " E(")) {
+        text = strrchr(line, '=');
+        g->level = GA_GAUSSIAN_DOUBLE_HYBRID;
+    }
+    for (size_t i = 0; !text && i < sizeof energy_lines / sizeof *energy_lines; i++) {
+        const char *label = energy_lines[i].label;
+        if (ga_starts_with(line, energy_lines[i].start) && strstr(line, label)) {
+            text = strstr(line, label) + strlen(label) - 1;
+            g->level = energy_lines[i].level;
+        }
+    }
+    if (!text)
+        return true;
+    if (g->level == GA_GAUSSIAN_SCF) {
+        copy_word(g->scf, ga_text_after(line, "SCF Done:"));
+        if (!g->scf_failed)
+            g->job->unconverged_line = 0;
+        g->scf_failed = g->optimised = false;
+    }
+    return ga_qm_read_energy(g->source, text + 1, error);
+}
+
+static bool has_energy_near(const char *archive, double energy) {
+    const double rounding = 2e-7;
+    for (struct ga_field word; (word = ga_next_token(&archive, "\\|=,")).length > 0;) {
+        double value = 0;
+        if (ga_parse_field(word, &value) && fabs(value - energy) < rounding)
+            return true;
+    }
+    return false;
+}
+
+/* This catches an energy at a geometry that was displaced for a numerical derivative. */
+static bool check_archive(struct gaussian *g, struct ga_error *error) {
+    struct ga_input *input = &g->source->input;
+    struct ga_place place = input->place;
+    struct ga_buffer archive = {0};
+    bool ok = true;
+    while (ok && input->line && *input->line) {
+        ga_buffer_print(&archive, "%s", input->line + 1);
+        if (strchr(input->line, '@') && strstr(archive.failed ? "" : archive.data, "Version="))
+            break;
+        ok = ga_input_next(input, error);
+    }
+    ok = ok && (!archive.failed || GA_NO_MEMORY(error));
+    const struct ga_qm_point *latest = &g->job->latest;
+    if (ok && input->line && latest->energy != 0 && !has_energy_near(archive.data, latest->energy))
+        ok = GA_FAIL_AT(error, place, "this summary lacks the last energy found, %.7f; %s",
+                        latest->energy, GA_QM_USE_LIST);
+    ga_buffer_free(&archive);
+    return ok;
+}
+
+static bool end_job(struct gaussian *g, struct ga_error *error) {
+    g->running = false;
+    if (g->route.optimises)
+        return g->optimised || GA_FAIL_AT(error, g->source->input.place, GA_QM_UNOPTIMISED);
+    return keep_latest(g, error);
+}
+
+static bool start_job(struct gaussian *g, struct ga_error *error) {
+    if (!ga_read_gaussian_route(&g->source->input, &g->route, error))
+        return false;
+    g->route.only_repeats &= g->job->point_count > 0;
+    g->running = true;
+    g->started = g->optimised = false;
+    g->job->geometry_line = g->job->latest.energy_line = 0;
+    return true;
+}
+
+static bool read_result(struct gaussian *g, const char *line, struct ga_error *error) {
+    struct ga_source *source = g->source;
+    if (ga_starts_with(line, "Standard orientation:") ||
+        ga_starts_with(line, "Input orientation:") ||
+        ga_starts_with(line, "Z-Matrix orientation:")) {
+        bool ends_step = g->route.scans && g->job->latest.energy_line;
+        return (!ends_step || keep_latest(g, error)) &&
+               ga_qm_read_geometry(source, 4, (struct ga_qm_columns){1, -3, 1}, error);
+    }
+    if (g->route.optimises && !g->optimised && ga_starts_with(line, "Optimization completed")) {
+        g->optimised = true;
+        return keep_latest(g, error);
+    }
+    if (ga_starts_with(line, "1\\1\\") || ga_starts_with(line, "1|1|"))
+        return check_archive(g, error);
+    if (ga_starts_with(line, NORMAL_END))
+        return end_job(g, error);
+    if (strstr(line, "Convergence criterion not met")) {
+        g->job->unconverged_line = source->input.place.line;
+        g->scf_failed = true;
+    }
+    if (ga_starts_with(line, "Standard basis:"))
+        copy_word(g->basis, strchr(line, ':') + 1);
+    return read_energy(g, line, error);
+}
+
+static bool read_line(void *reader, const char *line, struct ga_error *error) {
+    struct gaussian *g = reader;
+    bool is_route = !g->running && g->after_rule && ga_starts_with(line, "#");
+    g->after_rule = ga_starts_with(line, "--");
+    if (is_route)
+        return start_job(g, error);
+    if (!ga_qm_check_refusals(g->source, refusals, error))
+        return false;
+    if (strstr(line, "Entering Gaussian System") || strstr(line, "Proceeding to internal job") ||
+        ga_starts_with(line, "Initial command:")) {
+        g->started = true;
+        return !g->running || ga_qm_fail_unfinished(g->source, "Gaussian", NORMAL_END, error);
+    }
+    if (g->running && g->route.only_repeats)
+        g->running = !ga_starts_with(line, NORMAL_END);
+    return !g->running || g->route.only_repeats || read_result(g, line, error);
+}
+
+static bool start_gaussian(struct ga_source *source, struct ga_error *error) {
+    struct gaussian g = {.source = source, .job = source->state, .started = true};
+    return ga_qm_read_lines(source, read_line, &g, error) &&
+           (!(g.running || g.started) ||
+            ga_qm_fail_unfinished(source, "Gaussian", NORMAL_END, error));
+}
+
+const struct ga_format ga_gaussian_format = {
+    .name = "a Gaussian output",
+    .contents = GA_COORDINATES | GA_ENERGIES,
+    .state_size = sizeof(struct ga_qm_job),
+    .start = start_gaussian,
+    .next = ga_qm_next,
+    .finish = ga_qm_finish,
+};

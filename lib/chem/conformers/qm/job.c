@@ -1,0 +1,201 @@
+#include "lib/chem/conformers/qm/job.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/base/words.h"
+#include "lib/chem/conformers/elements.h"
+#include "lib/chem/conformers/shape.h"
+
+bool ga_qm_read_lines(struct ga_source *source,
+                      bool (*read_line)(void *reader, const char *line, struct ga_error *error),
+                      void *reader, struct ga_error *error) {
+    while (ga_source_skip_blanks(source, error)) {
+        if (source->ended)
+            return true;
+        if (!read_line(reader, source->input.line, error))
+            break;
+    }
+    return false;
+}
+
+bool ga_qm_check_refusals(const struct ga_source *source, const struct ga_qm_refusal *refusals,
+                          struct ga_error *error) {
+    for (; refusals->phrase; refusals++)
+        if (strstr(source->input.line, refusals->phrase))
+            return GA_FAIL_AT(error, source->input.place, "%s", refusals->cause);
+    return true;
+}
+
+static struct ga_field word_at(const char *line, int index) {
+    struct ga_field word = {"", 0};
+    for (int left = index < 0 ? ga_count_words(line) + index : index; left >= 0; left--)
+        word = ga_next_field(&line);
+    return word;
+}
+
+static bool read_atom(struct ga_source *source, int atom, struct ga_qm_columns columns,
+                      struct ga_error *error) {
+    const struct ga_input *input = &source->input;
+    double *position = source->xyz + 3 * (size_t)atom;
+    for (int axis = 0; axis < 3; axis++) {
+        if (!ga_read_field(word_at(input->line, columns.x + axis), "a coordinate", input->place,
+                           &position[axis], error))
+            return false;
+        position[axis] *= columns.angstroms_per_unit;
+    }
+    struct ga_field label = word_at(input->line, columns.element);
+    int element = source->elements[atom] = ga_element_of_label(label);
+    if (element) {
+        label.text = ga_symbol_of_element(element);
+        label.length = (int)strlen(label.text);
+    }
+    return ga_check_element(source->atoms, atom, element, label, input->place, error);
+}
+
+bool ga_qm_read_geometry(struct ga_source *source, int headings, struct ga_qm_columns columns,
+                         struct ga_error *error) {
+    static const char *const dummies[] = {"-1", "X", "XX", "DA", NULL};
+    struct ga_qm_job *job = source->state;
+    struct ga_input *input = &source->input;
+    struct ga_place place = input->place;
+    bool atoms_match = true;
+    long count = 0;
+    for (;; headings--) {
+        if (!ga_input_next(input, error))
+            return false;
+        if (!input->line)
+            return true; /* the caller will find the job unfinished */
+        if (headings > 0)
+            continue;
+        if (ga_count_words(input->line) < 4)
+            break;
+        if (ga_field_is_one_of(word_at(input->line, columns.element), dummies))
+            continue;
+        if (atoms_match && count < source->atoms.count)
+            atoms_match = read_atom(source, (int)count, columns, error);
+        count++;
+    }
+    job->geometry_line = place.line;
+    /* A wrong count explains a wrong element, so its message comes first. */
+    return ga_check_atom_count(source->atoms, count, place, error) && atoms_match;
+}
+
+static size_t geometry_size(const struct ga_source *source) {
+    return 3 * (size_t)source->atoms.count * sizeof(double);
+}
+
+bool ga_qm_read_energy(struct ga_source *source, const char *text, struct ga_error *error) {
+    struct ga_qm_job *job = source->state;
+    struct ga_qm_point *latest = &job->latest;
+    if (!latest->xyz)
+        latest->xyz = malloc(geometry_size(source));
+    if (!latest->xyz)
+        return GA_NO_MEMORY(error);
+    memcpy(latest->xyz, source->xyz, geometry_size(source));
+    latest->geometry_line = job->geometry_line;
+    latest->energy_line = source->input.place.line;
+    latest->unconverged_line = job->unconverged_line;
+    return ga_read_field(ga_next_field(&text), "an energy", source->input.place, &latest->energy,
+                         error);
+}
+
+static bool add_point(struct ga_qm_job *job, struct ga_error *error) {
+    struct ga_qm_point *point = ga_array_push(&job->points, &job->point_count, sizeof *point);
+    if (!point)
+        return GA_NO_MEMORY(error);
+    *point = job->latest;
+    job->latest.xyz = NULL;
+    job->latest.energy_line = 0;
+    return true;
+}
+
+bool ga_qm_keep_latest(struct ga_source *source, struct ga_error *error) {
+    const double rounding = 1e-4;          /* angstroms */
+    const double convergence_noise = 1e-5; /* hartrees */
+    struct ga_qm_job *job = source->state;
+    struct ga_qm_point *latest = &job->latest;
+    const char *file = source->input.place.file;
+    if (latest->energy_line == 0)
+        return GA_FAIL_AT(error, source->input.place,
+                          "found no final energy of a kind that is read");
+    if (latest->unconverged_line)
+        return GA_FAIL_AT(error, ((struct ga_place){file, latest->unconverged_line}),
+                          GA_QM_UNCONVERGED);
+    if (job->point_count == 0)
+        return add_point(job, error);
+
+    struct ga_place place = {file, latest->energy_line};
+    struct ga_qm_point *last = &job->points[job->point_count - 1];
+    if (!ga_have_same_shape(last->xyz, latest->xyz, source->atoms.count, rounding))
+        return add_point(job, error);
+    if (fabs(last->energy - latest->energy) < convergence_noise) {
+        latest->energy_line = 0;
+        return true;
+    }
+    if (!last->optimised)
+        return GA_FAIL_AT(error, place,
+                          "this geometry has another energy on line %ld; " GA_QM_USE_LIST,
+                          last->energy_line);
+    free(last->xyz);
+    job->point_count--;
+    return add_point(job, error);
+}
+
+bool ga_qm_fail_unfinished(const struct ga_source *source, const char *program, const char *phrase,
+                           struct ga_error *error) {
+    const struct ga_qm_job *job = source->state;
+    if (job->unconverged_line)
+        return GA_FAIL_AT(error,
+                          ((struct ga_place){source->input.place.file, job->unconverged_line}),
+                          GA_QM_UNCONVERGED);
+    return GA_FAIL_AT(error, source->input.place,
+                      "the %s job stops without '%s': it failed, was cut off or is still running",
+                      program, phrase);
+}
+
+static bool check_points(const struct ga_source *source, struct ga_error *error) {
+    const struct ga_qm_job *job = source->state;
+    for (int i = 0; i < job->point_count; i++) {
+        const struct ga_qm_point *point = &job->points[i];
+        struct ga_place place = {source->input.place.file, point->energy_line};
+        if (strcmp(point->level, job->points[0].level) != 0)
+            return GA_FAIL_AT(error, place,
+                              "this energy (%s) and that on line %ld (%s) may be of different "
+                              "levels of theory; give each job a file of its own",
+                              point->level, job->points[0].energy_line, job->points[0].level);
+        if (point->geometry_line == 0 && (source->needed & GA_COORDINATES))
+            return GA_FAIL_AT(error, place,
+                              "%s prints no geometry for this energy; give this file as "
+                              "`energies`, and the job's input geometry as `coordinates`",
+                              source->format->name);
+    }
+    return true;
+}
+
+bool ga_qm_next(struct ga_source *source, struct ga_error *error) {
+    const struct ga_qm_job *job = source->state;
+    struct ga_frame *frame = &source->frame;
+    source->ended = frame->number > job->point_count;
+    if (source->ended)
+        return true;
+    const struct ga_qm_point *point = &job->points[frame->number - 1];
+    const char *file = source->input.place.file;
+    frame->place = (struct ga_place){file, point->geometry_line};
+    frame->xyz = point->geometry_line ? point->xyz : NULL;
+    frame->elements = point->geometry_line ? source->elements : NULL;
+    frame->has_energy = true;
+    frame->energy = point->energy;
+    frame->unit = GA_UNIT_HARTREE;
+    frame->energy_place = (struct ga_place){file, point->energy_line};
+    return frame->number > 1 || check_points(source, error);
+}
+
+void ga_qm_finish(void *state) {
+    struct ga_qm_job *job = state;
+    for (int i = 0; i < job->point_count; i++)
+        free(job->points[i].xyz);
+    free(job->points);
+    free(job->latest.xyz);
+}

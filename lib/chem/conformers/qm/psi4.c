@@ -1,0 +1,162 @@
+/* Psi4's outputs. */
+#include <string.h>
+
+#include "lib/base/ascii.h"
+#include "lib/base/words.h"
+#include "lib/chem/conformers/qm/job.h"
+#include "lib/chem/conformers/qm/psi4_script.h"
+
+#define NORMAL_END "Psi4 exiting successfully"
+
+static const struct ga_qm_refusal refusals[] = {
+    {"Could not converge geometry optimization", GA_QM_UNOPTIMISED},
+    {"Optimizer: Did not converge", GA_QM_UNOPTIMISED},
+    {"Optimization failed to converge", GA_QM_UNOPTIMISED},
+    {"Wave function not converged", "the iterations for the correlation energy did not converge"},
+    {NULL, NULL},
+};
+
+struct psi4 {
+    struct ga_source *source;
+    struct ga_qm_job *job;
+    struct ga_psi4_script script;
+    bool has_script;
+    bool finished;
+    bool kohn_sham; /* the latest SCF */
+    bool optimised;
+    double angstroms_per_unit; /* of the table of atoms that is due, or 0 */
+    long displaced_line; /* where finite differences began, since an optimisation last ended */
+};
+
+static bool keep_latest(struct psi4 *psi4, struct ga_error *error) {
+    struct ga_place place = psi4->source->input.place;
+    if (psi4->displaced_line)
+        return GA_FAIL_AT(error, ((struct ga_place){place.file, psi4->displaced_line}),
+                          "finite differences hide the energy of the geometry itself; give a "
+                          "single point on it");
+    if (psi4->job->latest.energy_line == 0)
+        return GA_FAIL_AT(error, place, "found no total energy of '%s'; " GA_QM_USE_LIST,
+                          psi4->script.method);
+    return ga_qm_keep_latest(psi4->source, error);
+}
+
+static const char *without_algorithm(const char *name) {
+    static const char *const prefixes[] = {"df-", "cd-", "fno-", "conv-", NULL};
+    for (const char *const *prefix = prefixes; *prefix; prefix++)
+        if (ga_same_start(name, *prefix, strlen(*prefix)))
+            name += strlen(*prefix);
+    return name;
+}
+
+/* The SCF's total includes any dispersion correction. */
+static bool is_scf_total(const char *line) {
+    return ga_starts_with(line, "Total Energy =");
+}
+
+static bool is_method_total(const struct psi4 *psi4, const char *line) {
+    static const char *const scf[] = {"scf", "hf", "hf3c", "hf-3c", NULL};
+    const char *method = without_algorithm(psi4->script.method);
+    struct ga_field name = {method, (int)strlen(method)};
+    if (is_scf_total(line))
+        return psi4->kohn_sham || ga_field_is_one_of(name, scf) || ga_same_start(method, "hf-d", 4);
+    if (psi4->kohn_sham)
+        return ga_starts_with(line, "@Final double-hybrid DFT total energy");
+    if (strstr(line, "[Eh]"))
+        return (ga_field_is(name, "mp2") && ga_starts_with(line, "Total Energy ")) ||
+               (ga_field_is(name, "scs-mp2") && ga_starts_with(line, "SCS Total Energy "));
+    line = without_algorithm(line + strspn(line, GA_BLANKS "*"));
+    return ga_same_start(line, method, (size_t)name.length) &&
+           ga_same_start(line + name.length, " total energy", strlen(" total energy"));
+}
+
+/* In a loop of single points, each SCF ends the point before it. */
+static bool start_scf(struct psi4 *psi4, const char *line, struct ga_error *error) {
+    const struct ga_psi4_script *script = &psi4->script;
+    struct ga_qm_point *latest = &psi4->job->latest;
+    if (script->loops && !script->ends_optimising && latest->energy_line &&
+        !keep_latest(psi4, error))
+        return false;
+    latest->energy_line = 0;
+    psi4->kohn_sham = strstr(line, "KS Final Energy") != NULL;
+    return true;
+}
+
+/* The "final geometry" that follows is a step further on, where no energy was computed. */
+static bool end_optimisation(struct psi4 *psi4, struct ga_error *error) {
+    bool ok = !psi4->script.ends_optimising || keep_latest(psi4, error);
+    psi4->optimised = true;
+    psi4->displaced_line = psi4->job->latest.energy_line = 0;
+    return ok;
+}
+
+static bool read_result(struct psi4 *psi4, const char *line, struct ga_error *error) {
+    struct ga_source *source = psi4->source;
+    if (strstr(line, " Final Energy:") && ga_starts_with(line, "@"))
+        return start_scf(psi4, line, error);
+    if (is_method_total(psi4, line) && strstr(line, " -"))
+        return ga_qm_read_energy(source, strstr(line, " -"), error);
+    if (ga_starts_with(line, "Final optimized geometry") ||
+        ga_starts_with(line, "Optimization converged!"))
+        return end_optimisation(psi4, error);
+    if (ga_starts_with(line, "Geometry (in "))
+        psi4->angstroms_per_unit = strstr(line, "Bohr") ? GA_ANGSTROMS_PER_BOHR : 1;
+    if (ga_starts_with(line, "Center   ") && strstr(line, " X ") && psi4->angstroms_per_unit > 0) {
+        struct ga_qm_columns columns = {0, 1, psi4->angstroms_per_unit};
+        psi4->angstroms_per_unit = 0;
+        return ga_qm_read_geometry(source, 1, columns, error);
+    }
+    if (psi4->kohn_sham && strstr(line, "DF-MP2 Energies"))
+        psi4->job->latest.energy_line = 0; /* that was only part of a double hybrid */
+    else if (strstr(line, "Could not converge SCF") || strstr(line, "did not converge, but"))
+        psi4->job->unconverged_line = source->input.place.line;
+    else if (strstr(line, "Energy and wave function converged") || strstr(line, "Energy converged"))
+        psi4->job->unconverged_line = 0;
+    else if (ga_starts_with(line, "FINDIF") || strstr(line, "Loading displacement"))
+        psi4->displaced_line = source->input.place.line;
+    return true;
+}
+
+static bool end_run(struct psi4 *psi4, struct ga_error *error) {
+    psi4->finished = true;
+    if (psi4->script.optimisations > 0 && !psi4->optimised)
+        return GA_FAIL_AT(error, psi4->source->input.place, GA_QM_UNOPTIMISED);
+    return psi4->script.ends_optimising || keep_latest(psi4, error);
+}
+
+static bool read_line(void *reader, const char *line, struct ga_error *error) {
+    struct psi4 *psi4 = reader;
+    struct ga_input *input = &psi4->source->input;
+    if (strstr(line, "==> Input File <==")) {
+        if (psi4->has_script)
+            return GA_FAIL_AT(error, input->place,
+                              "a second Psi4 run starts here; give each job a file of its own");
+        psi4->has_script = true;
+        return ga_read_psi4_script(input, &psi4->script, error);
+    }
+    if (!psi4->has_script)
+        return true;
+    if (ga_find_text(line, NORMAL_END))
+        return end_run(psi4, error);
+    return ga_qm_check_refusals(psi4->source, refusals, error) && read_result(psi4, line, error);
+}
+
+static bool start_psi4(struct ga_source *source, struct ga_error *error) {
+    struct psi4 psi4 = {.source = source, .job = source->state};
+    if (!ga_qm_read_lines(source, read_line, &psi4, error))
+        return false;
+    if (!psi4.has_script)
+        return GA_FAIL_IN(
+            error, source->input.place.file,
+            "this Psi4 output was cut off, or does not echo the input that names its method; %s",
+            GA_QM_USE_LIST);
+    return psi4.finished || ga_qm_fail_unfinished(source, "Psi4", NORMAL_END, error);
+}
+
+const struct ga_format ga_psi4_format = {
+    .name = "a Psi4 output",
+    .contents = GA_COORDINATES | GA_ENERGIES,
+    .state_size = sizeof(struct ga_qm_job),
+    .start = start_psi4,
+    .next = ga_qm_next,
+    .finish = ga_qm_finish,
+};

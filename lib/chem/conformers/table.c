@@ -1,0 +1,272 @@
+/* Energies as a plain list, or as one column of a table that may have a header. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/base/ascii.h"
+#include "lib/base/numbers.h"
+#include "lib/base/words.h"
+#include "lib/chem/conformers/source.h"
+#include "lib/io/cells.h"
+#include "lib/io/rows.h"
+
+struct table {
+    struct ga_buffer header_text;
+    struct ga_cells header; /* empty if there is none */
+    struct ga_cells row;
+    char separator;
+    int width;
+    int column;
+    bool only_number; /* the column was chosen as the only one that holds a number */
+    enum ga_energy_unit unit;
+    int fewest_decimals;
+    long doubtful_line; /* the first row's, if it reads like a title with a number in it */
+};
+
+static bool is_number(const char *text) {
+    double value = 0;
+    return ga_parse_real(text, &value);
+}
+
+/* Returns how many cells are numbers, and the index of the last. */
+static int count_numbers(const struct ga_cells *cells, int *last) {
+    int count = 0;
+    for (int i = 0; i < cells->count; i++) {
+        if (is_number(cells->items[i])) {
+            *last = i;
+            count++;
+        }
+    }
+    return count;
+}
+
+/* Skips comments, and the empty rows that spreadsheets leave. Keeps the last comment, if asked. */
+static bool next_row(struct ga_source *source, struct ga_buffer *comment, struct ga_error *error) {
+    while (ga_input_next(&source->input, error)) {
+        char *line = source->input.line;
+        source->ended = !line;
+        if (!line)
+            return true;
+        const char *remark = ga_text_after(line, "# ");
+        if (remark && comment) {
+            comment->size = 0;
+            ga_buffer_print(comment, "%s", remark);
+        }
+        ga_strip_comment(line, " ");
+        if (!ga_is_comment(line) && !ga_is_empty_row(line))
+            return true;
+    }
+    return false;
+}
+
+/* Between blanks, "energy (eV)" is one name. */
+static void attach_units(char *header) {
+    char *out = header;
+    for (const char *at = header; *at; at++) {
+        char next = at[strspn(at, GA_BLANKS)];
+        if (!strchr(GA_BLANKS, *at) || (next != '(' && next != '['))
+            *out++ = *at;
+    }
+    *out = '\0';
+}
+
+/* A comment above the first row is a header too, if it has a name for each column. A line of words
+ * that has not is a title. */
+static bool split_header(struct table *table, bool in_comment, struct ga_place place,
+                         struct ga_error *error) {
+    char *text = table->header_text.data;
+    if (table->header_text.failed)
+        return GA_NO_MEMORY(error);
+    if (!text)
+        return true;
+    char separator = ga_find_separator(text);
+    if (table->width == 1 && !in_comment && separator == ' ')
+        separator = '\t';
+    if (separator == ' ')
+        attach_units(text);
+    if (!ga_split_cells(&table->header, text, separator))
+        return GA_NO_MEMORY(error);
+    ga_trim_cells(&table->header, 0);
+    int names = table->header.count;
+    if (names > table->width && names <= table->row.count)
+        table->width = names; /* the row's last cells are empty */
+    if (names == table->width)
+        return true;
+    if (!in_comment && names > 1 && separator != ' ')
+        return GA_FAIL_AT(error, place,
+                          "this row has %d columns but the header has %d; start any title with #, "
+                          "and use decimal points",
+                          table->width, table->header.count);
+    table->header.count = 0;
+    return true;
+}
+
+/* The name may leave out the unit in brackets. */
+static bool has_name(const char *cell, const char *name) {
+    size_t length = strlen(name);
+    return ga_same_start(cell, name, length) &&
+           strchr("([", cell[length + strspn(cell + length, GA_BLANKS)]);
+}
+
+/* Returns how many columns have the name or, with `in_part`, hold it; chooses the last. */
+static int find_columns(struct table *table, const char *name, bool in_part) {
+    int count = 0;
+    for (int i = 0; i < table->header.count; i++) {
+        const char *cell = table->header.items[i];
+        if (in_part ? ga_find_text(cell, name) != NULL : has_name(cell, name)) {
+            table->column = i;
+            count++;
+        }
+    }
+    return count;
+}
+
+/* A table that has lost its energies may still have a column of angles. */
+static bool might_be_energy(const struct table *table) {
+    if (table->header.count == 0)
+        return true;
+    const char *name = table->header.items[table->column];
+    return has_name(name, "E") || ga_find_text(name, "energy") || ga_unit_in_label(name);
+}
+
+static bool choose_column(struct table *table, const char *wanted, struct ga_place place,
+                          struct ga_error *error) {
+    int64_t number = 0;
+    if (!wanted) {
+        if (table->width == 1 ||
+            (find_columns(table, "energy", true) == 1 && find_columns(table, "energy", false) == 1))
+            return true;
+        table->only_number = count_numbers(&table->row, &table->column) == 1;
+        if (table->only_number && might_be_energy(table))
+            return true;
+        ga_error_set(error, place, "cannot tell which column holds the energy");
+    } else if (ga_parse_integer(wanted, &number)) {
+        if (number >= 1 && number <= table->width) {
+            table->column = (int)number - 1;
+            return true;
+        }
+        ga_error_set(error, place, "there is no column %s", wanted);
+    } else {
+        int count = find_columns(table, wanted, false);
+        if (count == 1)
+            return true;
+        ga_error_set(error, place, "%s column is named '%s'", count ? "more than one" : "no",
+                     wanted);
+    }
+    ga_error_add(error, "; set `column` to a number from 1 to %d", table->width);
+    for (int i = 0; i < table->header.count; i++)
+        ga_error_add(error, "%s'%.40s'", i ? ", " : ", or one of ", table->header.items[i]);
+    return false;
+}
+
+static bool split_row(struct ga_source *source, struct ga_error *error) {
+    struct table *table = source->state;
+    return ga_split_cells(&table->row, source->input.line, table->separator) || GA_NO_MEMORY(error);
+}
+
+/* Splits the first row and the header, which settle the separator and the width. */
+static bool read_shape(struct ga_source *source, bool has_names, struct ga_error *error) {
+    struct table *table = source->state;
+    const struct ga_input *input = &source->input;
+    char row[41];
+    ga_format(row, sizeof row, "%s", input->line);
+    table->separator = ga_find_separator(input->line);
+    bool in_doubt =
+        table->separator == ',' && (!strchr(input->line, '.') || ga_has_decimal_comma(input->line));
+    bool names_have_commas =
+        has_names && !table->header_text.failed && strchr(table->header_text.data, ',');
+    if (!split_row(source, error))
+        return false;
+    struct ga_cells filled = table->row;
+    ga_trim_cells(&filled, 0);
+    table->width = filled.count;
+    table->fewest_decimals = INT32_MAX;
+    if (!split_header(table, !has_names, input->place, error))
+        return false;
+    if (in_doubt && table->width > 1 && (!names_have_commas || table->header.count == 0))
+        return GA_FAIL_AT(error, input->place,
+                          "'%s' may have a decimal comma; use a point, or name each column", row);
+    return true;
+}
+
+static bool read_first_row(struct ga_source *source, struct ga_error *error) {
+    struct table *table = source->state;
+    const struct ga_input *input = &source->input;
+    if (!next_row(source, &table->header_text, error))
+        return false;
+    int titles = 0;
+    for (; !source->ended && titles < GA_MOST_TITLE_LINES && ga_is_row_of_names(input->line);
+         titles++) {
+        table->header_text.size = 0;
+        ga_buffer_print(&table->header_text, "%s", input->line);
+        if (!next_row(source, NULL, error))
+            return false;
+    }
+    if (source->ended)
+        return true;
+    table->doubtful_line = ga_is_title(input->line) ? input->place.line : 0;
+    if (!read_shape(source, titles > 0, error))
+        return false;
+    if (!choose_column(table, source->column, input->place, error))
+        return false;
+    if (table->header.count > 0)
+        table->unit = ga_unit_in_label(table->header.items[table->column]);
+    return true;
+}
+
+static bool read_energy(struct ga_source *source, struct ga_error *error) {
+    struct table *table = source->state;
+    struct ga_place place = source->input.place;
+    struct ga_frame *frame = &source->frame;
+    int last = 0;
+    ga_trim_cells(&table->row, table->width);
+    if (table->row.count != table->width)
+        return GA_FAIL_AT(error, place, "this row has %d columns, but the first has %d%s",
+                          table->row.count, table->width,
+                          table->separator == ',' && table->row.count > table->width
+                              ? "; use no decimal comma"
+                              : "");
+    if (table->only_number && count_numbers(&table->row, &last) > 1)
+        return GA_FAIL_AT(error, place,
+                          "this row has more numbers than the first; set `column` to the energy's");
+    const char *cell = table->row.items[table->column];
+    struct ga_field field = {cell, (int)strlen(cell)};
+    if (!ga_read_field(field, "an energy", place, &frame->energy, error) ||
+        (frame->number > 1 && !ga_source_check_whole(source, field, table->fewest_decimals, error)))
+        return false;
+    if (ga_count_decimals(field) < table->fewest_decimals)
+        table->fewest_decimals = ga_count_decimals(field);
+
+    frame->unit = table->unit;
+    if (!frame->unit && table->column + 1 < table->width)
+        frame->unit = ga_unit_spelt(table->row.items[table->column + 1]);
+    frame->xyz = NULL;
+    frame->has_energy = true;
+    frame->place = frame->energy_place = place;
+    return true;
+}
+
+static bool next_energy(struct ga_source *source, struct ga_error *error) {
+    const struct table *table = source->state;
+    bool ok = source->frame.number == 1
+                  ? read_first_row(source, error)
+                  : next_row(source, NULL, error) && (source->ended || split_row(source, error));
+    ok = ok && (source->ended || read_energy(source, error));
+    if (!ok && source->frame.number <= 2 && table->doubtful_line)
+        ga_error_add(error, "; if line %ld is a title, put # before it", table->doubtful_line);
+    return ok;
+}
+
+static void finish_table(void *state) {
+    struct table *table = state;
+    ga_buffer_free(&table->header_text);
+    free(table->header.items);
+    free(table->row.items);
+}
+
+const struct ga_format ga_table_format = {
+    .name = "a table",
+    .contents = GA_ENERGIES,
+    .state_size = sizeof(struct table),
+    .next = next_energy,
+    .finish = finish_table,
+};

@@ -1,0 +1,197 @@
+#include "lib/engine/job/job.h"
+
+#include <stdio.h>
+
+#include "lib/base/ascii.h"
+#include "lib/base/numbers.h"
+#include "lib/base/words.h"
+#include "lib/io/paths.h"
+#include "lib/io/rows.h"
+#include "lib/engine/job/document.h"
+#include "lib/engine/job/pairing.h"
+#include "lib/engine/job/values.h"
+
+static bool read_fixed_gene(struct ga_job *job, const struct ga_yaml *item,
+                            struct ga_error *error) {
+    if (job->fixed_count == GA_MOST_FIXED_GENES)
+        return GA_FAIL_AT(error, item->place, "at most %d genes can be fixed", GA_MOST_FIXED_GENES);
+    struct ga_fixed_gene *gene = &job->fixed[job->fixed_count++];
+    *gene = (struct ga_fixed_gene){.value = NAN, .place = item->place};
+    if (item->kind != GA_YAML_SCALAR)
+        return GA_FAIL_AT(error, item->place,
+                          "fixed must be a map of genes to numbers, or a list of genes, not both");
+    snprintf(gene->name, sizeof gene->name, "%s", item->key ? item->key : item->text);
+    if (!item->key)
+        return job->start[0] || GA_FAIL_AT(error, item->place,
+                                           "a list of fixed genes takes their values from start; "
+                                           "add 'start: FILE', or write fixed: {GENE: VALUE}");
+    return (!item->quoted && ga_parse_real(item->text, &gene->value)) ||
+           GA_FAIL_AT(error, item->place, "%s must be fixed at a number, not %s'%.60s'%s",
+                      gene->name, item->quoted ? "the quoted text " : "", item->text,
+                      ga_number_advice(item->text));
+}
+
+static bool read_fixed_key(struct ga_job *job, const struct ga_yaml *fixed,
+                           struct ga_error *error) {
+    if (!fixed)
+        return true;
+    if (fixed->kind == GA_YAML_SCALAR)
+        return GA_FAIL_AT(error, fixed->place,
+                          "fixed must be a map, {GENE: VALUE, ...}, or a list, [GENE, ...]");
+    for (int i = 0; i < fixed->count; i++)
+        if (!read_fixed_gene(job, &fixed->items[i], error))
+            return false;
+    return true;
+}
+
+static bool is_named_as_tsplib(const char *path) {
+    const char *suffix = ga_find_text(ga_base_name(path), ".tsp");
+    return suffix && (ga_same_word(suffix, ".tsp") || ga_same_word(suffix, ".tsp.gz"));
+}
+
+static bool check_problem_is_named(const struct ga_job *job, struct ga_error *error) {
+    return !is_named_as_tsplib(job->input) || ga_yaml_find(&job->root, "problem") ||
+           GA_FAIL_AT(error, ga_yaml_find(&job->root, "input")->place,
+                      "the input is a TSPLIB file; add 'problem: tsp'");
+}
+
+/* A parmfile counts too, so that it is told that it is no job. A FASTA header does not. */
+static bool opens_settings(const char *line) {
+    if (line[0] == '>')
+        return false;
+    if (line[0] == '-' || line[0] == '+')
+        return strncmp(line, "---", 3) == 0;
+    return strchr("{[%", line[0]) || strpbrk(line, ":=");
+}
+
+/* A title may hold a colon, but no line of a job starts as -chi1 does. */
+static bool declares_below_title(struct ga_input *input) {
+    struct ga_error ignored;
+    for (int i = 0;
+         i < GA_MOST_TITLE_LINES && ga_input_next_content(input, &ignored) && input->line; i++) {
+        const char *line = input->line + (*input->line == '"');
+        if (*line == '-' && ga_is_letter(line[1]) && !strchr(line, ':'))
+            return true;
+    }
+    return false;
+}
+
+enum sort { MAYBE_JOB, INPUT, NO_TEXT };
+
+/* Sets the error for NO_TEXT. */
+static enum sort sort_of_file(const char *path, struct ga_error *error) {
+    static const char *const job_suffixes[] = {".yaml", ".yml", ".json", NULL};
+    const char *suffix = strrchr(path, '.');
+    if (!ga_is_regular_file(path) || (suffix && ga_find_word(job_suffixes, suffix) >= 0))
+        return MAYBE_JOB;
+    if (is_named_as_tsplib(path))
+        return INPUT;
+    struct ga_input input;
+    enum sort sort = MAYBE_JOB;
+    if (!ga_input_open(&input, path, error) || !ga_input_next_content(&input, error))
+        sort = NO_TEXT;
+    else if (input.line && (!opens_settings(input.line) || declares_below_title(&input)))
+        sort = INPUT;
+    ga_input_close(&input);
+    return sort;
+}
+
+static bool read_job(struct ga_job *job, const char *path, const struct ga_problem *problem,
+                     struct ga_error *error) {
+    job->input[0] = job->start[0] = '\0';
+    job->fixed_count = 0;
+    struct ga_yaml *root = &job->root;
+    *root = (struct ga_yaml){0};
+    enum sort sort = sort_of_file(path, error);
+    if (sort == INPUT)
+        return GA_FAIL_IN(error, path, "this is a %s file, not a job; give it as the input",
+                          is_named_as_tsplib(path) ? "TSPLIB" : "training");
+    return sort == MAYBE_JOB && ga_read_job_document(path, GA_LARGEST_JOB, root, error) &&
+           ga_settings_read(&job->settings, root, problem, error) &&
+           ga_goal_read(&job->goal, root, error) &&
+           ga_read_path_value(ga_yaml_find(root, "input"), job->input, error) &&
+           check_problem_is_named(job, error) &&
+           ga_read_path_value(ga_yaml_find(root, "start"), job->start, error) &&
+           read_fixed_key(job, ga_yaml_find(root, "fixed"), error);
+}
+
+bool ga_job_read(struct ga_job *job, const char *path, struct ga_error *error) {
+    return read_job(job, path, NULL, error);
+}
+
+void ga_job_free(struct ga_job *job) {
+    ga_yaml_free(&job->root);
+}
+
+bool ga_job_read_settings(struct ga_settings *settings, const char *path, struct ga_error *error) {
+    return ga_job_settings_for(settings, path, NULL, error);
+}
+
+bool ga_job_settings_for(struct ga_settings *settings, const char *path,
+                         const struct ga_problem *problem, struct ga_error *error) {
+    if (!path)
+        return ga_settings_read(settings, &(struct ga_yaml){.kind = GA_YAML_MAP}, problem, error);
+    struct ga_job job;
+    bool ok = read_job(&job, path, problem, error);
+    if (ok)
+        *settings = job.settings;
+    ga_job_free(&job);
+    return ok;
+}
+
+/* Any text might name a file; one that is the output surely does. */
+// NOLINTNEXTLINE(misc-no-recursion): the parser limits the depth
+static bool check_texts_spare(const struct ga_yaml *node, const char *output,
+                              struct ga_error *error) {
+    char path[PATH_MAX];
+    struct ga_error ignored;
+    if (node->text && ga_read_path_value(node, path, &ignored))
+        return ga_check_not_overwriting(output, path, error);
+    for (int i = 0; i < node->count; i++)
+        if (!check_texts_spare(&node->items[i], output, error))
+            return false;
+    return true;
+}
+
+bool ga_job_spares(const struct ga_job *job, const char *output, struct ga_error *error) {
+    const char *own = job->root.place.file;
+    return (!own || ga_check_not_overwriting(output, own, error)) &&
+           ga_check_not_overwriting(output, job->input, error) &&
+           check_texts_spare(&job->root, output, error);
+}
+
+bool ga_job_has_datasets(const struct ga_job *job) {
+    return ga_yaml_find(&job->root, "fit") || ga_yaml_find(&job->root, "datasets");
+}
+
+bool ga_job_check_data(const struct ga_job *job, struct ga_error *error) {
+    const struct ga_yaml *root = &job->root;
+    if (job->input[0] || ga_job_has_datasets(job) || ga_yaml_find(root, "generate"))
+        return true;
+    ga_error_set(error, (struct ga_place){root->place.file, 0},
+                 "the job names no data; add 'input: FILE'");
+    if (ga_job_takes(&job->settings, "", "fit"))
+        ga_error_add(error, ", or fit and datasets");
+    if (ga_job_takes(&job->settings, "", "generate"))
+        ga_error_add(error, ", or generate");
+    return false;
+}
+
+bool ga_job_for_input(struct ga_job *job, const char *input, struct ga_error *error) {
+    *job = (struct ga_job){.settings = ga_default_settings(), .root = {.kind = GA_YAML_MAP}};
+    if (is_named_as_tsplib(input))
+        job->settings.problem = ga_find_word(ga_problem_names, "tsp");
+    return ga_path_copy(job->input, input, error);
+}
+
+bool ga_is_training_file(const char *path) {
+    struct ga_error
+        ignored; /* an input's reader meets it again, where a job's may say "too large" */
+    return sort_of_file(path, &ignored) != MAYBE_JOB;
+}
+
+bool ga_job_read_or_default(struct ga_job *job, const char *path, struct ga_error *error) {
+    return (ga_is_training_file(path) ? ga_job_for_input(job, path, error)
+                                      : ga_job_read(job, path, error)) &&
+           ga_job_check_data(job, error);
+}

@@ -1,0 +1,112 @@
+/* The file holds the sources' digest; a count of results, and each one's name and digest; the
+ * table, warnings and notes, each after its size; and a CRC-32. */
+#include "lib/engine/report/memo.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/io/binary.h"
+#include "lib/io/digest.h"
+#include "lib/io/output.h"
+#include "lib/io/paths.h"
+#include "lib/io/stream.h"
+#include "lib/engine/problem/sources.h"
+
+enum { LARGEST_MEMO = 1 << 26, NAME_SIZE = 64 };
+
+struct ga_memo ga_memo_for(const char *path, const char *directory, char *const *files, int count) {
+    char text[PATH_MAX + sizeof GA_SOURCES_SUFFIX];
+    uint64_t digest = 0;
+    /* Another build may write another report, or another memo, under the same version number. */
+    bool readable = ga_digest_file(&digest, "/proc/self/exe");
+    for (int i = 0; readable && i < count; i++) {
+        digest = ga_digest(digest, files[i], strlen(files[i])); /* notes quote the names */
+        readable = ga_digest_file(&digest, files[i]);
+    }
+    snprintf(text, sizeof text, "%s" GA_SOURCES_SUFFIX, files[0]);
+    readable = readable && (ga_is_gone(text) || ga_digest_file(&digest, text));
+    return (struct ga_memo){path, directory, readable ? digest : 0};
+}
+
+static void put_digest(struct ga_buffer *out, uint64_t digest) {
+    ga_put_u32(out, (uint32_t)digest);
+    ga_put_u32(out, (uint32_t)(digest >> 32));
+}
+
+static bool digest_is(struct ga_fields *in, uint64_t digest) {
+    return ga_get_u32(in) == (uint32_t)digest && ga_get_u32(in) == digest >> 32;
+}
+
+static void put_lines(struct ga_buffer *out, const struct ga_buffer *lines) {
+    ga_put_u32(out, (uint32_t)lines->size);
+    ga_buffer_add(out, lines->data, lines->size);
+    out->failed = out->failed || lines->failed;
+}
+
+static void get_lines(struct ga_fields *in, struct ga_buffer *lines) {
+    size_t size = ga_get_u32(in);
+    if (size == 0 || !ga_fields_hold(in, size, 1))
+        return;
+    ga_buffer_add(lines, in->next, size);
+    in->next += size;
+    in->left -= size;
+    in->failed = in->failed || lines->failed;
+}
+
+static bool results_stand(struct ga_fields *in, const char *directory) {
+    int count = ga_get_count(in, 1, GA_MOST_RESULT_FILES);
+    for (int i = 0; i < count; i++) {
+        char name[NAME_SIZE];
+        char path[PATH_MAX];
+        struct ga_error ignored;
+        uint64_t digest = 0;
+        ga_get_text(in, name, sizeof name);
+        if (in->failed || !ga_path_join(path, directory, name, &ignored) ||
+            !ga_digest_file(&digest, path) || !digest_is(in, digest))
+            return false;
+    }
+    return true;
+}
+
+bool ga_memo_recall(const struct ga_memo *memo, struct ga_findings *findings,
+                    struct ga_buffer *notes) {
+    struct ga_buffer bytes = {0};
+    struct ga_error ignored;
+    bool holds = memo->sources != 0 && ga_is_regular_file(memo->path) &&
+                 ga_read_file(memo->path, LARGEST_MEMO, &bytes, &ignored) &&
+                 ga_checksum_holds(&bytes);
+    struct ga_fields in = {(const unsigned char *)bytes.data, bytes.size, false};
+    holds = holds && digest_is(&in, memo->sources) && results_stand(&in, memo->directory);
+    if (holds) {
+        get_lines(&in, &findings->table);
+        get_lines(&in, &findings->warnings);
+        get_lines(&in, notes);
+    }
+    if (in.failed) {
+        ga_findings_free(findings);
+        ga_buffer_free(notes);
+    }
+    ga_buffer_free(&bytes);
+    return holds && !in.failed;
+}
+
+void ga_memo_keep(const struct ga_memo *memo, const struct ga_findings *findings,
+                  const struct ga_buffer *notes) {
+    if (memo->sources == 0)
+        return;
+    struct ga_buffer bytes = {0};
+    put_digest(&bytes, memo->sources);
+    ga_put_count(&bytes, findings->file_count);
+    for (int i = 0; i < findings->file_count; i++) {
+        const struct ga_result_file *file = &findings->files[i];
+        ga_put_text(&bytes, file->name);
+        put_digest(&bytes, ga_digest(0, file->contents.data, file->contents.size));
+    }
+    put_lines(&bytes, &findings->table);
+    put_lines(&bytes, &findings->warnings);
+    put_lines(&bytes, notes);
+    ga_put_checksum(&bytes);
+    ga_write_cache(memo->path, &bytes);
+    ga_buffer_free(&bytes);
+}

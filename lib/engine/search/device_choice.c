@@ -1,0 +1,91 @@
+#include "lib/engine/search/device_choice.h"
+
+#include <stdlib.h>
+
+#include "kernels/cpu/pool.h"
+#include "kernels/cpu/simd.h"
+#include "lib/engine/search/epoch.h"
+
+static const double gpu_start_seconds = 0.4; /* from tests/bench.py */
+
+/* In cores with AVX2. */
+static double cpu_strength(const struct ga_hardware *hardware) {
+    int cores = ga_available_cores();
+    if (hardware->threads > 0)
+        cores = ga_min(cores, hardware->threads);
+    double speed = ga_simd_find(hardware->simd) == &ga_simd_portable ? 0.2 : 1;
+    return speed * cores / (1 + 0.05 * (cores - 1));
+}
+
+/* A run that outlasts the usual is given as long again as it has overrun. Guessing so, a run that
+ * waits too long for a GPU loses no more than one that starts a GPU in vain. */
+int ga_expected_generations(const struct ga_settings *settings, int generation, int usual) {
+    int left = ga_epoch_end(settings, generation) - generation;
+    bool may_stop = settings->generations == GA_UNTIL_STALLED || settings->target != GA_NO_TARGET ||
+                    settings->stop_on_agreement;
+    if (!may_stop || settings->shards > 1 || usual == 0)
+        return left;
+    return ga_min(left, ga_max(abs(usual - generation), generation / 5));
+}
+
+struct ga_outlook ga_estimate_outlook(const struct ga_problem *problem,
+                                      const struct ga_header *header,
+                                      const struct ga_hardware *hardware) {
+    const struct ga_settings *settings = &header->settings;
+    struct ga_effort effort = ga_algorithm_of(settings)->estimate(problem, settings);
+    return (struct ga_outlook){
+        .cpu_seconds = effort.core_seconds / cpu_strength(hardware),
+        .gpu_seconds = effort.gpu_seconds,
+        .generations = ga_expected_generations(settings, header->generation, effort.generations)};
+}
+
+enum ga_opening ga_choose_opening(struct ga_outlook outlook) {
+    const double worst_misjudgement = 4;
+    const double trial_generations = 4; /* two of them score the starters */
+    double on_cpu = (1.0 + outlook.generations) * outlook.cpu_seconds;
+    double on_gpu = gpu_start_seconds + (1.0 + outlook.generations) * outlook.gpu_seconds;
+    if (on_cpu <= on_gpu)
+        return GA_OPEN_ON_CPU;
+    bool trial_is_cheap = trial_generations * outlook.cpu_seconds < 0.15 * on_gpu;
+    return on_cpu < worst_misjudgement * on_gpu && trial_is_cheap ? GA_TIME_THE_CPU
+                                                                  : GA_OPEN_ON_GPU;
+}
+
+/* The margin keeps a search from going to and fro between devices that are about as fast. */
+bool ga_move_pays(struct ga_outlook outlook, bool on_gpu) {
+    const double copy_seconds = 0.02;
+    const double margin = 1.2;
+    double here = on_gpu ? outlook.gpu_seconds : outlook.cpu_seconds;
+    double there = on_gpu ? outlook.cpu_seconds : outlook.gpu_seconds;
+    double start = on_gpu || outlook.gpu_started ? 0 : gpu_start_seconds;
+    return outlook.generations * here >
+           start + copy_seconds + margin * (1.0 + outlook.generations) * there;
+}
+
+bool ga_choose_device_for(enum ga_device_wish wish, struct ga_effort whole, int shard,
+                          struct ga_hardware *hardware, struct ga_error *reason,
+                          struct ga_error *error) {
+    const struct ga_place nowhere = {0};
+    reason->message[0] = '\0';
+    hardware->backend = &ga_cpu_backend;
+    if (wish == GA_DEVICE_CPU)
+        return true;
+
+    double on_cpu = whole.core_seconds / cpu_strength(hardware);
+    if (wish == GA_DEVICE_AUTO && on_cpu <= gpu_start_seconds + whole.gpu_seconds) {
+        ga_error_set(reason, nowhere, GA_TOO_LITTLE_WORK);
+        return true;
+    }
+
+    char fault[GA_FAULT_SIZE];
+    const struct ga_backend *gpu = ga_find_cuda_backend(shard, fault);
+    if (!gpu && wish == GA_DEVICE_GPU)
+        return GA_FAIL(error, "no usable GPU: %s; device cpu or auto gives the same result", fault);
+    if (gpu)
+        hardware->backend = gpu;
+    if (wish == GA_DEVICE_AUTO && gpu)
+        ga_error_set(reason, nowhere, GA_EXPECTED_FASTER);
+    else if (wish == GA_DEVICE_AUTO)
+        ga_error_set(reason, nowhere, "no usable GPU: %s", fault);
+    return true;
+}

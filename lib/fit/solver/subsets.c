@@ -1,0 +1,252 @@
+/* A term goes by its last gene: the one whose partner, if any, comes before it. */
+#include "lib/fit/solver/subsets.h"
+
+#include <stdlib.h>
+
+#include "lib/fit/solver/inverse.h"
+
+enum { NO_TERM = -1, MOST_SWAP_FAILURES = 16 };
+static const struct ga_accuracy rough = {.gap = 1e-4, .cutoff = INFINITY};
+
+struct search {
+    struct ga_newton *newton;
+    const struct ga_linear_fit *fit;
+    struct ga_accuracy accuracy;
+    double deadline; /* in work */
+    bool *zeroed;    /* by gene: what the landscape sees */
+    bool *chosen;    /* by term */
+    double *worth;   /* by term */
+    double *best;
+    struct ga_minimum minimum; /* the bound covers the subsets that are dealt with */
+    bool out_of_memory;
+};
+
+static bool is_term(const struct search *search, int gene) {
+    return search->fit->partners[gene] < gene;
+}
+
+static void set_zeroed(struct search *search, int term, bool zeroed) {
+    search->zeroed[term] = zeroed;
+    if (search->fit->partners[term] != GA_NO_PARTNER)
+        search->zeroed[search->fit->partners[term]] = zeroed;
+}
+
+static int count_allowed(const struct search *search) {
+    int count = 0;
+    for (int g = 0; g < search->fit->genes; g++)
+        count += is_term(search, g) && !search->zeroed[g];
+    return count;
+}
+
+static void copy_genes(const struct search *search, double *to, const double *from) {
+    memcpy(to, from, (size_t)search->fit->genes * sizeof *to);
+}
+
+static bool has_time(const struct search *search) {
+    return search->newton->land.work < search->deadline && !search->out_of_memory;
+}
+
+static bool keep_if_best(struct search *search, double objective, const double *genes) {
+    if (objective >= search->minimum.objective)
+        return false;
+    search->minimum.objective = objective;
+    copy_genes(search, search->best, genes);
+    return true;
+}
+
+/* What least squares would lose without each allowed term, once the others have made up for it. */
+static void find_worth(struct search *search, const double *genes, double objective) {
+    struct ga_landscape *land = &search->newton->land;
+    int count = search->fit->genes;
+    land->width = INFINITY;
+    ga_landscape_factor(land, genes, land->total_weight / (objective + 1e-50), 1e-9);
+    memset(search->worth, 0, (size_t)count * sizeof *search->worth);
+    if (!ga_gram_invert_factor(&land->gram, NULL))
+        search->out_of_memory = true;
+    for (int g = 0; g < count; g++)
+        if (!search->zeroed[g])
+            search->worth[ga_max(g, search->fit->partners[g])] +=
+                genes[g] * genes[g] / *ga_gram_cell(&land->gram, g, g);
+    land->work += 30 * (double)ga_gram_size(&land->gram) + 4 * land->gram.cost;
+}
+
+/* Of the allowed terms that are not chosen; `sign` 1 for the most worth and -1 for the least. */
+static int pick_term(const struct search *search, int sign) {
+    int pick = NO_TERM;
+    for (int g = 0; g < search->fit->genes; g++)
+        if (is_term(search, g) && !search->zeroed[g] && !search->chosen[g] &&
+            (pick == NO_TERM || sign * search->worth[g] > sign * search->worth[pick]))
+            pick = g;
+    return pick;
+}
+
+/* Drops the least worthy terms, a few at a time, until few enough are left. */
+static double eliminate(struct search *search, double *genes) {
+    double objective = ga_minimise(search->newton, rough, genes).objective;
+    for (int surplus; (surplus = count_allowed(search) - search->fit->most_terms) > 0;) {
+        find_worth(search, genes, objective);
+        for (int i = ga_divide_up(surplus, has_time(search) ? 8 : 1); i > 0; i--)
+            set_zeroed(search, pick_term(search, -1), true);
+        objective = ga_minimise(search->newton, rough, genes).objective;
+    }
+    return objective;
+}
+
+/* The dropped term along which the smoothed score falls fastest, of those not yet tried. */
+static int pick_newcomer(struct search *search, const bool *tried) {
+    struct ga_landscape *land = &search->newton->land;
+    land->width = search->minimum.objective / land->total_weight + 1e-50;
+    ga_landscape_survey(land, search->best);
+    int pick = NO_TERM;
+    double steepest = 0;
+    for (int g = 0; g < search->fit->genes; g++) {
+        int term = ga_max(g, search->fit->partners[g]);
+        double slope = land->data_slope[g] - 2 * land->restraint * search->fit->centre[g];
+        double spread = land->spread[ga_gram_cell(&land->gram, g, g) - land->gram.values];
+        double steepness = slope * slope / (spread + 1e-6 * land->total_weight);
+        if (search->zeroed[g] && !tried[term] && steepness > steepest) {
+            steepest = steepness;
+            pick = term;
+        }
+    }
+    return pick;
+}
+
+/* Lets a dropped term in and another out, for as long as that helps. */
+static void swap_terms(struct search *search, double *genes, bool *tried) {
+    size_t count = (size_t)search->fit->genes;
+    for (int failures = 0; failures < MOST_SWAP_FAILURES && has_time(search); failures++) {
+        int newcomer = pick_newcomer(search, tried);
+        if (newcomer == NO_TERM)
+            return;
+        tried[newcomer] = search->chosen[newcomer] = true;
+        set_zeroed(search, newcomer, false);
+        copy_genes(search, genes, search->best);
+        find_worth(search, genes, ga_minimise(search->newton, rough, genes).objective);
+        int leaver = pick_term(search, -1);
+        search->chosen[newcomer] = false;
+        set_zeroed(search, leaver, true);
+        if (keep_if_best(search, ga_minimise(search->newton, rough, genes).objective, genes)) {
+            memset(tried, 0, count * sizeof *tried);
+            failures = -1;
+        } else {
+            set_zeroed(search, leaver, false);
+            set_zeroed(search, newcomer, true);
+        }
+    }
+}
+
+static double cutoff(const struct search *search) {
+    return search->minimum.objective * (1 - search->accuracy.gap);
+}
+
+static struct ga_minimum relax(struct search *search, double *genes) {
+    struct ga_accuracy accuracy = search->accuracy;
+    accuracy.cutoff = cutoff(search);
+    accuracy.proven = true;
+    return ga_minimise(search->newton, accuracy, genes);
+}
+
+static void close_branch(struct search *search, double bound) {
+    search->minimum.bound = fmin(search->minimum.bound, bound);
+}
+
+/* The subset of the chosen terms alone. */
+static void try_chosen(struct search *search, double *genes) {
+    bool *allowed = search->zeroed;
+    bool *zeroed = calloc((size_t)search->fit->genes, sizeof *zeroed);
+    search->out_of_memory = search->out_of_memory || !zeroed;
+    if (!zeroed)
+        return;
+    for (int g = 0; g < search->fit->genes; g++)
+        zeroed[g] = !search->chosen[ga_max(g, search->fit->partners[g])];
+    search->newton->land.zeroed = zeroed;
+    struct ga_minimum minimum = relax(search, genes);
+    search->newton->land.zeroed = allowed;
+    keep_if_best(search, minimum.objective, genes);
+    close_branch(search, minimum.bound);
+    free(zeroed);
+}
+
+/* Covers the subsets that hold the chosen terms and `room` more of the allowed ones. The fit with
+ * all that are allowed, `relaxed` at `start`, bounds them all. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the terms are many, with small frames
+static void branch(struct search *search, int room, struct ga_minimum relaxed,
+                   const double *start) {
+    size_t count = (size_t)search->fit->genes;
+    double *genes = malloc(count * sizeof *genes);
+    int *dropped = malloc(count * sizeof *dropped);
+    int drops = 0;
+    search->out_of_memory = search->out_of_memory || !genes || !dropped;
+    if (genes)
+        copy_genes(search, genes, start);
+    while (genes && dropped && relaxed.bound < cutoff(search) && has_time(search)) {
+        if (count_allowed(search) <= search->fit->most_terms) {
+            keep_if_best(search, relaxed.objective, genes);
+            break;
+        }
+        if (room == 0) {
+            try_chosen(search, genes);
+            relaxed.bound = INFINITY;
+            break;
+        }
+        find_worth(search, genes, relaxed.objective);
+        int term = dropped[drops++] = pick_term(search, 1);
+        search->chosen[term] = true;
+        branch(search, room - 1, relaxed, genes);
+        search->chosen[term] = false;
+        set_zeroed(search, term, true);
+        if (has_time(search))
+            relaxed = relax(search, genes);
+    }
+    close_branch(search, relaxed.bound);
+    while (drops > 0)
+        set_zeroed(search, dropped[--drops], false);
+    free(genes);
+    free(dropped);
+}
+
+static void search_subsets(struct search *search, double *genes, double *all, bool *tried) {
+    size_t count = (size_t)search->fit->genes;
+    struct ga_minimum relaxed = ga_minimise(search->newton, search->accuracy, all);
+    copy_genes(search, genes, all);
+    keep_if_best(search, eliminate(search, genes), genes);
+    swap_terms(search, genes, tried);
+    search->minimum.objective =
+        ga_minimise(search->newton, search->accuracy, search->best).objective;
+    memset(search->zeroed, 0, count * sizeof *search->zeroed);
+    branch(search, search->fit->most_terms, relaxed, all);
+    close_branch(search, search->minimum.objective);
+    search->minimum.bound = fmax(search->minimum.bound, relaxed.bound);
+}
+
+bool ga_minimise_sparsely(struct ga_newton *newton, struct ga_accuracy accuracy, double effort,
+                          double *genes, struct ga_minimum *minimum) {
+    const struct ga_linear_fit *fit = newton->land.fit;
+    size_t count = (size_t)fit->genes;
+    bool *flags = calloc(3 * count, sizeof *flags);
+    double *vectors = calloc(3 * count, sizeof *vectors);
+    struct search search = {.newton = newton,
+                            .fit = fit,
+                            .accuracy = accuracy,
+                            .deadline = newton->land.work + effort,
+                            .zeroed = flags,
+                            .minimum = {INFINITY, INFINITY},
+                            .out_of_memory = !flags || !vectors};
+    if (!search.out_of_memory && fit->most_terms != GA_ANY_TERMS &&
+        fit->most_terms < count_allowed(&search)) {
+        search.chosen = flags + count;
+        search.worth = vectors;
+        search.best = genes;
+        newton->land.zeroed = flags;
+        copy_genes(&search, vectors + 2 * count, genes);
+        search_subsets(&search, vectors + count, vectors + 2 * count, flags + 2 * count);
+        newton->land.zeroed = NULL;
+    } else {
+        search.minimum = ga_minimise(newton, accuracy, genes);
+    }
+    *minimum = search.minimum;
+    free(flags);
+    free(vectors);
+    return !search.out_of_memory;
+}

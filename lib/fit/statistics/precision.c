@@ -1,0 +1,249 @@
+/* The score is Jaeckel's rank dispersion. Near the optimum a set with centred rows x, row weights w
+ * and normal noise s has
+ *
+ *     the expected Hessian     H = pull / (sqrt(pi) s) x sum of w x x'
+ *     the gradient's variance  V = pull^2 / 3 x sum of w^2 x x'
+ *
+ * where pull = weight x (sum of w) / (the weight of all pairs). Summed over sets, these give the
+ * genes the covariance H^-1 V H^-1. A restraint adds to H, and its bias adds to V. */
+#include "lib/fit/statistics/precision.h"
+
+#include <stdlib.h>
+
+#include "lib/fit/solver/inverse.h"
+#include "lib/fit/statistics/noise.h"
+
+static const double root_pi = 1.772453850905516;
+
+/* As shares of the ideal curvature. The first keeps H invertible; a gene that is left with less
+ * than the second, once all others may make up for it, is not determined. */
+static const double ridge = 1e-11;
+static const double least_curvature = 1e-7;
+
+/* Noise and leverage depend on each other, but weakly. */
+enum { ROUNDS = 2 };
+
+struct moments {
+    double total; /* of the rows' weights */
+    double pull;
+    double *plain;   /* sum of w x x'; NULL if the set does not count */
+    double *squared; /* sum of w^2 x x'; NULL if that is the same */
+};
+
+struct analysis {
+    const struct ga_linear_fit *fit;
+    const double *genes;
+    struct ga_precision *result;
+    struct moments *moments;    /* by set */
+    struct ga_set_noise *noise; /* by set */
+};
+
+static bool is_left_out(const struct analysis *analysis, int gene) {
+    return analysis->fit->most_terms != GA_ANY_TERMS &&
+           ga_term_size(analysis->fit, analysis->genes, gene) == 0;
+}
+
+/* The lower half of the sum of w^power x x', or NULL if out of memory. `x` is room for a row. */
+static double *sum_moment(const struct analysis *analysis, const struct ga_linear_set *set,
+                          int power, const double *means, double *x) {
+    struct ga_dense *dense = analysis->result->hessian.dense;
+    double *moment = calloc(ga_triangle_size(set->columns), sizeof *moment);
+    dense->triangle = (struct ga_triangle){.values = moment, .count = set->columns};
+    for (int row = 0; moment && row < set->rows; row++) {
+        double weight = ga_row_weight(set->row_weights, row);
+        const double *cells = set->cells + ga_row(row, set->columns);
+        for (int i = 0; i < set->columns; i++)
+            x[i] = is_left_out(analysis, set->column_genes[i]) ? 0 : cells[i] - means[i];
+        ga_dense_add(dense, power == 2 ? weight * weight : weight, x, x);
+    }
+    ga_dense_flush(dense);
+    return moment;
+}
+
+static bool study_set(struct analysis *analysis, int index, double held_out) {
+    const struct ga_linear_set *set = &analysis->fit->sets[index];
+    struct moments *moments = &analysis->moments[index];
+    double pairs = ga_pair_weight(set->row_weights, set->rows);
+    if (set->weight == 0 || pairs == 0)
+        return true;
+    double *means = calloc(2 * (size_t)set->columns, sizeof *means);
+    if (!means)
+        return false;
+    moments->total = ga_column_means(set, means);
+    moments->pull = set->weight * moments->total / pairs;
+    moments->plain = sum_moment(analysis, set, 1, means, means + set->columns);
+    if (set->row_weights)
+        moments->squared = sum_moment(analysis, set, 2, means, means + set->columns);
+    free(means);
+    return moments->plain && (moments->squared || !set->row_weights) &&
+           ga_measure_spread(&analysis->noise[index], set, analysis->genes, analysis->fit->centre,
+                             held_out);
+}
+
+static double hessian_factor(const struct analysis *analysis, int set) {
+    return analysis->moments[set].pull / (root_pi * analysis->noise[set].noise);
+}
+
+static double variance_factor(const struct analysis *analysis, int set) {
+    return analysis->moments[set].pull * analysis->moments[set].pull / 3;
+}
+
+/* What the Hessian's diagonal has beside the data. */
+static double stiffness(const struct analysis *analysis, int gene) {
+    double added = fmax(2 * analysis->fit->restraint, ridge * analysis->result->genes[gene].ideal);
+    return added > 0 ? added : 1;
+}
+
+static void build_hessian(const struct analysis *analysis) {
+    const struct ga_linear_fit *fit = analysis->fit;
+    struct ga_gram *hessian = &analysis->result->hessian;
+    struct ga_gene_precision *genes = analysis->result->genes;
+    memset(hessian->values, 0, ga_gram_size(hessian) * sizeof(double));
+    for (int g = 0; g < fit->genes; g++)
+        genes[g].ideal = 0;
+    for (int i = 0; i < fit->set_count; i++) {
+        const struct moments *moments = &analysis->moments[i];
+        if (!moments->plain)
+            continue;
+        double factor = hessian_factor(analysis, i);
+        ga_gram_add_block(hessian, &fit->sets[i], moments->plain, factor);
+        for (int column = 0; column < fit->sets[i].columns; column++)
+            genes[fit->sets[i].column_genes[column]].ideal += factor * moments->total / 2;
+    }
+    for (int g = 0; g < fit->genes; g++) {
+        genes[g].curvature = *ga_gram_cell(hessian, g, g);
+        *ga_gram_cell(hessian, g, g) += stiffness(analysis, g);
+    }
+}
+
+/* With H inverted: each set's share of the fitted degrees of freedom. It never falls, or a
+ * restrained fit that interpolates would swing between no noise and much. */
+static void count_spent(const struct analysis *analysis) {
+    for (int i = 0; i < analysis->fit->set_count; i++) {
+        const struct ga_linear_set *set = &analysis->fit->sets[i];
+        const double *plain = analysis->moments[i].plain;
+        double trace = 0;
+        for (int a = 0; plain && a < set->columns; a++)
+            for (int b = 0; b <= a; b++)
+                trace += (a == b ? 1 : 2) * plain[ga_triangle_size(a) + (size_t)b] *
+                         *ga_gram_cell(&analysis->result->hessian, set->column_genes[a],
+                                       set->column_genes[b]);
+        double *spent = &analysis->noise[i].spent;
+        *spent = fmax(*spent, trace * hessian_factor(analysis, i));
+    }
+}
+
+/* With H inverted: the variance of the true genes about the centre. It is the larger of what the
+ * restraint assumes, read as a prior, and what the fit's moves show, undoing their shrinkage. */
+static double prior_variance(const struct analysis *analysis) {
+    const struct ga_linear_fit *fit = analysis->fit;
+    double variance = 0;
+    double curvature = 0;
+    for (int i = 0; i < fit->set_count; i++) {
+        variance += variance_factor(analysis, i) * analysis->moments[i].total;
+        curvature += hessian_factor(analysis, i) * analysis->moments[i].total;
+    }
+    if (fit->restraint == 0 || curvature == 0)
+        return 0;
+    double moves = 0;
+    double freedom = 0;
+    for (int g = 0; g < fit->genes; g++) {
+        double share = 1 - stiffness(analysis, g) * *ga_gram_cell(&analysis->result->hessian, g, g);
+        double move = is_left_out(analysis, g) ? 0 : analysis->genes[g] - fit->centre[g];
+        moves += move * move;
+        freedom += share * share;
+    }
+    return fmax(variance / curvature / (2 * fit->restraint), freedom > 1e-18 ? moves / freedom : 0);
+}
+
+static bool find_errors(const struct analysis *analysis, double prior) {
+    const struct ga_linear_fit *fit = analysis->fit;
+    struct ga_gram *hessian = &analysis->result->hessian;
+    struct ga_gram variance = *hessian;
+    variance.values = calloc(ga_gram_size(hessian), sizeof(double));
+    if (!variance.values)
+        return false;
+    build_hessian(analysis);
+    for (int i = 0; i < fit->set_count; i++) {
+        const struct moments *moments = &analysis->moments[i];
+        if (moments->plain)
+            ga_gram_add_block(&variance, &fit->sets[i],
+                              moments->squared ? moments->squared : moments->plain,
+                              variance_factor(analysis, i));
+    }
+    for (int g = 0; g < fit->genes; g++)
+        *ga_gram_cell(&variance, g, g) += stiffness(analysis, g) * stiffness(analysis, g) * prior;
+    bool ok = ga_gram_invert(hessian, variance.values);
+    for (int g = 0; ok && g < fit->genes; g++) {
+        struct ga_gene_precision *gene = &analysis->result->genes[g];
+        double left = 1 / *ga_gram_cell(hessian, g, g);
+        bool determined = prior > 0 || (gene->ideal > 0 && left > least_curvature * gene->ideal);
+        gene->error = determined ? sqrt(fabs(*ga_gram_cell(&variance, g, g))) : INFINITY;
+    }
+    free(variance.values);
+    return ok;
+}
+
+static bool analyse(struct analysis *analysis, const struct ga_validation *validation) {
+    const struct ga_linear_fit *fit = analysis->fit;
+    bool validated = validation && validation->set_count > 0;
+    for (int i = 0; i < fit->set_count; i++)
+        if (!study_set(analysis, i, validated ? validation->sets[i].held_out : NAN))
+            return false;
+    double prior = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        ga_estimate_noise(analysis->noise, fit->set_count);
+        build_hessian(analysis);
+        if (!ga_gram_invert(&analysis->result->hessian, NULL))
+            return false;
+        count_spent(analysis);
+        prior = prior_variance(analysis);
+    }
+    ga_estimate_noise(analysis->noise, fit->set_count);
+    if (!find_errors(analysis, prior))
+        return false;
+    build_hessian(analysis);
+    return true;
+}
+
+static bool weigh_up(const struct ga_linear_fit *fit, bool *affordable) {
+    struct ga_gram plan;
+    bool ok = ga_gram_plan(&plan, fit);
+    size_t moments = 0;
+    for (int i = 0; i < fit->set_count; i++)
+        moments += ga_triangle_size(fit->sets[i].columns);
+    *affordable = plan.cost <= pow(GA_MOST_ANALYSED_GENES, 3) / 6 && moments <= GA_MOST_MOMENTS;
+    ga_gram_close(&plan);
+    return ok;
+}
+
+bool ga_precision_estimate(struct ga_precision *precision, const struct ga_linear_fit *fit,
+                           const double *genes, const struct ga_validation *validation) {
+    *precision =
+        (struct ga_precision){.genes = calloc((size_t)fit->genes, sizeof *precision->genes)};
+    struct analysis analysis = {fit, genes, precision,
+                                calloc((size_t)fit->set_count, sizeof *analysis.moments),
+                                calloc((size_t)fit->set_count, sizeof *analysis.noise)};
+    bool ok = precision->genes && analysis.moments && analysis.noise;
+    bool affordable = false;
+    ok = ok && weigh_up(fit, &affordable) &&
+         (!affordable ||
+          (ga_gram_open(&precision->hessian, fit, 0) && analyse(&analysis, validation)));
+    precision->too_large = !affordable;
+    for (int g = 0; ok && g < fit->genes; g++)
+        if (!affordable || is_left_out(&analysis, g))
+            precision->genes[g] = (struct ga_gene_precision){NAN, NAN, NAN};
+    for (int i = 0; analysis.moments && i < fit->set_count; i++) {
+        free(analysis.moments[i].plain);
+        free(analysis.moments[i].squared);
+    }
+    free(analysis.moments);
+    free(analysis.noise);
+    return ok;
+}
+
+void ga_precision_free(struct ga_precision *precision) {
+    free(precision->genes);
+    ga_gram_close(&precision->hessian);
+    *precision = (struct ga_precision){0};
+}

@@ -1,0 +1,159 @@
+#include "lib/io/output.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "lib/io/paths.h"
+#include "lib/io/stream.h"
+
+#define TEMPORARY_PREFIX ".gapipe-"
+
+static bool fail_to_write(const struct ga_output *output, struct ga_error *error) {
+    bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+    return GA_FAIL_IN(error, strcmp(output->path, "-") == 0 ? "standard output" : output->path,
+                      "cannot write: %s%s", strerror(errno),
+                      full ? "; make room, then run the same command again" : "");
+}
+
+/* Beside the target, because a rename cannot cross file systems, and hidden from globs. */
+static bool open_temporary(struct ga_output *output, struct ga_error *error) {
+    char candidate[PATH_MAX];
+    do {
+        struct timespec now;
+        clock_gettime(CLOCK_REALTIME, &now);
+        char name[64];
+        snprintf(name, sizeof name, TEMPORARY_PREFIX "%ld-%ld.tmp", (long)getpid(), now.tv_nsec);
+        if (!ga_path_beside(candidate, output->path, name, error))
+            return false;
+        output->descriptor = open(candidate, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (output->descriptor < 0 && errno == EEXIST);
+    if (output->descriptor < 0)
+        return fail_to_write(output, error);
+    memcpy(output->temporary, candidate, sizeof candidate);
+    return true;
+}
+
+bool ga_output_open(struct ga_output *output, const char *path, struct ga_error *error) {
+    *output = (struct ga_output){.descriptor = -1};
+    if (!ga_path_copy(output->path, path, error))
+        return false;
+    struct stat status;
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+        output->descriptor = dup(STDOUT_FILENO);
+    else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    else
+        return open_temporary(output, error);
+    return output->descriptor >= 0 || fail_to_write(output, error);
+}
+
+bool ga_output_write(struct ga_output *output, const struct ga_buffer *bytes,
+                     struct ga_error *error) {
+    if (bytes->failed)
+        return GA_NO_MEMORY(error);
+    for (size_t done = 0; done < bytes->size;) {
+        ssize_t count = write(output->descriptor, bytes->data + done, bytes->size - done);
+        if (count >= 0)
+            done += (size_t)count;
+        else if (errno != EINTR)
+            return fail_to_write(output, error);
+    }
+    return true;
+}
+
+void ga_output_start_sync(struct ga_output *output) {
+    if (output->temporary[0])
+        sync_file_range(output->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+bool ga_output_sync(struct ga_output *output, struct ga_error *error) {
+    if (output->temporary[0] && fsync(output->descriptor) != 0)
+        return fail_to_write(output, error);
+    int status = close(output->descriptor);
+    output->descriptor = -1;
+    return status == 0 || fail_to_write(output, error);
+}
+
+/* Makes the rename outlast a power cut. Some file systems cannot sync a directory. */
+static bool sync_directory(const struct ga_output *output, struct ga_error *error) {
+    char path[PATH_MAX];
+    if (!ga_path_beside(path, output->path, ".", error))
+        return false;
+    int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory < 0)
+        return true;
+    bool ok = fsync(directory) == 0 || errno == EINVAL || fail_to_write(output, error);
+    close(directory);
+    return ok;
+}
+
+bool ga_output_rename(struct ga_output *output, struct ga_error *error) {
+    if (!output->temporary[0])
+        return true;
+    if (rename(output->temporary, output->path) != 0)
+        return fail_to_write(output, error);
+    output->temporary[0] = '\0';
+    return true;
+}
+
+bool ga_output_publish(struct ga_output *output, struct ga_error *error) {
+    return !output->temporary[0] ||
+           (ga_output_rename(output, error) && sync_directory(output, error));
+}
+
+void ga_output_release(struct ga_output *output) {
+    if (output->descriptor >= 0)
+        close(output->descriptor);
+    if (output->temporary[0])
+        unlink(output->temporary);
+    output->descriptor = -1;
+    output->temporary[0] = '\0';
+}
+
+bool ga_write_file(const char *path, const struct ga_buffer *contents, struct ga_error *error) {
+    struct ga_output output;
+    bool ok = ga_output_open(&output, path, error) && ga_output_write(&output, contents, error) &&
+              ga_output_sync(&output, error) && ga_output_publish(&output, error);
+    ga_output_release(&output);
+    return ok;
+}
+
+void ga_write_cache(const char *path, const struct ga_buffer *contents) {
+    struct ga_output output;
+    struct ga_error ignored;
+    if (ga_output_open(&output, path, &ignored) && ga_output_write(&output, contents, &ignored) &&
+        rename(output.temporary, output.path) == 0)
+        output.temporary[0] = '\0';
+    ga_output_release(&output);
+}
+
+bool ga_file_holds(const char *path, const struct ga_buffer *contents) {
+    struct ga_error ignored;
+    struct ga_buffer old = {0};
+    bool same = !contents->failed && ga_is_regular_file(path) &&
+                ga_read_file(path, contents->size, &old, &ignored) && old.size == contents->size &&
+                memcmp(old.data, contents->data, old.size) == 0;
+    ga_buffer_free(&old);
+    return same;
+}
+
+bool ga_update_file(const char *path, const struct ga_buffer *contents, struct ga_error *error) {
+    return ga_file_holds(path, contents) || ga_write_file(path, contents, error);
+}
+
+void ga_sweep_temporaries(const char *folder) {
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return;
+    int directory = dirfd(entries);
+    for (const struct dirent *entry; directory >= 0 && (entry = readdir(entries)) != NULL;)
+        if (strncmp(entry->d_name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) == 0)
+            unlinkat(directory, entry->d_name, 0);
+    closedir(entries);
+}

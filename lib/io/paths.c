@@ -1,0 +1,98 @@
+#include "lib/io/paths.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool check_length(int length, const char *path, struct ga_error *error) {
+    return length < PATH_MAX || GA_FAIL(error, "the path '%.60s...' is too long", path);
+}
+
+bool ga_path_copy(char path[PATH_MAX], const char *text, struct ga_error *error) {
+    return check_length(snprintf(path, PATH_MAX, "%s", text), path, error);
+}
+
+bool ga_path_join(char path[PATH_MAX], const char *directory, const char *name,
+                  struct ga_error *error) {
+    const char *slash = *directory && directory[strlen(directory) - 1] == '/' ? "" : "/";
+    return check_length(snprintf(path, PATH_MAX, "%s%s%s", directory, slash, name), path, error);
+}
+
+bool ga_path_beside(char path[PATH_MAX], const char *file, const char *name,
+                    struct ga_error *error) {
+    const char *slash = strrchr(file, '/');
+    int kept = slash && name[0] != '/' ? (int)(slash - file) + 1 : 0;
+    return check_length(snprintf(path, PATH_MAX, "%.*s%s", kept, file, name), path, error);
+}
+
+static bool look_up(const char *path, struct stat *status) {
+    return strcmp(path, "-") != 0 && stat(path, status) == 0;
+}
+
+const char *ga_base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool ga_is_regular_file(const char *path) {
+    struct stat status;
+    return look_up(path, &status) && S_ISREG(status.st_mode);
+}
+
+bool ga_is_directory(const char *path) {
+    struct stat status;
+    return look_up(path, &status) && S_ISDIR(status.st_mode);
+}
+
+bool ga_is_gone(const char *path) {
+    struct stat status;
+    return lstat(path, &status) != 0 && errno == ENOENT;
+}
+
+bool ga_check_not_overwriting(const char *output, const char *input, struct ga_error *error) {
+    struct stat written;
+    struct stat source;
+    if (look_up(output, &written) && look_up(input, &source) && S_ISREG(source.st_mode) &&
+        written.st_dev == source.st_dev && written.st_ino == source.st_ino)
+        return GA_FAIL_IN(error, output, "this is an input; write the output somewhere else");
+    return true;
+}
+
+bool ga_check_writable(const char *output, struct ga_error *error) {
+    struct stat status;
+    char target[PATH_MAX];
+    if (strcmp(output, "-") == 0)
+        return true;
+    bool renamed_into_place = !look_up(output, &status) || S_ISREG(status.st_mode);
+    if (!(renamed_into_place ? ga_path_beside(target, output, ".", error)
+                             : ga_path_copy(target, output, error)))
+        return false;
+    return access(target, W_OK) == 0 ||
+           GA_FAIL_IN(error, output, "cannot write: %s", strerror(errno));
+}
+
+bool ga_remove_file(const char *path, struct ga_error *error) {
+    return unlink(path) == 0 || errno == ENOENT ||
+           GA_FAIL_IN(error, path, "cannot remove: %s", strerror(errno));
+}
+
+bool ga_make_directory(const char *path, struct ga_error *error) {
+    char prefix[PATH_MAX];
+    if (!ga_path_copy(prefix, path, error))
+        return false;
+    size_t length = 0;
+    do {
+        length += strspn(path + length, "/");
+        length += strcspn(path + length, "/");
+        prefix[length] = '\0';
+        if (mkdir(prefix, 0777) != 0) {
+            int cause = errno;
+            if (!ga_is_directory(prefix))
+                return GA_FAIL_IN(error, prefix, "cannot make this directory: %s", strerror(cause));
+        }
+        prefix[length] = path[length];
+    } while (path[length]);
+    return true;
+}

@@ -1,0 +1,140 @@
+#include "lib/problems/sequences/greedy.h"
+
+#include <stdlib.h>
+
+#include "kernels/matcher.h"
+#include "lib/base/clock.h"
+#include "lib/problems/sequences/index.h"
+
+/* Rough figures from tests/bench_cluster.py. */
+static const double gpu_start_seconds = 0.5;
+static const double gpu_copy_bytes_per_second = 5e9;
+
+struct pass {
+    struct ga_clusters *clusters;
+    struct ga_ranked_sequences ranked;
+    struct ga_pool *pool;
+    const struct ga_gpu_matcher *gpu;
+    void *gpu_state;           /* NULL while the CPU does the matching */
+    char fault[GA_FAULT_SIZE]; /* why the GPU cannot; empty if it was not tried */
+    struct ga_filing *filings; /* of the last block's centres */
+    size_t filing_count;
+    int found[GA_MATCH_BLOCK];
+};
+
+static void file_centre(struct pass *pass, int rank) {
+    const struct ga_centre_index *index = &pass->ranked.index;
+    for (int table = 0; table < index->tables; table++) {
+        struct ga_filing filing = {rank, table, ga_home_bucket(index, rank, table)->filled++};
+        ga_place_centre(index, filing);
+        if (pass->gpu_state)
+            pass->filings[pass->filing_count++] = filing;
+    }
+}
+
+static bool file_earlier_centres(struct pass *pass, struct ga_error *error) {
+    for (int rank = 0; rank < pass->clusters->placed; rank++) {
+        int sequence = pass->ranked.order[rank];
+        int centre = pass->clusters->members[sequence].centre;
+        if (centre == GA_UNPLACED)
+            return GA_FAIL(error, "the saved clusters do not fit these sequences; start again");
+        if (centre == sequence)
+            file_centre(pass, rank);
+    }
+    return true;
+}
+
+static bool move_to_gpu(struct pass *pass) {
+    pass->gpu = ga_find_cuda_matcher(pass->fault);
+    pass->gpu_state = pass->gpu ? pass->gpu->open(&pass->ranked.index, pass->fault) : NULL;
+    return pass->gpu_state != NULL;
+}
+
+/* How well the index works depends on the data, so the last block's time is the best guide. Later
+ * blocks meet more centres, and are seldom quicker. */
+static bool gpu_would_pay(const struct pass *pass, double block_seconds) {
+    const struct ga_centre_index *index = &pass->ranked.index;
+    double blocks_left = (double)(index->count - pass->clusters->placed) / (double)GA_MATCH_BLOCK;
+    double bytes = (double)ga_row(index->count, index->words) * sizeof *index->rows;
+    return blocks_left * block_seconds > gpu_start_seconds + bytes / gpu_copy_bytes_per_second;
+}
+
+static bool match_block(struct pass *pass, int first, int count, struct ga_error *error) {
+    if (!pass->gpu_state) {
+        ga_cpu_match(&pass->ranked.index, pass->pool, first, count, pass->found);
+        return true;
+    }
+    return pass->gpu->match(pass->gpu_state, pass->filings, pass->filing_count, first, count,
+                            pass->found, pass->fault) ||
+           GA_FAIL(error, "%s; device cpu gives the same result", pass->fault);
+}
+
+static void settle_block(struct pass *pass, int first, int count) {
+    const struct ga_centre_index *index = &pass->ranked.index;
+    const int *order = pass->ranked.order;
+    pass->filing_count = 0;
+    for (int rank = first; rank < first + count; rank++) {
+        int centre = pass->found[rank - first];
+        if (centre == rank)
+            centre = ga_cpu_find_centre(index, rank, first);
+        if (centre == rank)
+            file_centre(pass, rank);
+        ga_clusters_place(pass->clusters, order[rank], order[centre],
+                          centre == rank ? 0 : ga_differences(index, rank, centre));
+    }
+}
+
+static bool run_blocks(struct pass *pass, struct ga_cluster_means means, struct ga_error *error) {
+    if (means.device == GA_DEVICE_GPU && !move_to_gpu(pass))
+        return GA_FAIL(error, "no usable GPU: %s; device cpu or auto gives the same result",
+                       pass->fault);
+    for (int left = pass->ranked.index.count - pass->clusters->placed; left > 0;) {
+        int first = pass->clusters->placed;
+        int count = ga_min(left, GA_MATCH_BLOCK);
+        double start = ga_seconds();
+        if (!match_block(pass, first, count, error))
+            return false;
+        double block_seconds = ga_seconds() - start;
+        settle_block(pass, first, count);
+        left -= count;
+        if (means.pause && means.pause())
+            break;
+        if (means.device == GA_DEVICE_AUTO && !pass->gpu_state && !pass->fault[0] &&
+            gpu_would_pay(pass, block_seconds))
+            move_to_gpu(pass);
+    }
+    return true;
+}
+
+static void describe(const struct pass *pass, enum ga_device_wish wish, struct ga_error *hardware) {
+    int threads = ga_pool_threads(pass->pool);
+    if (pass->gpu_state) {
+        ga_error_set(hardware, (struct ga_place){0}, "the GPU");
+        return;
+    }
+    ga_error_set(hardware, (struct ga_place){0}, "%d CPU thread%s", threads,
+                 threads == 1 ? "" : "s");
+    if (pass->fault[0])
+        ga_error_add(hardware, " (no usable GPU: %s)", pass->fault);
+    else if (wish == GA_DEVICE_AUTO)
+        ga_error_add(hardware, " (too little work to repay starting a GPU)");
+}
+
+bool ga_cluster_greedily(struct ga_clusters *clusters, struct ga_cluster_rule rule,
+                         struct ga_cluster_means means, struct ga_error *hardware,
+                         struct ga_error *error) {
+    struct pass pass = {.clusters = clusters, .pool = ga_pool_open(means.threads)};
+    if (pass.pool && ga_rank_sequences(&pass.ranked, clusters->sequences, rule, pass.pool))
+        pass.filings =
+            malloc(ga_row(GA_MATCH_BLOCK, pass.ranked.index.tables) * sizeof *pass.filings);
+    bool ok = (pass.filings || GA_NO_MEMORY(error)) && file_earlier_centres(&pass, error) &&
+              run_blocks(&pass, means, error);
+    if (ok)
+        describe(&pass, means.device, hardware);
+    if (pass.gpu_state)
+        pass.gpu->close(pass.gpu_state);
+    free(pass.filings);
+    ga_ranked_sequences_free(&pass.ranked);
+    ga_pool_close(pass.pool);
+    return ok;
+}

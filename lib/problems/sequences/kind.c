@@ -1,0 +1,157 @@
+#include "lib/problems/sequences/kind.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "lib/problems/sequences/encoding.h"
+#include "lib/problems/sequences/greedy.h"
+#include "lib/problems/sequences/page.h"
+#include "lib/problems/sequences/reader.h"
+#include "lib/problems/sequences/writers.h"
+#include "lib/engine/job/job.h"
+#include "lib/engine/job/values.h"
+
+#define CLUSTERS_FILE "clusters.tsv"
+#define MEMBERS_FILE "members.tsv"
+#define CENTRE_LINES_FILE "centres.txt"
+#define CENTRE_FASTA_FILE "centres.fasta"
+#define CENTRE_TABLE_FILE "centres.count_table"
+
+/* A little under what a problem file may hold. */
+static const size_t largest_payload = (size_t)4000 << 20;
+
+struct task {
+    struct ga_cluster_rule rule;
+    struct ga_sequences sequences;
+};
+
+static bool compile(const struct ga_job *job, struct ga_compiled *compiled, struct ga_buffer *notes,
+                    struct ga_error *error) {
+    struct ga_cluster_rule rule = {GA_RULE_GREEDY, GA_DEFAULT_THRESHOLD};
+    struct ga_sequences sequences = {0};
+    char table[PATH_MAX] = "";
+    const struct ga_yaml *root = &job->root;
+    bool ok = ga_read_choice_value(ga_yaml_find(root, "rule"), ga_rule_names, &rule.name, error) &&
+              ga_read_count_value(ga_yaml_find(root, "threshold"), 0, GA_MOST_COLUMNS,
+                                  &rule.threshold, error) &&
+              ga_read_path_value(ga_yaml_find(root, "counts"), table, error) &&
+              ga_sequences_read(&sequences, job->input, table[0] ? table : NULL, notes, error);
+    if (ok) {
+        ga_buffer_print(notes, "read %s of %s, with %s\n",
+                        ga_counted(sequences.count, "sequence").text,
+                        ga_counted(sequences.length, "column").text,
+                        ga_counted(ga_count_reads(&sequences), "read").text);
+        ga_put_count(&compiled->payload, rule.name);
+        ga_put_count(&compiled->payload, rule.threshold);
+        ga_sequences_encode(&sequences, &compiled->payload);
+    }
+    ga_sequences_free(&sequences);
+    return ok && (compiled->payload.size <= largest_payload ||
+                  GA_FAIL_IN(error, job->input, "too large for a problem file; use ga-cluster"));
+}
+
+static bool open_task(struct ga_problem *problem, struct ga_fields *payload, bool extended) {
+    (void)extended;
+    struct task *task = problem->data = calloc(1, sizeof *task);
+    if (!task)
+        return false;
+    task->rule.name = ga_get_count(payload, 0, GA_RULE_MOTHUR);
+    task->rule.threshold = ga_get_count(payload, 0, GA_MOST_COLUMNS);
+    return ga_sequences_decode(&task->sequences, payload);
+}
+
+static void close_task(void *data) {
+    ga_sequences_free(&((struct task *)data)->sequences);
+    free(data);
+}
+
+static int count_batches(const struct ga_problem *problem) {
+    (void)problem;
+    return 1;
+}
+
+static bool restore(struct ga_clusters *clusters, const struct task *task,
+                    const struct ga_buffer *state, struct ga_error *error) {
+    return ga_clusters_start(clusters, &task->sequences, error) &&
+           ga_clusters_decode(clusters, task->rule.threshold, state, error);
+}
+
+static bool advance(const struct ga_problem *problem, const struct ga_settings *settings,
+                    struct ga_batch *batch, struct ga_error *error) {
+    (void)settings;
+    const struct task *task = problem->data;
+    struct ga_cluster_means means = {batch->device, batch->threads, batch->pause};
+    struct ga_clusters clusters;
+    bool ok = restore(&clusters, task, &batch->state, error) &&
+              ga_cluster_greedily(&clusters, task->rule, means, &batch->hardware, error);
+    if (ok) {
+        batch->state.size = 0;
+        ga_clusters_encode(&clusters, &batch->state);
+        batch->finished = clusters.placed == task->sequences.count;
+    }
+    free(clusters.members);
+    return ok;
+}
+
+static void add_files(const struct ga_clusters *clusters, struct ga_findings *findings) {
+    bool fasta = clusters->sequences->format != GA_COUNTED_LINES;
+    bool table = ga_has_count_table(clusters->sequences);
+    ga_print_cluster_table(clusters, ga_findings_add_file(findings, CLUSTERS_FILE));
+    ga_print_members(clusters, ga_findings_add_file(findings, MEMBERS_FILE));
+    ga_print_centres(clusters, !table,
+                     ga_findings_add_file(findings, fasta ? CENTRE_FASTA_FILE : CENTRE_LINES_FILE));
+    if (table)
+        ga_print_count_table(clusters, ga_findings_add_file(findings, CENTRE_TABLE_FILE));
+}
+
+static void add_figures(const struct ga_clusters *clusters, struct ga_cluster_rule rule,
+                        struct ga_findings *findings) {
+    const struct ga_sequences *sequences = clusters->sequences;
+    int64_t reads = ga_count_reads(sequences);
+    int singletons = ga_count_singletons(clusters);
+    ga_buffer_print(&findings->summary,
+                    "  \"rule\": \"%s\",\n  \"threshold\": %d,\n  \"sequences\": %d,\n"
+                    "  \"columns\": %d,\n  \"reads\": %" PRId64 ",\n  \"clusters\": %d,\n"
+                    "  \"singletons\": %d,\n",
+                    ga_rule_names[rule.name], rule.threshold, sequences->count, sequences->length,
+                    reads, clusters->count, singletons);
+    ga_buffer_print(&findings->table,
+                    "sequences   %d\nreads       %" PRId64 "\nclusters    %d\nsingletons  %d\n",
+                    sequences->count, reads, clusters->count, singletons);
+}
+
+static bool report(const struct ga_problem *problem, const struct ga_settings *settings,
+                   const struct ga_buffer *states, struct ga_findings *findings,
+                   struct ga_stage_totals *totals, struct ga_error *error) {
+    (void)settings;
+    const struct task *task = problem->data;
+    struct ga_clusters clusters;
+    bool ok = restore(&clusters, task, states, error) &&
+              (clusters.placed == task->sequences.count ||
+               GA_FAIL(error, "the saved clusters are incomplete; delete the batch and run again"));
+    if (ok) {
+        totals->score = clusters.count;
+        add_files(&clusters, findings);
+        add_figures(&clusters, task->rule, findings);
+        ga_rule_warn(task->rule, &task->sequences, &findings->warnings);
+        ga_add_cluster_page(&clusters, task->rule, &findings->page);
+    }
+    free(clusters.members);
+    return ok;
+}
+
+static const char *const keys[] = {"input", "counts", "threshold", "rule", NULL};
+static const struct ga_algorithm *const no_algorithms[] = {NULL};
+static const char *const result_files[] = {CLUSTERS_FILE,     MEMBERS_FILE,      CENTRE_LINES_FILE,
+                                           CENTRE_FASTA_FILE, CENTRE_TABLE_FILE, NULL};
+
+static const struct ga_stage stage = {
+    .count_batches = count_batches, .advance = advance, .report = report};
+
+const struct ga_problem_kind ga_cluster_kind = {.keys = keys,
+                                                .algorithms = no_algorithms,
+                                                .stage = &stage,
+                                                .result_files = result_files,
+                                                .compile = compile,
+                                                .open = open_task,
+                                                .close = close_task};

@@ -1,0 +1,226 @@
+#include "lib/problems/sequences/reader.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "lib/base/ascii.h"
+#include "lib/base/words.h"
+#include "lib/problems/sequences/count_table.h"
+#include "lib/io/cells.h"
+#include "lib/io/rows.h"
+
+struct reader {
+    struct ga_input input;
+    struct ga_sequences *sequences;
+    struct ga_error *error;
+};
+
+static bool is_header(const char *line) {
+    return line[*line == '"'] == '>';
+}
+
+/* A FASTA header is free text, but for what a spreadsheet puts around it. */
+static void tidy_header(struct ga_input *input) {
+    char *cursor = input->line;
+    if (*cursor == '"')
+        input->line = ga_cut_cell(&cursor, ',');
+    size_t length = strlen(input->line);
+    while (strchr(GA_BLANKS ",", input->line[length - 1]))
+        input->line[--length] = '\0';
+}
+
+static bool next_line(struct reader *reader) {
+    struct ga_input *input = &reader->input;
+    while (ga_input_next(input, reader->error)) {
+        if (!input->line)
+            return true;
+        input->line += strspn(input->line, GA_BLANKS);
+        if (is_header(input->line)) {
+            tidy_header(input);
+            return true;
+        }
+        ga_strip_row_comment(input->line);
+        if (!ga_is_empty_row(input->line))
+            return ga_input_split_row(input, reader->error);
+    }
+    return false;
+}
+
+static bool ends_in_number(const char *line) {
+    const char *last = line;
+    for (const char *at = line; *at; at++)
+        if (ga_is_blank(at[0]) && at[1] && !ga_is_blank(at[1]))
+            last = at + 1;
+    return ga_is_digit(*last) && strspn(last, "0123456789" GA_BLANKS) == strlen(last);
+}
+
+/* Any letters may be a sequence, so a title must open with a word that looks like none, and
+ * not end as a count does. */
+static bool is_title(const char *line) {
+    static const char *const headings[] = {"seq", "sequence", "sequences", NULL};
+    char word[16];
+    size_t length = strcspn(line, GA_BLANKS);
+    ga_format(word, sizeof word, "%.*s", (int)length, line);
+    bool spelt = strcspn(line, "abcdefghijklmnopqrstuvwxyz") < length &&
+                 strspn(line, "ACGTUNacgtun-.") < length && length < 2 * sizeof word;
+    return !strchr(">@", *line) && ga_is_title(line) && !ends_in_number(line) &&
+           (spelt || ga_find_word(headings, word) >= 0);
+}
+
+static bool first_line(struct reader *reader, struct ga_buffer *notes) {
+    for (int titles = 0; next_line(reader); titles++) {
+        if (!reader->input.line || titles == GA_MOST_TITLE_LINES || !is_title(reader->input.line))
+            return true;
+        ga_note_title(&reader->input, notes);
+    }
+    return false;
+}
+
+static struct ga_sequence *begin_sequence(struct reader *reader) {
+    struct ga_sequences *sequences = reader->sequences;
+    if (sequences->count == GA_MOST_SEQUENCES) {
+        ga_error_set(reader->error, reader->input.place, "over %d sequences", GA_MOST_SEQUENCES);
+        return NULL;
+    }
+    struct ga_sequence *item = ga_array_push(&sequences->items, &sequences->count, sizeof *item);
+    if (item)
+        *item = (struct ga_sequence){reader->input.place.line, 1, sequences->headers.size};
+    else
+        (void)GA_NO_MEMORY(reader->error);
+    return item;
+}
+
+static bool add_letters(struct reader *reader, const char *word) {
+    size_t size = strlen(word);
+    ga_buffer_add(&reader->sequences->letters, word, size);
+    if (reader->sequences->letters.failed)
+        return GA_NO_MEMORY(reader->error);
+    return ga_are_letters(word, size) ||
+           GA_FAIL_AT(reader->error, reader->input.place,
+                      "this sequence holds a character that is not plain ASCII, such as a "
+                      "typographic dash or space; retype it");
+}
+
+static bool end_sequence(struct reader *reader) {
+    struct ga_sequences *sequences = reader->sequences;
+    int last = sequences->count - 1;
+    struct ga_place place = {reader->input.place.file, sequences->items[last].line};
+    size_t length = sequences->letters.size - ga_row(last, sequences->length);
+    if (length == 0)
+        return GA_FAIL_AT(reader->error, place, "no sequence follows this header");
+    if (length > GA_MOST_COLUMNS)
+        return GA_FAIL_AT(reader->error, place, "this sequence has over %d columns",
+                          GA_MOST_COLUMNS);
+    if (last == 0)
+        sequences->length = (int)length;
+    if (last == 0 && length >= GA_LONG_ALIGNMENT)
+        ga_stream_allow_ratio(reader->input.stream, GA_MOST_ALIGNMENT_INFLATION);
+    return (int)length == sequences->length ||
+           GA_FAIL_AT(reader->error, place,
+                      "this sequence has %zu columns, but the one at line %" PRId64
+                      " has %d; align the sequences, so that all have one length",
+                      length, sequences->items[0].line, sequences->length);
+}
+
+static bool fail_on_words(const struct reader *reader, const char *first, const char *count) {
+    ga_error_set(reader->error, reader->input.place,
+                 "expected a sequence, blanks and its count, but found %s",
+                 count ? "more words" : "one word");
+    if (*first == '@')
+        ga_error_add(reader->error, "; if this is FASTQ, give aligned FASTA instead");
+    else if (*first == '>')
+        ga_error_add(reader->error, "; such lines and FASTA cannot share a file");
+    else
+        ga_error_add(reader->error, "%s", ga_row_advice(&reader->input));
+    return false;
+}
+
+static bool read_counted_line(struct reader *reader) {
+    char *cursor = reader->input.line;
+    const char *letters = ga_next_word(&cursor);
+    const char *count = ga_next_word(&cursor);
+    const char *rest = ga_next_word(&cursor);
+    if (!count || rest || strchr("@>", *letters))
+        return fail_on_words(reader, letters, count);
+    struct ga_sequence *item = begin_sequence(reader);
+    if (!item)
+        return false;
+    if (ga_parse_count(count, 1, &item->count, reader->input.place, reader->error))
+        return add_letters(reader, letters) && end_sequence(reader) && next_line(reader);
+    if (reader->sequences->count == 1)
+        ga_error_add(reader->error, "; put the sequence first, and a # before any heading");
+    return false;
+}
+
+static bool read_size_label(struct reader *reader, struct ga_sequence *item, const char *header) {
+    const struct ga_sequences *sequences = reader->sequences;
+    const char *label = ga_find_size_label(header);
+    if (!label != !ga_find_size_label(ga_sequence_header(sequences, 0)))
+        return GA_FAIL_AT(reader->error, reader->input.place,
+                          "this header has %s ;size= label, unlike the one at line %" PRId64
+                          "; label all or none",
+                          label ? "a" : "no", sequences->items[0].line);
+    if (!label)
+        return true;
+    if (ga_find_size_label(label))
+        return GA_FAIL_AT(reader->error, reader->input.place, "two ;size= labels; keep one");
+    char digits[48];
+    snprintf(digits, sizeof digits, "%.*s", (int)strcspn(label, ";" GA_BLANKS), label);
+    return ga_parse_count(digits, 1, &item->count, reader->input.place, reader->error);
+}
+
+static bool read_record(struct reader *reader, bool labelled) {
+    struct ga_input *input = &reader->input;
+    struct ga_buffer *headers = &reader->sequences->headers;
+    const char *header = input->line + 1 + strspn(input->line + 1, GA_BLANKS);
+    struct ga_sequence *item = begin_sequence(reader);
+    if (!item)
+        return false;
+    ga_buffer_add(headers, header, strlen(header) + 1);
+    bool ok = (!headers->failed || GA_NO_MEMORY(reader->error)) &&
+              (!labelled || read_size_label(reader, item, header)) && next_line(reader);
+    while (ok && input->line && *input->line != '>') {
+        if (strpbrk(input->line, "0123456789>"))
+            return GA_FAIL_AT(reader->error, input->place,
+                              "a digit or > within a FASTA sequence; counts belong in ;size= "
+                              "labels or a count table, and each header on its own line");
+        for (const char *word; ok && (word = ga_next_word(&input->line)) != NULL;)
+            ok = add_letters(reader, word);
+        ok = ok && next_line(reader);
+    }
+    return ok && end_sequence(reader);
+}
+
+static bool read_all(struct reader *reader, bool has_table, struct ga_buffer *notes) {
+    struct ga_input *input = &reader->input;
+    if (!first_line(reader, notes))
+        return false;
+    if (!input->line)
+        return GA_FAIL_IN(reader->error, input->place.file,
+                          "no sequences; expected 'SEQ count' lines or aligned FASTA");
+    bool fasta = *input->line == '>';
+    if (has_table && !fasta)
+        return GA_FAIL_AT(
+            reader->error, input->place,
+            "a count table goes with FASTA, which starts with >; leave the table out");
+    reader->sequences->format = fasta ? GA_LABELLED_FASTA : GA_COUNTED_LINES;
+    bool ok = true;
+    while (ok && input->line)
+        ok = fasta ? read_record(reader, !has_table) : read_counted_line(reader);
+    return ok;
+}
+
+bool ga_sequences_read(struct ga_sequences *sequences, const char *path, const char *table,
+                       struct ga_buffer *notes, struct ga_error *error) {
+    *sequences = (struct ga_sequences){0};
+    struct reader reader = {.sequences = sequences, .error = error};
+    bool ok = ga_input_open(&reader.input, path, error);
+    ok = ok && read_all(&reader, table != NULL, notes);
+    if (!ok)
+        ga_input_proves_damaged(&reader.input, error);
+    ga_input_close(&reader.input);
+    return ok && (!table || ga_count_table_read(sequences, ga_input_name(path), table, error)) &&
+           (ga_count_reads(sequences) >= 0 ||
+            GA_FAIL_IN(error, ga_input_name(table ? table : path),
+                       "the counts add up to more than %" PRId64, GA_MOST_READS));
+}

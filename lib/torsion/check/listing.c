@@ -1,0 +1,79 @@
+#include "lib/torsion/check/listing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/chem/mm/torsions.h"
+#include "lib/base/name_list.h"
+
+#define TORSION_ROW "%-7s  %-11s  %-35s  %s\n"
+
+void ga_list_torsions(const struct ga_uptake *uptake, struct ga_buffer *out) {
+    static const char *const states[GA_UPTAKE_STATES] = {
+        [GA_TAKEN] = "as in the frcmod",
+        [GA_OVERRULED] = "not the wildcard entry's",
+        [GA_OTHER_TERMS] = "OTHER TERMS",
+        [GA_OTHER_SCALING] = "OTHER 1-4 SCALING",
+    };
+    const struct ga_prmtop *prmtop = uptake->prmtop;
+    ga_buffer_print(out, TORSION_ROW, "residue", "types", "atoms", "parameters");
+    for (int i = 0; i < uptake->count; i++) {
+        const struct ga_set_torsion *torsion = &uptake->torsions[i];
+        const struct ga_mm_dihedral *proper = &prmtop->propers[torsion->proper];
+        char type[GA_TYPE_TEXT_SIZE];
+        ga_torsion_type_text(&torsion->entry->type, false, type);
+        ga_buffer_print(out, TORSION_ROW, prmtop->atoms[proper->atoms[1]].residue_name, type,
+                        ga_atoms_label(prmtop, proper->atoms, 4).text, states[torsion->state]);
+    }
+}
+
+static bool was_fitted(const struct ga_dataset_list *fitted, const char *residue) {
+    for (int i = 0; i < fitted->count; i++) {
+        const struct ga_prmtop *prmtop = &fitted->entries[i].molecule->prmtop;
+        for (int atom = 0; !fitted->entries[i].test && atom < prmtop->atom_count; atom++)
+            if (strcmp(prmtop->atoms[atom].residue_name, residue) == 0)
+                return true;
+    }
+    return fitted->count == 0;
+}
+
+/* Prints the numbers of the residues named like the first, and strikes them off. */
+static void print_numbers(const char **names, int first, int count, struct ga_buffer *out) {
+    const char *name = names[first];
+    for (int residue = first; residue < count; residue++) {
+        if (names[residue] && strcmp(names[residue], name) == 0) {
+            ga_buffer_print(out, " %d", residue + 1);
+            names[residue] = NULL;
+        }
+    }
+}
+
+void ga_list_residues(const struct ga_uptake *uptake, const struct ga_dataset_list *fitted,
+                      struct ga_buffer *out, struct ga_buffer *warnings) {
+    const struct ga_prmtop *prmtop = uptake->prmtop;
+    const char **names = (const char **)calloc((size_t)prmtop->residue_count, sizeof *names);
+    out->failed = out->failed || !names;
+    for (int i = 0; names && i < uptake->count; i++) {
+        const int *atoms = prmtop->propers[uptake->torsions[i].proper].atoms;
+        for (int middle = 1; middle <= 2 && uptake->torsions[i].state != GA_OVERRULED; middle++)
+            names[prmtop->atoms[atoms[middle]].residue] = prmtop->atoms[atoms[middle]].residue_name;
+    }
+    struct ga_name_list strangers = {0};
+    ga_buffer_print(out, "residue  numbers\n");
+    for (int residue = 0; names && residue < prmtop->residue_count; residue++) {
+        const char *name = names[residue];
+        if (!name)
+            continue;
+        bool known = was_fitted(fitted, name);
+        ga_buffer_print(out, "%-7s ", name);
+        print_numbers(names, residue, prmtop->residue_count, out);
+        ga_buffer_print(out, "%s\n", known ? "" : "  (not in the fit)");
+        if (!known)
+            ga_name_list_add(&strangers, name);
+    }
+    ga_name_list_note(&strangers, prmtop->file,
+                      "unless they get atom types of their own, the frcmod also sets torsions of "
+                      "residues that were not in the fit",
+                      warnings);
+    free((void *)names);
+}

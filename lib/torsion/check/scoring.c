@@ -1,0 +1,108 @@
+#include "lib/torsion/check/scoring.h"
+
+#include <stdlib.h>
+
+#include "lib/base/name_list.h"
+#include "lib/io/json.h"
+#include "lib/io/paths.h"
+#include "lib/torsion/report/conformer_table.h"
+#include "lib/chem/amber/frcmod_entries.h"
+#include "lib/torsion/report/score_tables.h"
+#include "lib/torsion/torsion.h"
+#include "lib/engine/run/directory.h"
+
+#define SCORED_MARK "\"result_from\": \"frcmod\""
+
+static void note_omissions(const struct ga_torsion_model *model, const struct ga_frcmod *frcmod,
+                           const struct ga_base_entry *terms, struct ga_buffer *notes) {
+    struct ga_name_list rescaled = {0};
+    for (int i = 0; i < model->type_count; i++) {
+        struct ga_base_entry base = model->base ? model->base[i] : (struct ga_base_entry){0};
+        char text[GA_TYPE_TEXT_SIZE];
+        ga_torsion_type_text(&model->types[i], false, text);
+        if (fabs(terms[i].scee - base.scee) + fabs(terms[i].scnb - base.scnb) > 1e-6)
+            ga_name_list_add(&rescaled, text);
+    }
+    ga_name_list_note(&rescaled, frcmod->file,
+                      "the scores keep the data's 1-4 energies, though it sets SCEE or SCNB anew "
+                      "for",
+                      notes);
+    ga_frcmod_note_unused(frcmod, "not scored, being of no fitted type or repeated", notes);
+    if (frcmod->has_other_parameters)
+        ga_buffer_print(notes, "%s: only its proper torsions are scored\n", frcmod->file);
+}
+
+bool ga_review_frcmod(struct ga_review *review, const struct ga_problem *problem,
+                      struct ga_frcmod *frcmod, struct ga_buffer *notes, struct ga_error *error) {
+    const struct ga_torsion_model *model = ga_torsion_model_of(problem);
+    size_t types = (size_t)model->type_count;
+    *review = (struct ga_review){0};
+    struct ga_base_entry *terms = calloc(types, sizeof *terms);
+    struct ga_series *series = calloc(types, sizeof *series);
+    bool ok = (terms && series) || GA_NO_MEMORY(error);
+    if (ok && model->base)
+        memcpy(terms, model->base, types * sizeof *terms);
+    ok = ok && ga_frcmod_overlay(frcmod, model, terms,
+                                 model->base ? "no entry, so the base is kept, for"
+                                             : "no entry, so no torsion energy, for",
+                                 notes, error);
+    for (size_t i = 0; ok && i < types; i++)
+        series[i] = terms[i].series;
+    if (ok)
+        note_omissions(model, frcmod, terms, notes);
+    ok = ok && (ga_review_series(review, problem, series) || GA_NO_MEMORY(error));
+    free(terms);
+    free(series);
+    return ok;
+}
+
+static void print_summary(const struct ga_review *review, const char *file,
+                          const struct ga_buffer *warnings, struct ga_buffer *out) {
+    ga_buffer_print(out, "{\n  \"problem\": \"torsion\",\n  " SCORED_MARK ",\n  \"frcmod\": ");
+    ga_json_string(out, file);
+    ga_buffer_print(out, ",\n  \"version\": \"%s\",\n", GA_VERSION);
+    ga_json_member(out, "score", review->total.fitted);
+    ga_print_scores_json(review, out);
+    ga_buffer_print(out, "  \"warnings\": ");
+    ga_json_lines(out, warnings);
+    ga_buffer_print(out, "\n}\n");
+}
+
+bool ga_score_frcmod(struct ga_findings *findings, const struct ga_problem *problem,
+                     struct ga_frcmod *frcmod, struct ga_error *error) {
+    *findings = (struct ga_findings){0};
+    struct ga_review review;
+    bool ok = ga_review_frcmod(&review, problem, frcmod, &findings->warnings, error) &&
+              (ga_findings_complete(findings) || GA_NO_MEMORY(error));
+    if (ok) {
+        ga_print_scores_table(&review, &findings->table);
+        ga_print_scores_tsv(&review, ga_findings_add_file(findings, GA_DATASETS_FILE));
+        ga_print_conformers_tsv(&review, ga_findings_add_file(findings, GA_CONFORMERS_FILE));
+        print_summary(&review, frcmod->file, &findings->warnings,
+                      ga_findings_add_file(findings, GA_SUMMARY_FILE));
+    }
+    ga_review_free(&review);
+    return ok && (ga_findings_complete(findings) || GA_NO_MEMORY(error));
+}
+
+static bool is_scored_summary(const char *path) {
+    struct ga_buffer text = {0};
+    struct ga_error ignored;
+    bool scored = ga_read_file(path, (size_t)1 << 30, &text, &ignored) && text.size > 0 &&
+                  strstr(text.data, SCORED_MARK);
+    ga_buffer_free(&text);
+    return scored;
+}
+
+bool ga_check_holds_no_run(const char *directory, struct ga_error *error) {
+    char settings[PATH_MAX];
+    char summary[PATH_MAX];
+    if (!ga_path_join(settings, directory, GA_SETTINGS_FILE, error) ||
+        !ga_path_join(summary, directory, GA_SUMMARY_FILE, error))
+        return false;
+    return (!ga_is_regular_file(settings) &&
+            (!ga_is_regular_file(summary) || is_scored_summary(summary))) ||
+           GA_FAIL_IN(error, directory,
+                      "the frcmod's scores would replace a run's own results there; give -o "
+                      "another directory");
+}

@@ -1,0 +1,207 @@
+#include "lib/torsion/prep/datasets.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/engine/job/values.h"
+#include "lib/torsion/prep/entries.h"
+
+const char *const ga_old_term_names[] = {"all", "unfitted", "none", NULL};
+
+static const struct ga_entry_form form = {
+    "datasets",
+    (const char *const[]){"name", "topology", "coordinates", "energies", "unit", "column", "weight",
+                          "test", "relaxed", "mm_energies", "mm_unit", "mm_column", "mm_old_terms",
+                          NULL},
+    "{topology: ser.prmtop, coordinates: scan.mdcrd, energies: scan.txt, unit: hartree}",
+};
+
+bool ga_molecule_read(struct ga_molecule *molecule, const char *name, const char *path,
+                      struct ga_error *error) {
+    *molecule = (struct ga_molecule){.name = name};
+    if (!ga_prmtop_read(path, &molecule->prmtop, error))
+        return false;
+    molecule->elements = calloc((size_t)molecule->prmtop.atom_count, sizeof(int));
+    if (!molecule->elements)
+        return GA_NO_MEMORY(error);
+    for (int i = 0; i < molecule->prmtop.atom_count; i++)
+        molecule->elements[i] = molecule->prmtop.atoms[i].element;
+    return true;
+}
+
+void ga_molecule_free(struct ga_molecule *molecule) {
+    ga_prmtop_free(&molecule->prmtop);
+    free(molecule->elements);
+}
+
+struct ga_atoms ga_atoms_of(const struct ga_molecule *molecule) {
+    return (struct ga_atoms){molecule->prmtop.atom_count, molecule->elements};
+}
+
+const struct ga_dataset_entry *ga_dataset_named(const struct ga_dataset_list *list,
+                                                const char *name) {
+    for (int i = 0; i < list->count; i++)
+        if (strcmp(list->entries[i].name, name) == 0)
+            return &list->entries[i];
+    return NULL;
+}
+
+bool ga_dataset_counts(const struct ga_dataset_entry *entry) {
+    return !entry->test && entry->weight > 0;
+}
+
+static bool read_name(const struct ga_dataset_list *list, const struct ga_yaml *map, int number,
+                      struct ga_dataset_entry *entry, struct ga_error *error) {
+    char numbered[32];
+    snprintf(numbered, sizeof numbered, "dataset%d", number);
+    const char *name = numbered;
+    if (!ga_read_text_value(ga_yaml_find(map, "name"), &name, error))
+        return false;
+    size_t length = 0;
+    while ((unsigned char)name[length] > ' ')
+        length++;
+    if (name[length] || length >= GA_NAME_SIZE)
+        return GA_FAIL_AT(
+            error, map->place,
+            "a dataset's name must be one word of at most %d bytes, such as ser_alpha, not '%.60s'",
+            GA_NAME_SIZE - 1, name);
+    const struct ga_dataset_entry *other = ga_dataset_named(list, name);
+    if (other)
+        return GA_FAIL_AT(error, map->place,
+                          "the dataset on line %ld is also named '%s'; give each its own name",
+                          other->place.line, name);
+    memcpy(entry->name, name, length);
+    return true;
+}
+
+static bool read_topology(struct ga_dataset_list *list, const struct ga_yaml *map,
+                          struct ga_dataset_entry *entry, struct ga_error *error) {
+    const struct ga_yaml *item = ga_yaml_find(map, "topology");
+    if (!item)
+        return GA_FAIL_AT(error, map->place, "dataset '%s' has no topology; name its prmtop file",
+                          entry->name);
+    char path[PATH_MAX];
+    if (!ga_read_path_value(item, path, error))
+        return false;
+    for (int i = 0; i < list->molecule_count; i++) {
+        entry->molecule = &list->molecules[i];
+        if (strcmp(entry->molecule->name, item->text) == 0)
+            return true;
+    }
+    struct ga_molecule *molecule = &list->molecules[list->molecule_count++];
+    entry->molecule = molecule;
+    return ga_molecule_read(molecule, item->text, path, error);
+}
+
+static bool read_patterns(const struct ga_yaml *item, struct ga_patterns *patterns,
+                          struct ga_error *error) {
+    if (!item)
+        return true;
+    int count = ga_item_count(item);
+    if (count == 0)
+        return GA_FAIL_AT(error, item->place, "%s is an empty list; name its files", item->key);
+    const char **names = (const char **)calloc((size_t)count, sizeof *names);
+    *patterns = (struct ga_patterns){names, count, item->place.file};
+    bool ok = names || GA_NO_MEMORY(error);
+    for (int i = 0; ok && i < count; i++)
+        ok = ga_read_text_value(ga_item_at(item, i), &names[i], error);
+    return ok;
+}
+
+/* `keys` are those of the files, the unit and the column. */
+static bool read_energy_files(const struct ga_yaml *map, const char *const keys[3],
+                              struct ga_energy_files *files, struct ga_error *error) {
+    const struct ga_yaml *unit = ga_yaml_find(map, keys[1]);
+    const char *spelling = NULL;
+    return read_patterns(ga_yaml_find(map, keys[0]), &files->files, error) &&
+           ga_read_text_value(unit, &spelling, error) &&
+           (!unit || ga_parse_energy_unit(spelling, unit->place, &files->unit, error)) &&
+           ga_read_text_value(ga_yaml_find(map, keys[2]), &files->column, error);
+}
+
+static bool read_protocol(const struct ga_yaml *map, struct ga_dataset_entry *entry,
+                          struct ga_error *error) {
+    const struct ga_yaml *old_terms = ga_yaml_find(map, "mm_old_terms");
+    const struct ga_energy_files *mm = &entry->mm_energies;
+    bool relaxed = false;
+    int choice = 0;
+    if (!ga_read_flag_value(ga_yaml_find(map, "relaxed"), &relaxed, error) ||
+        !ga_read_choice_value(old_terms, ga_old_term_names, &choice, error))
+        return false;
+    if (mm->files.count == 0) {
+        entry->protocol = relaxed ? GA_COMPUTED_RELAXED : GA_COMPUTED;
+        return !(old_terms || mm->unit || mm->column) ||
+               GA_FAIL_AT(error, map->place,
+                          "dataset '%s' describes MM energies, but has no mm_energies; name their "
+                          "file, or remove the other mm_ keys",
+                          entry->name);
+    }
+    entry->protocol = (enum ga_protocol)(GA_SUPPLIED_WITH_ALL + choice);
+    return old_terms ||
+           GA_FAIL_AT(error, map->place,
+                      "dataset '%s' must say which of the fitted types' old terms its mm_energies "
+                      "hold; set mm_old_terms to all (the force field as it is), none (those types "
+                      "zeroed) or unfitted (only the fitted periodicities zeroed)",
+                      entry->name);
+}
+
+static bool read_entry(struct ga_dataset_list *list, const struct ga_yaml *map, int number,
+                       bool test, struct ga_error *error) {
+    static const char *const qm_keys[] = {"energies", "unit", "column"};
+    static const char *const mm_keys[] = {"mm_energies", "mm_unit", "mm_column"};
+    struct ga_dataset_entry *entry = &list->entries[list->count++];
+    *entry = (struct ga_dataset_entry){.place = map->place, .weight = 1, .test = test};
+    if (!read_name(list, map, number, entry, error) ||
+        !read_patterns(ga_yaml_find(map, "coordinates"), &entry->coordinates, error) ||
+        !read_energy_files(map, qm_keys, &entry->energies, error) ||
+        !read_energy_files(map, mm_keys, &entry->mm_energies, error) ||
+        !read_protocol(map, entry, error) ||
+        !ga_read_real_value(ga_yaml_find(map, "weight"), 0, GA_LARGEST_WEIGHT, &entry->weight,
+                            error))
+        return false;
+    if (entry->coordinates.count + entry->energies.files.count == 0)
+        return GA_FAIL_AT(error, map->place,
+                          "dataset '%s' has no conformers; give its coordinates and energies",
+                          entry->name);
+    return read_topology(list, map, entry, error);
+}
+
+bool ga_dataset_list_read(struct ga_dataset_list *list, const struct ga_yaml *job,
+                          struct ga_error *error) {
+    *list = (struct ga_dataset_list){0};
+    const struct ga_yaml *maps = ga_yaml_find(job, "datasets");
+    if (!maps)
+        return GA_FAIL_IN(error, job->place.file, "the job has no datasets; add 'datasets: [%s]'",
+                          form.example);
+    if (!ga_check_entries(maps, &form, error))
+        return false;
+    int count = ga_item_count(maps);
+    list->entries = calloc((size_t)count, sizeof *list->entries);
+    list->molecules = calloc((size_t)count, sizeof *list->molecules);
+    if (!list->entries || !list->molecules)
+        return GA_NO_MEMORY(error);
+    for (int tests = 0; tests <= 1; tests++) {
+        for (int i = 0; i < count; i++) {
+            const struct ga_yaml *map = ga_item_at(maps, i);
+            bool test = false;
+            if (!ga_read_flag_value(ga_yaml_find(map, "test"), &test, error) ||
+                (test == tests && !read_entry(list, map, i + 1, test, error)))
+                return false;
+        }
+    }
+    return true;
+}
+
+void ga_dataset_list_free(struct ga_dataset_list *list) {
+    for (int i = 0; i < list->count; i++) {
+        free((void *)list->entries[i].coordinates.items);
+        free((void *)list->entries[i].energies.files.items);
+        free((void *)list->entries[i].mm_energies.files.items);
+    }
+    for (int i = 0; i < list->molecule_count; i++)
+        ga_molecule_free(&list->molecules[i]);
+    free(list->entries);
+    free(list->molecules);
+    *list = (struct ga_dataset_list){0};
+}

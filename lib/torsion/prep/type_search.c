@@ -1,0 +1,106 @@
+#include "lib/torsion/prep/type_search.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "lib/base/ascii.h"
+#include "lib/base/name_list.h"
+#include "lib/torsion/prep/instances.h"
+
+static struct ga_torsion_type reversed(const struct ga_torsion_type *type) {
+    struct ga_torsion_type turned = *type;
+    for (int i = 0; i < 4; i++)
+        memcpy(turned.atoms[i], type->atoms[3 - i], sizeof turned.atoms[i]);
+    return turned;
+}
+
+/* 0 for a match. Another case counts as half of another atom type. */
+static int distance(const struct ga_torsion_type *pattern, const struct ga_torsion_type *type) {
+    int sum = 0;
+    for (int i = 0; i < 4; i++) {
+        const char *wanted = pattern->atoms[i];
+        if (strcmp(wanted, "X") != 0 && strcmp(wanted, type->atoms[i]) != 0)
+            sum += ga_same_word(wanted, type->atoms[i]) ? 1 : 2;
+    }
+    return sum;
+}
+
+/* Turns the dihedral's type in whichever direction is nearer. INT_MAX if it has none. */
+static int compare(const struct ga_torsion_type *pattern, const struct ga_prmtop *prmtop,
+                   const struct ga_mm_dihedral *dihedral, struct ga_torsion_type *type) {
+    if (!ga_type_of_proper(prmtop, dihedral, type))
+        return INT_MAX;
+    struct ga_torsion_type turned = reversed(type);
+    if (distance(pattern, &turned) < distance(pattern, type))
+        *type = turned;
+    return distance(pattern, type);
+}
+
+bool ga_type_matches(const struct ga_torsion_type *pattern, const struct ga_prmtop *prmtop,
+                     const struct ga_mm_dihedral *dihedral, struct ga_torsion_type *type) {
+    return compare(pattern, prmtop, dihedral, type) == 0;
+}
+
+static bool any_matches(const struct ga_torsion_type *pattern, const struct ga_prmtop *prmtop,
+                        const struct ga_mm_dihedral *dihedrals, int count) {
+    struct ga_torsion_type type;
+    for (int i = 0; i < count; i++)
+        if (ga_type_matches(pattern, prmtop, &dihedrals[i], &type))
+            return true;
+    return false;
+}
+
+struct nearest {
+    int distance;
+    int count;
+    struct ga_torsion_type types[GA_MOST_LISTED];
+};
+
+static void consider(struct nearest *nearest, int distance, const struct ga_torsion_type *type) {
+    if (distance < nearest->distance)
+        *nearest = (struct nearest){.distance = distance};
+    if (distance > nearest->distance || nearest->count == GA_MOST_LISTED)
+        return;
+    for (int i = 0; i < nearest->count; i++)
+        if (ga_torsion_types_alike(&nearest->types[i], type))
+            return;
+    nearest->types[nearest->count++] = *type;
+}
+
+static void add_nearest(struct ga_error *error, const struct ga_torsion_type *pattern,
+                        const struct ga_dataset_list *list) {
+    struct nearest nearest = {.distance = 6}; /* at least one atom type is right */
+    for (int m = 0; m < list->molecule_count; m++) {
+        const struct ga_prmtop *prmtop = &list->molecules[m].prmtop;
+        for (int i = 0; i < prmtop->proper_count; i++) {
+            struct ga_torsion_type type;
+            consider(&nearest, compare(pattern, prmtop, &prmtop->propers[i], &type), &type);
+        }
+    }
+    for (int i = 0; i < nearest.count; i++) {
+        char text[GA_TYPE_TEXT_SIZE];
+        ga_torsion_type_text(&nearest.types[i], false, text);
+        ga_error_add(error, "%s%s", i > 0 ? ", " : "; nearest: ", text);
+    }
+    ga_error_add(error, "; these are atom types, not names, and ga-prep --list shows them");
+}
+
+void ga_error_add_whereabouts(struct ga_error *error, const struct ga_torsion_type *pattern,
+                              const struct ga_dataset_list *list) {
+    for (int i = 0; i < list->count; i++) {
+        const struct ga_dataset_entry *entry = &list->entries[i];
+        const struct ga_prmtop *prmtop = &entry->molecule->prmtop;
+        if (any_matches(pattern, prmtop, prmtop->propers, prmtop->proper_count)) {
+            ga_error_add(error, "; it is in dataset '%s', which %s", entry->name,
+                         ga_dataset_counts(entry) ? "this entry leaves out"
+                                                  : "is a test or has no weight");
+            return;
+        }
+        if (any_matches(pattern, prmtop, prmtop->impropers, prmtop->improper_count)) {
+            ga_error_add(error, "; in %s it is an improper, and those are not fitted",
+                         entry->molecule->name);
+            return;
+        }
+    }
+    add_nearest(error, pattern, list);
+}

@@ -5,7 +5,7 @@ target_link_libraries(gapipe_cpu PUBLIC Threads::Threads m)
 # Lets loops with choices vectorise. It changes no value.
 set_source_files_properties(cpu/spot_lanes.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
-# Unrolled networks take minutes to instrument. tests/unit/test_cpu.c checks their bounds instead.
+# Unrolled networks take minutes to instrument. tests/kernels/test_cpu.c checks their bounds instead.
 set_source_files_properties(cpu/lane_sort.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=address,undefined)
 
 function(add_instruction_set name)

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import harness
+from workshop import Workshop
 
 
 @pytest.fixture(scope="session")
@@ -23,3 +24,20 @@ def amber():
     for name in ("tleap", "sander", "python"):
         assert (programs / name).is_file(), f"GAPIPE_AMBER is wrong: it has no bin/{name}"
     return programs
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return Workshop(tmp_path)
+
+
+@pytest.fixture
+def no_gpu(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+
+
+@pytest.fixture(autouse=True)
+def outside_any_make(monkeypatch):
+    """The flags of a Make that started the tests must not reach ga.mk."""
+    for name in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL"):
+        monkeypatch.delenv(name, raising=False)

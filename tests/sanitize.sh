@@ -30,7 +30,7 @@ left_out+=' or endless_stream or (gzip_bomb and not zeros)'
 
 status=0
 ctest --test-dir "$GAPIPE_BUILD" --output-on-failure --no-tests=error -j "$(nproc)" || status=1
-/usr/bin/python3 -m pytest "$root/tests/pipeline" -q -rfE -n auto --maxprocesses 8 --dist loadfile \
+/usr/bin/python3 -m pytest "$root/tests" --ignore "$root/tests/kernels" -q -rfE -n auto --maxprocesses 8 --dist loadfile \
     -m 'not large' -k "not ($left_out)" "$@" || status=1
 if grep -lrE 'ERROR|runtime error' "$reports" | xargs -r head -v -n 40 | grep . >&2; then
     say "a sanitizer reported the faults above"

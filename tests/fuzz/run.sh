@@ -30,7 +30,7 @@ shift $((OPTIND - 1))
 
 scratch=$(mktemp -d -p /dev/shm 2>/dev/null || mktemp -d)
 trap 'rm -rf -- "$scratch"' EXIT
-PYTHONPATH=$root/tests:$root/tests/pipeline /usr/bin/python3 -B "$here/seeds.py" "$scratch"
+PYTHONPATH=$root/tests:$root/tests/support /usr/bin/python3 -B "$here/seeds.py" "$scratch"
 targets=("$@")
 (($#)) || mapfile -t targets < <(basename -s .dict -- "$scratch"/*.dict)
 

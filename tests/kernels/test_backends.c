@@ -6,7 +6,7 @@
 #include "kernels/cpu/simd.h"
 #include "kernels/real_ga.h"
 #include "lib/fit/fixed_point.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 enum { GENES = 9, MOST_SETS = 4 };
 

@@ -7,7 +7,7 @@
 #include "lib/base/numbers.h"
 #include "lib/io/input.h"
 #include "lib/io/json.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 TEST(reals_are_read_whole_or_not_at_all) {
     const char *good[] = {"+60.0000", "-.5", "5.", "1.0D+02", "1e-3", "010"};

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "lib/fit/solver/inverse.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 enum { GENES = 421, MOST_SETS = 64 };
 

@@ -4,7 +4,7 @@
 
 #include "kernels/backend.h"
 #include "kernels/real_ga.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 enum { GENES = 40 };
 

@@ -2,7 +2,7 @@
 
 To record tests/fixtures/amber again, from the top directory:
 
-    PYTHONPATH=tests python3 -B tests/pipeline/molecules.py AMBER_PREFIX
+    PYTHONPATH=tests python3 -B tests/support/molecules.py AMBER_PREFIX
 """
 
 import gzip

@@ -1,6 +1,6 @@
 /* The operators, against the distributions that define them. */
 #include "kernels/ops/breeding.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 enum { SIZE = 4, GENES = 50, CHILDREN = 40000 };
 

@@ -9,7 +9,7 @@
 #include "kernels/cpu/simd.h"
 #include "kernels/cpu/survival.h"
 #include "kernels/cpu/vector.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 static int below(int count) {
     return (int)(lrand48() % count);

@@ -1,6 +1,6 @@
 /* The schedule of records, and the stall rule. */
 #include "lib/engine/population/history.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 TEST(records_thin_out_as_documented) {
     const int expected[][2] = {{0, 0},    {1, 10},    {20, 200},  {21, 220}, {30, 400},

@@ -4,7 +4,7 @@
 #include <curand_kernel.h>
 
 #include "kernels/ops/random.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 TEST(streams_match_curand) {
     for (int i = 0; i < 2000; i++) {

@@ -1,7 +1,7 @@
 /* Random numbers and elementary functions, against published values and libm. */
 #include "kernels/ops/random.h"
 #include "lib/base/trigonometry.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 /* Known answers that Salmon et al. publish with Random123. */
 TEST(philox_gives_the_published_answers) {

@@ -16,7 +16,7 @@
 #include "lib/engine/run/compile.h"
 #include "lib/engine/search/epoch.h"
 #include "lib/engine/run/solution.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 static char scratch[] = "/tmp/gapipe-kinds-XXXXXX";
 static struct ga_error error;

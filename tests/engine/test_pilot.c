@@ -10,7 +10,7 @@
 #include "lib/engine/run/compile.h"
 #include "lib/engine/search/epoch.h"
 #include "lib/engine/search/pilot.h"
-#include "tests/unit/unit.h"
+#include "tests/support/unit.h"
 
 static const double gpu_start = 0.4;
 static struct ga_error error;

@@ -30,7 +30,10 @@ endif()
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
-# Static where possible: compute nodes often lack libyaml.
+find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
+# Static where possible: compute nodes often lack these. Debian's libjansson.a can go into
+# libgapipe.so only while that calls none of its json_load functions.
+find_library(JANSSON_LIBRARY NAMES libjansson.a jansson REQUIRED)
 find_library(YAML_LIBRARY NAMES libyaml.a yaml REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR})
@@ -53,8 +56,9 @@ add_subdirectory(kernels)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS lib/*.c)
 list(FILTER library_sources EXCLUDE REGEX /lib/public/[^/]*$)
 add_library(gapipe STATIC ${library_sources})
-target_include_directories(gapipe SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
-target_link_libraries(gapipe PUBLIC gapipe_cpu gapipe_gpu ZLIB::ZLIB PRIVATE ${YAML_LIBRARY})
+target_include_directories(gapipe SYSTEM PRIVATE ${YAML_INCLUDE_DIR} PUBLIC ${JANSSON_INCLUDE_DIR})
+target_link_libraries(gapipe PUBLIC gapipe_cpu gapipe_gpu ZLIB::ZLIB ${JANSSON_LIBRARY}
+                      PRIVATE ${YAML_LIBRARY})
 
 # Only the header is needed: libnetcdf is loaded when a NetCDF file is read.
 find_path(NETCDF_INCLUDE_DIR netcdf.h)

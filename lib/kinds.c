@@ -1,10 +1,10 @@
 /* The problems that gapipe knows. The layers below reach them through these tables alone. */
-#include "lib/problems/sequences/kind.h"
-#include "lib/problems/knapsack/knapsack.h"
 #include "lib/engine/problem/problem.h"
+#include "lib/problems/knapsack/knapsack.h"
+#include "lib/problems/sequences/kind.h"
 #include "lib/problems/spots/spots.h"
-#include "lib/torsion/torsion.h"
 #include "lib/problems/tsp/tsp.h"
+#include "lib/torsion/torsion.h"
 
 const char *const ga_problem_names[] = {
     "torsion", "tsp", "spots", "cluster", "knapsack", NULL,

@@ -9,7 +9,7 @@ die() { say "$@" && exit 1; }
 have_command() { command -v "$1" >/dev/null; }
 have_header() { "${CC:-cc}" -E -x c -include "$1" /dev/null &>/dev/null; }
 
-build_packages=(gcc libc6-dev make cmake zlib1g-dev libyaml-dev libnetcdf-dev)
+build_packages=(gcc libc6-dev make cmake zlib1g-dev libyaml-dev libjansson-dev libnetcdf-dev)
 if have_command nvcc; then build_packages+=(g++); fi
 
 # Looks for the thing itself, so that a copy from a module or another distribution counts.
@@ -20,6 +20,7 @@ have_package() {
     libc6-dev) have_header stdio.h ;;
     zlib1g-dev) have_header zlib.h ;;
     libyaml-dev) have_header yaml.h ;;
+    libjansson-dev) have_header jansson.h ;;
     libnetcdf-dev) have_header netcdf.h ;;
     libcmocka-dev) have_header cmocka.h ;;
     slurm-client) have_command sbatch ;;

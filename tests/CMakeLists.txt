@@ -15,7 +15,7 @@ add_unit_test(fit/test_gram.c)
 add_unit_test(engine/test_history.c)
 add_unit_test(engine/test_kinds.c)
 target_sources(test_kinds PRIVATE engine/toy_kinds.c) # the linker then leaves out lib/kinds.c
-add_unit_test(engine/test_pilot.c)
+add_unit_test(engine/test_device_choice.c)
 add_unit_test(kernels/test_random.c)
 add_unit_test(kernels/test_shapes.c gapipe_gpu)
 add_unit_test(base/test_text.c)

@@ -1,7 +1,7 @@
 #include "lib/base/clock.h"
-#include "lib/io/output.h"
 #include "lib/engine/report/report.h"
 #include "lib/engine/report/stage_results.h"
+#include "lib/io/output.h"
 #include "tools/cli.h"
 #include "tools/stop.h"
 

@@ -1,11 +1,11 @@
 #include <stdlib.h>
 
-#include "lib/problems/sequences/greedy.h"
-#include "lib/problems/sequences/reader.h"
-#include "lib/problems/sequences/writers.h"
 #include "lib/io/gzip.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
+#include "lib/problems/sequences/greedy.h"
+#include "lib/problems/sequences/reader.h"
+#include "lib/problems/sequences/writers.h"
 #include "tools/cli.h"
 
 static const char help[] =

@@ -1,5 +1,4 @@
 #include "kernels/cpu/pool.h"
-#include "lib/io/paths.h"
 #include "lib/engine/job/job.h"
 #include "lib/engine/population/fresh.h"
 #include "lib/engine/population/reader.h"
@@ -7,8 +6,9 @@
 #include "lib/engine/population/writer.h"
 #include "lib/engine/run/directory.h"
 #include "lib/engine/run/partial.h"
-#include "lib/engine/search/pilot.h"
 #include "lib/engine/run/solution.h"
+#include "lib/engine/search/device_choice.h"
+#include "lib/io/paths.h"
 #include "tools/cli.h"
 #include "tools/progress.h"
 #include "tools/stop.h"
@@ -106,21 +106,21 @@ static bool evolve(const struct request *request, const struct ga_problem *probl
                    struct ga_population *population, struct ga_pause *pause,
                    struct ga_error *error) {
     const struct ga_header *header = &population->header;
-    struct ga_pilot pilot = {.wish = (enum ga_device_wish)request->device,
-                             .hardware = {NULL, request->threads, (enum ga_simd)request->simd},
-                             .tell = request->quiet ? NULL : cli_say};
+    struct ga_hardware hardware = {NULL, request->threads, (enum ga_simd)request->simd};
+    struct ga_error reason;
     struct ga_engine engine = {0};
     struct ga_partial partial;
     struct ga_buffer notes = {0};
     bool ok = ga_partial_resume(&partial, request->partial, problem, population, &notes, error) &&
-              ga_pilot_open(&pilot, &engine, problem, population, error);
+              ga_engine_open_for_epoch(&engine, (enum ga_device_wish)request->device, hardware,
+                                       problem, population, &reason, error);
     cli_say_lines("", &notes);
     if (ok) {
         struct progress_display display;
         struct ga_observer observer = progress_observer(&display, header, request->quiet);
         if (!request->quiet)
             cli_say("%srunning on %s%s%s", display.shard_label, ga_engine_describe(&engine),
-                    pilot.reason.message[0] ? ": " : "", pilot.reason.message);
+                    reason.message[0] ? ": " : "", reason.message);
         ok = run_and_save(request, &engine, &observer, &partial, pause, error);
     }
     ga_engine_close(&engine);

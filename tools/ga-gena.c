@@ -1,5 +1,5 @@
+#include "lib/engine/search/device_choice.h"
 #include "lib/torsion/gena/writers.h"
-#include "lib/engine/search/pilot.h"
 #include "tools/cli.h"
 #include "tools/ga-gena/request.h"
 #include "tools/stop.h"
@@ -20,14 +20,14 @@ static bool read_inputs(const struct request *request, struct ga_legacy_run *run
 
 static bool search(const struct request *request, struct ga_legacy_run *run,
                    struct ga_error *error) {
-    struct ga_pilot pilot = {.wish = (enum ga_device_wish)request->device,
-                             .hardware = {NULL, request->threads, GA_SIMD_AUTO},
-                             .tell = cli_say};
+    struct ga_hardware hardware = {NULL, request->threads, GA_SIMD_AUTO};
+    struct ga_error reason;
     struct ga_engine engine = {0};
-    bool ok = ga_pilot_open(&pilot, &engine, &run->problem, &run->population, error);
+    bool ok = ga_engine_open_for_epoch(&engine, (enum ga_device_wish)request->device, hardware,
+                                       &run->problem, &run->population, &reason, error);
     if (ok) {
-        cli_say("running on %s%s%s", ga_engine_describe(&engine),
-                pilot.reason.message[0] ? ": " : "", pilot.reason.message);
+        cli_say("running on %s%s%s", ga_engine_describe(&engine), reason.message[0] ? ": " : "",
+                reason.message);
         bool list_scores = request->outputs[OUTPUT_SCORES] != NULL;
         ok = ga_legacy_search(run, &engine, list_scores, stop_requested, error);
     }

@@ -1,7 +1,7 @@
 #include "kernels/cpu/pool.h"
-#include "lib/io/paths.h"
 #include "lib/engine/population/writer.h"
 #include "lib/engine/search/migrate.h"
+#include "lib/io/paths.h"
 #include "tools/cli.h"
 
 static const char help[] =

@@ -1,14 +1,14 @@
 #include <string.h>
 
 #include "kernels/cpu/pool.h"
-#include "lib/io/input.h"
-#include "lib/io/output.h"
-#include "lib/io/paths.h"
-#include "lib/torsion/prep/listing.h"
 #include "lib/engine/problem/sources.h"
 #include "lib/engine/run/compile.h"
 #include "lib/engine/run/directory.h"
 #include "lib/engine/run/prepare.h"
+#include "lib/io/input.h"
+#include "lib/io/output.h"
+#include "lib/io/paths.h"
+#include "lib/torsion/prep/listing.h"
 #include "tools/ga-prep/aids.h"
 
 static const char help[] =

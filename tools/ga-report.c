@@ -1,11 +1,11 @@
 #include "kernels/cpu/pool.h"
+#include "lib/chem/export/export.h"
+#include "lib/engine/report/memo.h"
+#include "lib/engine/report/report.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
 #include "lib/torsion/check/check.h"
-#include "lib/chem/export/export.h"
 #include "lib/torsion/check/scoring.h"
-#include "lib/engine/report/memo.h"
-#include "lib/engine/report/report.h"
 #include "tools/ga-report/request.h"
 
 static const char help[] =

@@ -1,11 +1,11 @@
 #include <string.h>
 
 #include "kernels/cpu/pool.h"
-#include "lib/io/paths.h"
 #include "lib/engine/job/job.h"
 #include "lib/engine/population/writer.h"
 #include "lib/engine/run/solution.h"
 #include "lib/fit/statistics/validation.h"
+#include "lib/io/paths.h"
 #include "tools/cli.h"
 
 static const char help[] =

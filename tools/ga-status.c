@@ -1,7 +1,7 @@
 #include "lib/base/numbers.h"
-#include "lib/io/output.h"
 #include "lib/engine/run/batches.h"
 #include "lib/engine/run/upkeep.h"
+#include "lib/io/output.h"
 #include "tools/cli.h"
 
 static const char help[] =

@@ -1,48 +1,74 @@
 #include "lib/io/json.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/numbers.h"
 #include "lib/base/utf8.h"
 
-void ga_json_string(struct ga_buffer *out, const char *text) {
-    ga_buffer_print(out, "\"");
-    for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        size_t length = ga_utf8_length((const char *)at);
-        if (length > 0)
-            ga_buffer_add(out, at, length);
-        else if (*at < ' ' || *at > '~')
-            ga_buffer_print(out, "\\u%04x", *at);
-        else
-            ga_buffer_print(out, *at == '"' || *at == '\\' ? "\\%c" : "%c", *at);
-        at += length > 0 ? length : 1;
+static json_t *members_of(struct ga_json *object) {
+    return object->members = object->members ? object->members : json_object();
+}
+
+void ga_json_set(struct ga_json *object, const char *key, json_t *value) {
+    json_t *name = ga_json_text(key);
+    object->failed |= json_object_set_new(members_of(object), json_string_value(name), value) != 0;
+    json_decref(name);
+}
+
+void ga_json_merge(struct ga_json *object, json_t *members) {
+    object->failed |= json_object_update(members_of(object), members) != 0;
+    json_decref(members);
+}
+
+json_t *ga_json_take(struct ga_json *object) {
+    json_t *members = members_of(object);
+    if (object->failed) {
+        json_decref(members);
+        members = NULL;
     }
-    ga_buffer_print(out, "\"");
+    *object = (struct ga_json){0};
+    return members;
 }
 
-void ga_json_real(struct ga_buffer *out, double value) {
-    if (isfinite(value))
-        ga_print_real(out, value);
-    else
-        ga_buffer_print(out, "null");
+static json_t *text_before(const char *text, const char *end) {
+    struct ga_buffer valid = {0};
+    while (text < end)
+        text += ga_utf8_add(&valid, text);
+    json_t *string = valid.failed ? NULL : json_string(valid.data ? valid.data : "");
+    ga_buffer_free(&valid);
+    return string;
 }
 
-void ga_json_member(struct ga_buffer *out, const char *key, double value) {
-    ga_buffer_print(out, "  \"%s\": ", key);
-    ga_json_real(out, value);
-    ga_buffer_print(out, ",\n");
+json_t *ga_json_text(const char *text) {
+    return text_before(text, text + strlen(text));
 }
 
-void ga_json_lines(struct ga_buffer *out, const struct ga_buffer *lines) {
-    ga_buffer_print(out, "[");
+json_t *ga_json_number(double value) {
+    if (!isfinite(value))
+        return json_null();
+    bool whole = fabs(value) <= 0x1p53 && value == rint(value);
+    return whole ? json_integer((json_int_t)value) : json_real(value);
+}
+
+json_t *ga_json_lines(const struct ga_buffer *lines) {
+    json_t *array = json_array();
     for (const char *line = lines->data; line && *line; line += strcspn(line, "\n") + 1) {
-        char *text = strndup(line, strcspn(line, "\n"));
-        ga_buffer_print(out, "%s\n    ", line == lines->data ? "" : ",");
-        ga_json_string(out, text ? text : "");
-        out->failed = out->failed || !text;
-        free(text);
+        if (json_array_append_new(array, text_before(line, line + strcspn(line, "\n"))) != 0) {
+            json_decref(array);
+            return NULL;
+        }
     }
-    ga_buffer_print(out, "%s]", lines->size > 0 ? "\n  " : "");
+    return array;
+}
+
+static int add_bytes(const char *bytes, size_t size, void *out) {
+    ga_buffer_add(out, bytes, size);
+    return 0;
+}
+
+void ga_json_print(struct ga_buffer *out, json_t *value) {
+    out->failed |= json_dump_callback(value, add_bytes, out, JSON_INDENT(2) | JSON_ENCODE_ANY) != 0;
+    if (json_is_object(value))
+        ga_buffer_print(out, "\n");
+    json_decref(value);
 }

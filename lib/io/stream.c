@@ -23,7 +23,6 @@ struct ga_stream {
     bool mid_line;  /* what was inflated so far does not end a line */
     size_t given, most_bytes;
     bool own_member;
-    int ratio;
     double credit;    /* bytes that may yet be inflated */
     size_t fruitless; /* raw bytes since any was */
     z_stream z;       /* its cursors serve for plain bytes too */
@@ -54,7 +53,6 @@ struct ga_stream *ga_stream_open(const char *path, struct ga_error *error) {
     stream->descriptor = descriptor;
     stream->z.next_in = stream->raw;
     stream->most_bytes = SIZE_MAX;
-    stream->ratio = GA_MOST_INFLATION;
     stream->credit = GA_FREE_INFLATION;
     return stream;
 }
@@ -78,10 +76,6 @@ void ga_stream_limit(struct ga_stream *stream, size_t most_bytes) {
 
 void ga_stream_allow_bytes(struct ga_stream *stream, double bytes) {
     stream->credit += bytes;
-}
-
-void ga_stream_allow_ratio(struct ga_stream *stream, int ratio) {
-    stream->ratio = ratio;
 }
 
 /* Afterwards at least `wanted` raw bytes wait, unless the file has no more. */
@@ -151,12 +145,13 @@ static bool inflate_some(struct ga_stream *stream) {
         stream->fruitless = 0;
     }
     if (!stream->own_member)
-        stream->credit += (double)stream->ratio * (waiting - z->avail_in) - (room - z->avail_out);
+        stream->credit +=
+            (double)GA_MOST_INFLATION * (waiting - z->avail_in) - (room - z->avail_out);
     if (stream->credit < 0)
         return FAIL(stream,
                     "it inflates to over %d times its size, as a gzip bomb does; if the data are "
                     "real, gunzip the file first",
-                    stream->ratio);
+                    GA_MOST_INFLATION);
     if (status == Z_STREAM_END)
         stream->state = BETWEEN_MEMBERS;
     if (status == Z_MEM_ERROR)

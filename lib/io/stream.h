@@ -5,8 +5,9 @@
 #include "lib/base/buffer.h"
 
 /* Past its first GA_FREE_INFLATION bytes, a gzip file may inflate only so many times over. Tables
- * of numbers do so 3 to 10 times, and bombs 200 to 1,000. */
-enum { GA_FREE_INFLATION = 1 << 24, GA_MOST_INFLATION = 100 };
+ * of numbers do so 3 to 10 times, a water box 200, and an alignment of nearly all gaps up to 400.
+ */
+enum { GA_FREE_INFLATION = 1 << 24, GA_MOST_INFLATION = 400 };
 
 struct ga_stream;
 
@@ -25,10 +26,9 @@ GA_CHECKED bool ga_stream_read(struct ga_stream *stream, struct ga_buffer *bytes
 /* Reading past this many bytes, a whole number of MiB, fails. */
 void ga_stream_limit(struct ga_stream *stream, size_t most_bytes);
 
-/* For data that are known to be large and may be repetitive: frees this many more bytes, or allows
- * another ratio. Members that gapipe wrote are free anyway. */
+/* For data that are known to be large and may be repetitive: frees this many more bytes.
+ * Members that gapipe wrote are free anyway. */
 void ga_stream_allow_bytes(struct ga_stream *stream, double bytes);
-void ga_stream_allow_ratio(struct ga_stream *stream, int ratio);
 
 /* Known after the first read. */
 bool ga_stream_is_gzipped(const struct ga_stream *stream);

@@ -5,15 +5,15 @@
 
 #include <stdlib.h>
 
-#include "lib/io/output.h"
 #include "lib/engine/job/job.h"
 #include "lib/engine/population/fresh.h"
+#include "lib/engine/run/compile.h"
+#include "lib/engine/run/solution.h"
+#include "lib/engine/search/device_choice.h"
+#include "lib/engine/search/epoch.h"
+#include "lib/io/output.h"
 #include "lib/torsion/frcmod.h"
 #include "lib/torsion/torsion.h"
-#include "lib/engine/run/compile.h"
-#include "lib/engine/search/epoch.h"
-#include "lib/engine/search/pilot.h"
-#include "lib/engine/run/solution.h"
 
 enum { MOST_THREADS = 1024 };
 
@@ -197,13 +197,15 @@ int gapipe_search(const struct gapipe_fit *fit, enum gapipe_device device, int t
     settings.epoch = GA_MOST_GENERATIONS; /* a lone shard's result does not depend on it */
     struct ga_error error;
     struct ga_population population = {0};
-    struct ga_pilot pilot = {.wish = wish_for(device), .hardware.threads = threads};
+    struct ga_error reason;
     struct ga_engine engine = {0};
     struct ga_observer observer = {.hear = hear_nothing, .interval = INFINITY};
     struct ga_pause pause = {.requested = never, .after_seconds = INFINITY};
     bool ok = check_threads(threads, &error) && check_search(&settings, device, &error) &&
               ga_population_begin(&population, problem, &settings, 0, &error) &&
-              ga_pilot_open(&pilot, &engine, problem, &population, &error) &&
+              ga_engine_open_for_epoch(&engine, wish_for(device),
+                                       (struct ga_hardware){.threads = threads}, problem,
+                                       &population, &reason, &error) &&
               ga_run_epoch(&engine, &observer, &pause, &error) &&
               take_best(&population, problem, amplitudes, &error);
     ga_engine_close(&engine);

@@ -35,14 +35,14 @@ static void encode_weights(const struct ga_dataset *dataset, struct ga_buffer *o
         ga_put_real(out, dataset->row_weights[row]);
 }
 
-static bool needs_extension(const struct ga_torsion_model *model) {
+static bool has_options(const struct ga_torsion_model *model) {
     bool needed = model->free_phases || model->base;
     for (int i = 0; i < ga_fitted_datasets(model); i++)
         needed = needed || model->datasets[i].row_weights;
     return needed;
 }
 
-static void encode_extension(const struct ga_torsion_model *model, struct ga_buffer *out) {
+static void encode_options(const struct ga_torsion_model *model, struct ga_buffer *out) {
     ga_put_count(out, model->free_phases);
     ga_put_count(out, model->base ? 1 + model->keeps_unfitted : 0);
     for (int i = 0; model->base && i < model->type_count; i++) {
@@ -64,7 +64,7 @@ static void encode_provenance(const struct ga_torsion_model *model, struct ga_bu
     ga_put_text(out, model->cautions.size > 0 ? model->cautions.data : "");
 }
 
-static void encode_annex(const struct ga_torsion_model *model, struct ga_buffer *out) {
+static void encode_details(const struct ga_torsion_model *model, struct ga_buffer *out) {
     ga_put_count(out, model->test_count);
     for (int i = ga_fitted_datasets(model); i < model->dataset_count; i++) {
         encode_dataset(&model->datasets[i], out);
@@ -87,7 +87,7 @@ static void encode_sources(const struct ga_torsion_model *model, struct ga_buffe
 }
 
 void ga_torsion_encode(const struct ga_torsion_model *model, struct ga_compiled *compiled) {
-    struct ga_buffer *out = &compiled->payload;
+    struct ga_buffer *out = &compiled->data;
     ga_put_count(out, model->genes);
     ga_put_count(out, model->type_count);
     for (int i = 0; i < model->type_count; i++)
@@ -95,11 +95,10 @@ void ga_torsion_encode(const struct ga_torsion_model *model, struct ga_compiled 
     ga_put_count(out, ga_fitted_datasets(model));
     for (int i = 0; i < ga_fitted_datasets(model); i++)
         encode_dataset(&model->datasets[i], out);
-    compiled->extended = needs_extension(model);
-    if (compiled->extended)
-        encode_extension(model, out);
+    if (has_options(model))
+        encode_options(model, ga_add_section(compiled, GA_OPTIONS_SECTION, GA_ESSENTIAL));
     if (model->test_count > 0 || model->keeps_unfitted)
-        encode_annex(model, &compiled->annex);
+        encode_details(model, ga_add_section(compiled, GA_DETAILS_SECTION, GA_INCIDENTAL));
     encode_sources(model, &compiled->sources);
 }
 
@@ -173,7 +172,7 @@ static bool decode_base(struct ga_torsion_model *model, struct ga_fields *in) {
     return model->base != NULL;
 }
 
-static bool decode_extension(struct ga_torsion_model *model, struct ga_fields *in) {
+static bool decode_options(struct ga_torsion_model *model, struct ga_fields *in) {
     model->free_phases = ga_get_count(in, 0, model->genes <= GA_MOST_GENES / 2) == 1;
     int base = ga_get_count(in, 0, 2);
     model->keeps_unfitted = base == 2;
@@ -183,7 +182,8 @@ static bool decode_extension(struct ga_torsion_model *model, struct ga_fields *i
     return ok;
 }
 
-bool ga_torsion_decode(struct ga_torsion_model *model, struct ga_fields *in, bool extended) {
+bool ga_torsion_decode(struct ga_torsion_model *model, struct ga_sections *sections) {
+    struct ga_fields *in = &sections->in;
     *model = (struct ga_torsion_model){.genes = ga_get_count(in, 1, GA_MOST_GENES)};
     for (int left = ga_get_count(in, 1, GA_MOST_TYPES); left > 0; left--) {
         struct ga_torsion_type *type =
@@ -195,7 +195,7 @@ bool ga_torsion_decode(struct ga_torsion_model *model, struct ga_fields *in, boo
     for (int left = ga_get_count(in, 1, INT_MAX); left > 0; left--)
         if (!decode_dataset(model, in))
             return false;
-    return !extended || decode_extension(model, in);
+    return !ga_enter_section(sections, GA_OPTIONS_SECTION) || decode_options(model, in);
 }
 
 static bool decode_sources(struct ga_dataset *dataset, int files, struct ga_fields *in) {
@@ -221,7 +221,7 @@ static bool decode_provenance(struct ga_torsion_model *model, struct ga_fields *
     return !in->failed && !model->cautions.failed;
 }
 
-bool ga_torsion_decode_annex(struct ga_torsion_model *model, struct ga_fields *in) {
+bool ga_torsion_decode_details(struct ga_torsion_model *model, struct ga_fields *in) {
     for (int tests = ga_get_count(in, 0, INT_MAX); model->test_count < tests; model->test_count++)
         if (!decode_dataset(model, in) ||
             !decode_weights(&model->datasets[model->dataset_count - 1], in))

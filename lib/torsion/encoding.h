@@ -9,9 +9,8 @@ void ga_torsion_encode(const struct ga_torsion_model *model, struct ga_compiled 
 
 /* These are false if out of memory or malformed; the second sets in->failed. Free the model either
  * way. */
-GA_CHECKED bool ga_torsion_decode(struct ga_torsion_model *model, struct ga_fields *in,
-                                  bool extended);
-GA_CHECKED bool ga_torsion_decode_annex(struct ga_torsion_model *model, struct ga_fields *in);
+GA_CHECKED bool ga_torsion_decode(struct ga_torsion_model *model, struct ga_sections *sections);
+GA_CHECKED bool ga_torsion_decode_details(struct ga_torsion_model *model, struct ga_fields *in);
 
 GA_CHECKED bool ga_torsion_decode_sources(struct ga_torsion_model *model, struct ga_fields *in);
 

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/chem/amber/prmtop.h"
 #include "lib/base/numbers.h"
+#include "lib/chem/amber/prmtop.h"
 
 /* An entry replaces all of the force field's terms for its type, so zero terms are written too. */
 int ga_frcmod_periodicities(const struct ga_torsion_type *type, const struct ga_series *series,

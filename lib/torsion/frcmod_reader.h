@@ -2,8 +2,8 @@
 #ifndef GA_TORSION_FRCMOD_READER_H
 #define GA_TORSION_FRCMOD_READER_H
 
-#include "lib/engine/problem/problem.h"
 #include "lib/chem/amber/frcmod_lines.h"
+#include "lib/engine/problem/problem.h"
 
 /* The `read_result` of a torsion problem. */
 GA_CHECKED bool ga_frcmod_read(const struct ga_problem *problem, struct ga_input *input,

@@ -3,16 +3,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/engine/search/genetic.h"
-#include "lib/engine/search/swarm.h"
 #include "lib/base/memory.h"
 #include "lib/engine/problem/folding.h"
+#include "lib/engine/problem/linear_solver.h"
+#include "lib/engine/search/genetic.h"
+#include "lib/engine/search/swarm.h"
 #include "lib/torsion/design.h"
 #include "lib/torsion/encoding.h"
 #include "lib/torsion/frcmod_reader.h"
 #include "lib/torsion/prep/options.h"
 #include "lib/torsion/report/results.h"
-#include "lib/engine/problem/linear_solver.h"
 
 const struct ga_torsion_model *ga_torsion_model_of(const struct ga_problem *problem) {
     return problem->data;
@@ -47,10 +47,10 @@ static void declare_term(const struct ga_torsion_model *model, int type, int n, 
     }
 }
 
-static bool torsion_open(struct ga_problem *problem, struct ga_fields *payload, bool extended) {
+static bool torsion_open(struct ga_problem *problem, struct ga_sections *sections) {
     struct ga_torsion_model *model = calloc(1, sizeof *model);
     problem->data = model;
-    if (!model || !ga_torsion_decode(model, payload, extended))
+    if (!model || !ga_torsion_decode(model, sections))
         return false;
     problem->declared_genes = model->genes * (model->free_phases ? 2 : 1);
     problem->declared = calloc((size_t)problem->declared_genes, sizeof *problem->declared);
@@ -63,13 +63,13 @@ static bool torsion_open(struct ga_problem *problem, struct ga_fields *payload, 
                 declare_term(model, type, n, ++sharers[genes[n]], problem->declared);
     }
     for (int g = 0; ok && g < model->genes; g++)
-        payload->failed = payload->failed || sharers[g] == 0;
+        sections->in.failed = sections->in.failed || sharers[g] == 0;
     free(sharers);
-    return ok && !payload->failed;
+    return ok && !sections->in.failed;
 }
 
-static bool torsion_open_annex(struct ga_problem *problem, struct ga_fields *annex) {
-    return ga_torsion_decode_annex(problem->data, annex);
+static bool torsion_open_details(struct ga_problem *problem, struct ga_fields *details) {
+    return ga_torsion_decode_details(problem->data, details);
 }
 
 static bool torsion_open_sources(struct ga_problem *problem, struct ga_fields *sources) {
@@ -153,7 +153,7 @@ const struct ga_problem_kind ga_torsion_kind = {
     .result_name = "frcmod",
     .compile = torsion_compile,
     .open = torsion_open,
-    .open_annex = torsion_open_annex,
+    .open_details = torsion_open_details,
     .open_sources = torsion_open_sources,
     .build = torsion_build,
     .close = torsion_close,

@@ -74,9 +74,9 @@ TEST(reals_are_printed_short_and_exact) {
 
 TEST(json_strings_are_always_valid) {
     struct ga_buffer out = {0};
-    ga_json_string(&out, "\"\\\t\xCE\xB1 \xE9 \xC0\x80 \xED\xA0\x80");
-    assert_string_equal(out.data,
-                        "\"\\\"\\\\\\u0009\xCE\xB1 \\u00e9 \\u00c0\\u0080 \\u00ed\\u00a0\\u0080\"");
+    ga_json_print(&out, ga_json_text("\"\\\t\xCE\xB1 \xE9 \xC0\x80 \xED\xA0\x80"));
+    assert_string_equal(
+        out.data, "\"\\\"\\\\\\t\xCE\xB1 \xC3\xA9 \xC3\x80\xC2\x80 \xC3\xAD\xC2\xA0\xC2\x80\"");
     ga_buffer_free(&out);
 }
 

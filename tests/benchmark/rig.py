@@ -45,7 +45,7 @@ class Run(NamedTuple):
     log: str
 
     def devices(self) -> str:
-        used = re.findall(r"(?:running on|moved to) (\w+)", self.log)
+        used = re.findall(r"running on (\w+)", self.log)
         return ", ".join(device for device, _ in itertools.groupby(used))
 
 

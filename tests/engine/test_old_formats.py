@@ -10,11 +10,13 @@ import harness
 import manual
 import oracle
 from oracle import Population
+from problem_file import untagged
 from workshop import summary_of, tool
 
 V1 = harness.ROOT / "tests/fixtures/v1"
 V2 = harness.ROOT / "tests/fixtures/v2"
 V3 = harness.ROOT / "tests/fixtures/v3"
+V4 = harness.ROOT / "tests/fixtures/v4"
 PROBLEM, CHECKPOINT = V1 / "problem.bin", V1 / "g000000005-s0000.pop.gz"
 TRAINING = (V1 / "tiny.train").read_text()
 
@@ -53,8 +55,19 @@ def test_a_run_directory_resumes_from_them(tmp_path):
 
 
 @pytest.mark.parametrize("folder", [V1, V2], ids=["v1", "v2"])
-def test_their_jobs_compile_to_the_same_bytes(shop, folder):
-    assert shop.prep(folder / "job.yaml").read_bytes() == (folder / "problem.bin").read_bytes()
+def test_their_jobs_compile_to_the_same_data_and_hash(shop, folder):
+    image = shop.prep(folder / "job.yaml").read_bytes()
+    assert untagged(image) == (folder / "problem.bin").read_bytes()
+
+
+def test_version_4_holds_what_version_3_did():
+    assert untagged((V4 / "problem.bin").read_bytes()) == (V3 / "problem.bin").read_bytes()
+
+
+def test_version_4_opens_with_a_population_of_version_3_s_problem(shop):
+    old, new = (shop.report(V3 / "solution.pop.gz", problem=v / "problem.bin") for v in (V3, V4))
+    assert (new / "fit.frcmod").read_bytes() == (old / "fit.frcmod").read_bytes()
+    assert summary_of(new) == summary_of(old)
 
 
 def test_version_2_keeps_its_start_rows_and_fixed_gene(shop):

@@ -39,7 +39,7 @@ def test_header_names_and_checksum(shop, population):
     header = population.header
     assert (header["format"], header["version"]) == ("gapipe-population", 1)
     assert (header["shard"], header["generation"]) == (0, 10)
-    assert header["problem_hash"] == shop.problem.read_bytes()[-4:][::-1].hex()
+    assert header["problem_hash"] == shop.problem.read_bytes()[12:16][::-1].hex()
     assert JOB.items() <= header["settings"].items()
     assert not {"generations", "epoch", "input"} & set(header["settings"])
     assert "edited" not in header

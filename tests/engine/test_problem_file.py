@@ -1,4 +1,4 @@
-"""problem.bin: eight bytes of magic, a version, the data, and a CRC-32 of all that."""
+"""problem.bin: eight bytes of magic, a version, tagged sections, and a CRC-32 of all that."""
 
 import struct
 import zlib
@@ -6,6 +6,7 @@ import zlib
 import pytest
 
 from harness import ROOT
+from problem_file import MAGIC, join, sealed, split, text, untagged, word
 from workshop import flip_bit, summary_of, tool
 
 
@@ -15,15 +16,37 @@ def refusal(shop, image):
     return message
 
 
-def sealed(body):
-    return body + struct.pack("<I", zlib.crc32(body))
-
-
 def test_layout_and_hash(shop):
-    image = shop.problem.read_bytes()
-    assert image.startswith(b"\x89GAPIPE\n" + struct.pack("<I", 1))
-    assert image == sealed(image[:-4])
-    assert summary_of(shop.make())["problem_hash"] == f"{zlib.crc32(image[:-4]):08x}"
+    stored_hash, name, sections = split(shop.problem.read_bytes())
+    assert (name, list(sections)) == ("torsion", ["data"])
+    assert stored_hash == zlib.crc32(MAGIC + word(1) + text(name) + sections["data"][1])
+    assert summary_of(shop.make())["problem_hash"] == f"{stored_hash:08x}"
+
+
+def with_sections(shop, **changes):
+    stored_hash, name, sections = split(shop.problem.read_bytes())
+    return join(stored_hash, name, {k: v for k, v in (sections | changes).items() if v})
+
+
+def test_an_unknown_section_is_passed_over_unless_it_is_essential(shop):
+    later = shop.write("later.bin", with_sections(shop, notes=(0, b"abc")))
+    assert shop.produce("ga-solve", later).read_bytes() == (
+        shop.produce("ga-solve", shop.problem).read_bytes()
+    )
+    assert "no section 'notes'; upgrade" in refusal(shop, with_sections(shop, notes=(1, b"abc")))
+
+
+def test_a_section_must_be_just_its_size(shop):
+    _, data = split(shop.problem.read_bytes())[2]["data"]
+    goal = (1, struct.pack("<dIdI", 1, 0, 0, 0))
+    for changes in [
+        {"data": None},
+        {"data": (1, data[:-8]), "goal": goal},
+        {"data": (1, data + bytes(8)), "goal": goal},
+        {"goal": (1, goal[1] + bytes(4))},
+        {"goal": (2, goal[1])},
+    ]:
+        assert "damaged" in refusal(shop, with_sections(shop, **changes))
 
 
 def test_the_search_settings_do_not_enter_it(shop):
@@ -49,19 +72,19 @@ def test_data_of_the_wrong_length_under_a_valid_checksum(shop):
 
 def test_a_newer_version_asks_for_an_upgrade(shop):
     image = shop.problem.read_bytes()
-    message = refusal(shop, sealed(image[:8] + struct.pack("<I", 4) + image[12:-4]))
-    assert "version 4" in message
+    message = refusal(shop, sealed(image[:8] + word(5) + image[12:-4]))
+    assert "version 5" in message
     assert "upgrade" in message
 
 
 def version_2(shop, tail):
-    image = shop.problem.read_bytes()
+    image = untagged(shop.problem.read_bytes())
     return sealed(image[:8] + struct.pack("<I", 2) + image[12:-4] + tail)
 
 
 def test_layout_of_version_2(shop):
     image = shop.prep(shop.job(fixed={"Ab-CT-CT-OH:1": 0.1, "Aa-CT-CT-OH:2": -2})).read_bytes()
-    assert image == version_2(shop, struct.pack("<IIdIdI", 2, 1, -2, 4, 0.1, 0))
+    assert untagged(image) == version_2(shop, struct.pack("<IIdIdI", 2, 1, -2, 4, 0.1, 0))
 
 
 @pytest.mark.parametrize(
@@ -95,7 +118,7 @@ def test_impossible_fixed_genes_or_start_rows_under_a_valid_checksum(shop, tail)
 def test_start_rows_must_be_genomes_of_their_problem(shop, kind, tail):
     image = (ROOT / "tests/fixtures" / kind / "problem.bin").read_bytes()
     body = image[12:-4]
-    if image[8] == 3:  # the tour's ends with an annex and a hash
+    if image[8] == 3:  # the tour's ends with details and a hash
         body = image[16 : image.rindex(b"nine") - 4]
     assert "damaged" in refusal(shop, sealed(image[:8] + struct.pack("<I", 2) + body + tail))
     plain = shop.write("plain.bin", sealed(image[:8] + struct.pack("<I", 1) + body))

@@ -12,6 +12,7 @@ import pytest
 import harness
 import oracle
 from oracle import Population
+from problem_file import split
 from workshop import TRAINING, summary_of, tool
 
 # Two types share the first two genes.
@@ -44,9 +45,9 @@ def job_for(shop, start):
     return shop.job(input=shop.write("tied.train", TIED), start=shop.write("from", start).name)
 
 
-def stored_rows(image: bytes, plain: bytes, genes: int = 3):
+def stored_rows(image: bytes, genes: int = 3):
     """By schemas/problem-bin.md. None stands for a gene without a value."""
-    tail = image[len(plain) - 4 : -4]
+    _, tail = split(image)[2]["steering"]
     fixed, rows = struct.unpack_from("<II", tail)
     assert (fixed, len(tail)) == (0, 8 + 4 * rows * genes)
     table = struct.iter_unpack(f"<{genes}f", tail[8:])
@@ -57,8 +58,7 @@ def read(shop, start):
     """The rows that ga-prep takes from a start file, and what it says."""
     output = shop.new()
     done = tool("ga-prep", job_for(shop, start), "-o", output)
-    plain = shop.prep(shop.folder / "tied.train")
-    return stored_rows(output.read_bytes(), plain.read_bytes()), done.stderr
+    return stored_rows(output.read_bytes()), done.stderr
 
 
 def floats(rows):
@@ -117,7 +117,7 @@ def test_standard_input(shop, start, expected):
     training = shop.write("tied.train", TIED)
     command = [harness.BIN / "ga-prep", shop.job(input=training, start="-")]
     image = subprocess.run(command, input=start, capture_output=True, check=True).stdout
-    assert stored_rows(image, shop.prep(training).read_bytes()) == expected
+    assert stored_rows(image) == expected
 
 
 def test_missing_and_unknown_columns_are_noted(shop):

@@ -3,12 +3,12 @@
 import math
 
 import pytest
+from test_optima import OPTIMA, SER_VAL
 
 import harness
 import oracle
 from harness import checkpoints
 from oracle import Population
-from test_optima import OPTIMA, SER_VAL
 from workshop import TRAINING, summary_of, tool
 
 FIXTURE = harness.ROOT / "tests/fixtures/swarm"

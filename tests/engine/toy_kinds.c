@@ -8,13 +8,13 @@
 #include <stdlib.h>
 
 #include "kernels/cpu/method.h"
-#include "lib/engine/search/phases.h"
 #include "lib/engine/job/job.h"
 #include "lib/engine/job/values.h"
 #include "lib/engine/problem/findings.h"
 #include "lib/engine/problem/problem.h"
-#include "lib/fit/solution.h"
 #include "lib/engine/report/outcome.h"
+#include "lib/engine/search/phases.h"
+#include "lib/fit/solution.h"
 
 struct climb {
     struct ga_shard shard;
@@ -152,12 +152,12 @@ static bool toy_compile(const struct ga_job *job, struct ga_compiled *compiled,
     (void)notes;
     int size = 5;
     bool ok = ga_read_count_value(ga_yaml_find(&job->root, "size"), 2, 1000, &size, error);
-    ga_put_count(&compiled->payload, size);
+    ga_put_count(&compiled->data, size);
     return ok;
 }
 
-static bool toy_open(struct ga_problem *problem, struct ga_fields *payload, bool extended) {
-    (void)extended;
+static bool toy_open(struct ga_problem *problem, struct ga_sections *sections) {
+    struct ga_fields *payload = &sections->in;
     int size = ga_get_count(payload, 2, 1000);
     return !payload->failed && ga_declare_numbered_genes(problem, "g", size);
 }

@@ -1,14 +1,14 @@
 /* Uses what a reader accepted, as the tools would, so that accepted nonsense shows. */
-#include "lib/io/output.h"
-#include "lib/engine/population/import/import.h"
 #include "lib/engine/population/edit/describe.h"
 #include "lib/engine/population/fresh.h"
+#include "lib/engine/population/import/import.h"
 #include "lib/engine/population/reader.h"
 #include "lib/engine/population/writer.h"
 #include "lib/engine/report/report.h"
 #include "lib/engine/report/stage_results.h"
-#include "lib/engine/search/epoch.h"
 #include "lib/engine/run/solution.h"
+#include "lib/engine/search/epoch.h"
+#include "lib/io/output.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Work beyond these is sound, but too slow to fuzz. */

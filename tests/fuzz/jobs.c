@@ -1,10 +1,10 @@
 /* The targets that compile a job: the job itself, and each problem's data files. */
+#include "lib/engine/problem/sources.h"
+#include "lib/engine/run/compile.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
 #include "lib/torsion/gena/run.h"
 #include "lib/torsion/prep/listing.h"
-#include "lib/engine/problem/sources.h"
-#include "lib/engine/run/compile.h"
 #include "tests/fuzz/fuzz.h"
 
 static struct ga_job job; /* too large for a sanitizer to guard on the stack at each call */

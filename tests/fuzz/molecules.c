@@ -1,10 +1,10 @@
 /* The targets for coordinates, energies and topologies. */
 #include <stdlib.h>
 
-#include "lib/chem/mm/compare.h"
-#include "lib/chem/mm/energy.h"
 #include "lib/chem/conformers/energies.h"
 #include "lib/chem/conformers/frames.h"
+#include "lib/chem/mm/compare.h"
+#include "lib/chem/mm/energy.h"
 #include "lib/io/paths.h"
 #include "lib/torsion/prep/listing.h"
 #include "tests/fuzz/fuzz.h"

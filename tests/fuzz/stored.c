@@ -2,17 +2,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/io/paths.h"
-#include "lib/engine/population/edit/adopt.h"
-#include "lib/torsion/check/check.h"
 #include "lib/chem/export/export.h"
-#include "lib/torsion/check/scoring.h"
+#include "lib/engine/population/edit/adopt.h"
 #include "lib/engine/population/reader.h"
 #include "lib/engine/population/refresh.h"
 #include "lib/engine/problem/sources.h"
-#include "lib/problems/tsp/tsp.h"
-#include "lib/engine/search/migrate.h"
 #include "lib/engine/run/upkeep.h"
+#include "lib/engine/search/migrate.h"
+#include "lib/io/paths.h"
+#include "lib/problems/tsp/tsp.h"
+#include "lib/torsion/check/check.h"
+#include "lib/torsion/check/scoring.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { PLAIN, PHASED, TOUR, KNAPSACK, STOCK };

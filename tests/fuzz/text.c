@@ -38,7 +38,7 @@ static void check_number(const char *word) {
 
 static void check_escapes(const char *line) {
     struct ga_buffer text = {0};
-    ga_json_string(&text, line);
+    ga_json_print(&text, ga_json_text(line));
     for (const char *at = text.data; *at;) {
         size_t length = (unsigned char)*at < 128 ? 1 : ga_utf8_length(at);
         REQUIRE(length > 0 && (unsigned char)*at >= ' ');

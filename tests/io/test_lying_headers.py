@@ -95,7 +95,7 @@ def signed(body: bytes) -> bytes:
     return body + struct.pack("<I", zlib.crc32(body))
 
 
-@pytest.mark.parametrize("kind", ["v1", "v3", "tsp", "knapsack", "spots", "cluster"])
+@pytest.mark.parametrize("kind", ["v1", "v3", "v4", "tsp", "knapsack", "spots", "cluster"])
 def test_every_count_in_a_problem_file(shop, kind):
     """Any small word may be a count. Some are only data, and then the file is still good."""
     body = (FIXTURES / kind / "problem.bin").read_bytes()[:-4]

@@ -13,6 +13,7 @@ import pytest
 import cluster_oracle
 import harness
 import reads
+from problem_file import untagged
 from workshop import flip_bit, snapshot, summary_of, table_of, tool
 
 EXAMPLE = harness.ROOT / "pipelines/examples/cluster"
@@ -170,7 +171,8 @@ def test_the_optimisers_refuse_its_problem_file(shop, name):
 
 
 def test_files_of_version_1_keep_opening(shop):
-    assert shop.prep(FIXTURE / "job.yaml").read_bytes() == (FIXTURE / "problem.bin").read_bytes()
+    image = shop.prep(FIXTURE / "job.yaml").read_bytes()
+    assert untagged(image) == (FIXTURE / "problem.bin").read_bytes()
     out = shutil.copytree(FIXTURE, shop.new())
     tool("ga-batch", out, "--report")
     assert (out / "centres.fasta").read_text() == ">b\nCCCCCC\n>c\nAAAAAA\n"

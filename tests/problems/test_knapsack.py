@@ -11,6 +11,7 @@ import yaml
 import harness
 import knapsacks
 from knapsacks import Knapsack, checked_value
+from problem_file import untagged
 from workshop import summary_of, tool
 
 FIXTURES = harness.ROOT / "tests/fixtures/knapsack"
@@ -53,7 +54,7 @@ def test_every_spelling_compiles_to_the_stored_problem(shop):
     paths.append(shop.new(".gz"))
     paths[-1].write_bytes(gzip.compress(paths[0].read_bytes()))
     for path in paths:
-        assert compiled(shop, input=path) == (FIXTURES / "problem.bin").read_bytes(), path
+        assert untagged(compiled(shop, input=path)) == (FIXTURES / "problem.bin").read_bytes(), path
 
 
 def test_the_stored_walk_still_opens(shop):

@@ -6,12 +6,13 @@ import statistics
 import time
 
 import pytest
+from test_resume import started
 
 import harness
 import patches
 from harness import BIN
+from problem_file import untagged
 from spot_optima import optimum
-from test_resume import started
 from workshop import summary_of, table_of, tool
 
 EXAMPLE = harness.ROOT / "pipelines/examples/spots"
@@ -177,7 +178,8 @@ def test_the_shipped_example(shop):
 
 
 def test_stored_files_keep_opening(shop):
-    assert shop.prep(FIXTURE / "job.yaml").read_bytes() == (FIXTURE / "problem.bin").read_bytes()
+    image = shop.prep(FIXTURE / "job.yaml").read_bytes()
+    assert untagged(image) == (FIXTURE / "problem.bin").read_bytes()
     out = shop.new()
     tool("ga-prep", FIXTURE / "job.yaml", "--run", out)
     shutil.copytree(FIXTURE / "batches", out / "batches", dirs_exist_ok=True)

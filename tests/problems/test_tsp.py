@@ -8,11 +8,11 @@ import time
 import jsonschema
 import pytest
 import yaml
+from test_resume import ENDLESS, saved_generation, started
 
 import harness
 import tsplib
 from harness import checkpoints
-from test_resume import ENDLESS, saved_generation, started
 from tsplib import Instance, random_instance, read_tour
 from workshop import summary_of, table_of, tool
 

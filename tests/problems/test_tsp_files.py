@@ -7,6 +7,7 @@ import pytest
 
 import harness
 import tsplib
+from problem_file import untagged
 from tsplib import Instance, random_instance, shuffled_cities, tour_text
 from workshop import summary_of, tool
 
@@ -176,7 +177,7 @@ def test_a_map_has_north_up_and_east_to_the_right(shop):
 
 def test_stored_files_keep_their_meaning(shop):
     problem, checkpoint = FIXTURES / "problem.bin", FIXTURES / "g000000002-s0000.pop.gz"
-    assert shop.prep(FIXTURES / "job.yaml").read_bytes() == problem.read_bytes()
+    assert untagged(shop.prep(FIXTURES / "job.yaml").read_bytes()) == problem.read_bytes()
     out = shop.report(checkpoint, problem=problem)
     tour = tsplib.read_tour(out / "best.tour")
     assert summary_of(out)["score"] == tsplib.read_instance(FIXTURES / "nine.tsp").length(tour)

@@ -3,9 +3,9 @@
 import math
 
 import pytest
+from test_start import TIED, stored_rows
 
 import oracle
-from test_start import TIED, stored_rows
 from workshop import TRAINING, summary_of, tool
 
 BASE = """\
@@ -66,7 +66,6 @@ def test_refusals(shop, text, message):
 def test_free_phases_start_from_both_parts_of_a_term(shop):
     start = shop.write("from", frcmod("C -CX-2C-OH 2 3 -60 -3", "C -CX-2C-OH 1 1 180 1"))
     job = {"input": shop.write("tied.train", TIED), "phases": "free"}
-    plain = shop.prep(shop.job(**job)).read_bytes()
     image = shop.prep(shop.job(start=start, **job)).read_bytes()
-    (row,) = stored_rows(image[:-4], plain[:-4], genes=6)
+    (row,) = stored_rows(image, genes=6)
     assert row == pytest.approx([0.75, -1, None, -0.75 * math.sqrt(3), 0, None])

@@ -3,11 +3,11 @@
 import re
 
 import pytest
+from test_base import frcmod
 
 import harness
 import molecules
 from molecules import FF14SB, SER, SERINE, VAL
-from test_base import frcmod
 from workshop import summary_of, tool
 
 PHASES = molecules.FIXTURES / "phases.frcmod"

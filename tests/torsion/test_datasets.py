@@ -7,13 +7,13 @@ import statistics
 import subprocess
 
 import pytest
+from test_prmtop import SER_TEXT, fields, with_fields
 
 import example
 import harness
 import molecules
 import oracle
 from example import JOB, KCAL_PER_HARTREE, SER, SER_TYPES, VAL, column, mdcrd, rows_of, xyz
-from test_prmtop import SER_TEXT, fields, with_fields
 from workshop import summary_of, tool
 
 OPTIMUM = 2.23232886  # of ser_val.train, by linear programming

@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "lib/io/output.h"
-#include "lib/io/paths.h"
 #include "lib/engine/population/reader.h"
 #include "lib/engine/population/refresh.h"
 #include "lib/engine/population/writer.h"
 #include "lib/engine/run/directory.h"
+#include "lib/io/output.h"
+#include "lib/io/paths.h"
 
 void pop_choose_output(struct pop_work *work, const char *file) {
     if (work->in_place && work->output)

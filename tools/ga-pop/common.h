@@ -2,9 +2,9 @@
 #ifndef GA_TOOLS_POP_COMMON_H
 #define GA_TOOLS_POP_COMMON_H
 
-#include "lib/io/input.h"
 #include "lib/engine/population/population.h"
 #include "lib/engine/problem/problem.h"
+#include "lib/io/input.h"
 #include "tools/cli.h"
 
 #define POP_HELP_COMMON                                                                            \

@@ -3,9 +3,9 @@
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
 #include "lib/torsion/prep/listing.h"
+#include "lib/torsion/prep/options.h"
 #include "lib/torsion/prep/starter.h"
 #include "lib/torsion/training/training_writer.h"
-#include "lib/torsion/prep/options.h"
 
 static struct ga_patterns after_the_first(struct cli_operands operands) {
     return (struct ga_patterns){(const char *const *)operands.values + 1, operands.count - 1, NULL};

@@ -1,8 +1,8 @@
-#include "lib/io/paths.h"
 #include "lib/engine/problem/sources.h"
-#include "lib/torsion/torsion.h"
-#include "lib/problems/tsp/tsp.h"
 #include "lib/engine/report/report.h"
+#include "lib/io/paths.h"
+#include "lib/problems/tsp/tsp.h"
+#include "lib/torsion/torsion.h"
 #include "tools/ga-report/request.h"
 
 /* No text opens with the first byte of a problem file. A pipe, which can be read only once, is

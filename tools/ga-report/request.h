@@ -2,10 +2,10 @@
 #ifndef GA_TOOLS_REPORT_REQUEST_H
 #define GA_TOOLS_REPORT_REQUEST_H
 
+#include "lib/chem/amber/frcmod_lines.h"
 #include "lib/engine/job/job.h"
 #include "lib/engine/problem/findings.h"
 #include "lib/engine/problem/problem.h"
-#include "lib/chem/amber/frcmod_lines.h"
 #include "tools/cli.h"
 
 enum { NO_EXPORT = -1 };

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/engine/problem/linear_solver.h"
+#include "lib/engine/run/upkeep.h"
 #include "lib/io/lock.h"
 #include "lib/io/paths.h"
-#include "lib/engine/run/upkeep.h"
-#include "lib/engine/problem/linear_solver.h"
 #include "tools/cli.h"
 #include "tools/stop.h"
 

@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/io/paths.h"
 #include "lib/engine/run/solution.h"
+#include "lib/io/paths.h"
 #include "tools/cli.h"
 #include "tools/stop.h"
 

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/chem/amber/prmtop.h"
 #include "lib/base/name_list.h"
+#include "lib/chem/amber/prmtop.h"
 
 enum { NO_FIT = -1 };
 

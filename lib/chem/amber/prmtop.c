@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/chem/mm/graph.h"
 #include "lib/chem/amber/reading.h"
+#include "lib/chem/mm/graph.h"
 
 /* NUMEXTRA and what follows it came with later versions of the format. */
 static bool read_pointers(struct ga_reading *reading) {

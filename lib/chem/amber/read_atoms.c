@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/chem/amber/reading.h"
 #include "lib/base/ascii.h"
+#include "lib/chem/amber/reading.h"
 
 /* For a file without atomic numbers, or a type that tleap has no element for. The name must agree
  * with the mass, which may have been repartitioned: an amide's N then weighs as much as a C. */

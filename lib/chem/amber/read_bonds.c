@@ -1,8 +1,8 @@
 /* Bonds and angles. */
 #include <stdlib.h>
 
-#include "lib/chem/mm/graph.h"
 #include "lib/chem/amber/reading.h"
+#include "lib/chem/mm/graph.h"
 #include "lib/chem/mm/torsions.h"
 
 static bool join(struct ga_reading *reading, const struct ga_listed_term *bond) {

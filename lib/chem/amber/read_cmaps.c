@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/chem/amber/reading.h"
 #include "lib/chem/mm/cmap.h"
 #include "lib/chem/mm/graph.h"
-#include "lib/chem/amber/reading.h"
 
 enum { MOST_GRIDS = 99, FINEST_RESOLUTION = 360 };
 

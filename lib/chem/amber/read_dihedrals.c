@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/chem/mm/graph.h"
-#include "lib/chem/amber/reading.h"
-#include "lib/chem/mm/torsions.h"
 #include "lib/base/buffer.h"
 #include "lib/base/trigonometry.h"
+#include "lib/chem/amber/reading.h"
+#include "lib/chem/mm/graph.h"
+#include "lib/chem/mm/torsions.h"
 
 enum { HIGHEST_PERIODICITY = 100 };
 

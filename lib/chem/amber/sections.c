@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/chem/amber/flags.h"
 #include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
+#include "lib/chem/amber/flags.h"
 #include "lib/io/input.h"
 
 enum { WIDEST_NUMBER = 80 };
@@ -169,8 +169,6 @@ bool ga_sections_read(const char *path, struct ga_sections *sections, struct ga_
     *sections = (struct ga_sections){.file = ga_input_name(path)};
     struct reader reader = {.sections = sections, .error = error};
     bool ok = ga_input_open(&reader.input, path, error);
-    if (ok)
-        ga_stream_allow_ratio(reader.input.stream, GA_MOST_TOPOLOGY_INFLATION);
     ok = ok && ga_input_next(&reader.input, error);
     while (ok && reader.input.line)
         ok = read_line(&reader, reader.input.line) && ga_input_next(&reader.input, error);

@@ -11,8 +11,6 @@
 #define GA_NOT_IMPLEMENTED                                                                         \
     "%s are not implemented; use a fixed-charge AMBER force field without them"
 
-enum { GA_MOST_TOPOLOGY_INFLATION = 200 }; /* from gzip: about what the atoms of a water box give */
-
 enum ga_field_kind { GA_FIELD_INTEGER, GA_FIELD_REAL, GA_FIELD_TEXT };
 
 struct ga_section_field {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/chem/amber/prmtop.h"
 #include "lib/base/name_list.h"
+#include "lib/chem/amber/prmtop.h"
 #include "lib/chem/export/formats.h"
 
 const char *const ga_export_formats[] = {"gromacs", "openmm", "charmm", NULL};

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/buffer.h"
 #include "lib/chem/mm/graph.h"
 #include "lib/chem/mm/torsions.h"
-#include "lib/base/buffer.h"
 
 struct comparison {
     const struct ga_prmtop *a, *b;

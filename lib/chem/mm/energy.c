@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "lib/base/trigonometry.h"
 #include "lib/chem/mm/cmap.h"
 #include "lib/chem/mm/geometry.h"
 #include "lib/chem/mm/torsions.h"
-#include "lib/base/trigonometry.h"
 
 /* In angstroms. No conformer comes near either limit, and within them all geometry is finite. */
 static const double least_distance = 0.1;

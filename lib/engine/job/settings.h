@@ -2,8 +2,8 @@
 #ifndef GA_JOB_SETTINGS_H
 #define GA_JOB_SETTINGS_H
 
-#include "lib/io/yaml_tree.h"
 #include "lib/engine/problem/settings.h"
+#include "lib/io/yaml_tree.h"
 
 enum {
     GA_MOST_GENERATIONS = 999999999, /* these two fit a checkpoint's name */

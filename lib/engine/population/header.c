@@ -5,10 +5,16 @@
 
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/io/json.h"
 #include "lib/engine/problem/problem.h"
 
 enum { SEARCH_VERSION = 1, SOLVER_VERSION = 2 };
+
+static void print_error_or_null(struct ga_buffer *out, double value) {
+    if (isfinite(value))
+        ga_print_real(out, value);
+    else
+        ga_buffer_print(out, "null");
+}
 
 static void print_proof(const struct ga_header *header, struct ga_buffer *out) {
     ga_buffer_print(out, "# effort: %d\n# bound: ", header->effort);
@@ -16,9 +22,9 @@ static void print_proof(const struct ga_header *header, struct ga_buffer *out) {
     ga_buffer_print(out, "\n%s", header->validation.set_count > 0 ? "# held_out:\n" : "");
     for (int i = 0; i < header->validation.set_count; i++) {
         ga_buffer_print(out, "#   - [");
-        ga_json_real(out, header->validation.sets[i].held_out);
+        print_error_or_null(out, header->validation.sets[i].held_out);
         ga_buffer_print(out, ", ");
-        ga_json_real(out, header->validation.sets[i].left_out);
+        print_error_or_null(out, header->validation.sets[i].left_out);
         ga_buffer_print(out, "]\n");
     }
 }

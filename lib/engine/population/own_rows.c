@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "kernels/cpu/pool.h"
-#include "lib/io/members.h"
 #include "lib/engine/population/lines.h"
+#include "lib/io/members.h"
 
 /* One thread's. */
 struct desk {

@@ -2,9 +2,9 @@
 #ifndef GA_POPULATION_READER_H
 #define GA_POPULATION_READER_H
 
-#include "lib/io/input.h"
 #include "lib/engine/population/population.h"
 #include "lib/engine/problem/problem.h"
+#include "lib/io/input.h"
 
 /* A file may hold twice the rows that its header states, or half, and then this many cells more or
  * fewer. */

@@ -5,9 +5,9 @@
 
 #include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
-#include "lib/io/rows.h"
 #include "lib/engine/population/lines.h"
 #include "lib/engine/population/own_rows.h"
+#include "lib/io/rows.h"
 
 #define FAIL(reader, error, ...) GA_FAIL_AT(error, (reader)->input.place, __VA_ARGS__)
 

@@ -21,7 +21,7 @@ void ga_findings_free(struct ga_findings *findings) {
     for (int i = 0; i < findings->file_count; i++)
         ga_buffer_free(&findings->files[i].contents);
     ga_buffer_free(&findings->table);
-    ga_buffer_free(&findings->summary);
+    json_decref(findings->summary.members);
     ga_buffer_free(&findings->warnings);
     ga_page_free(&findings->page);
     *findings = (struct ga_findings){0};

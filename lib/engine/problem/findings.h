@@ -3,6 +3,7 @@
 #define GA_PROBLEMS_FINDINGS_H
 
 #include "lib/io/html/html.h"
+#include "lib/io/json.h"
 
 enum { GA_MOST_RESULT_FILES = 12 };
 
@@ -16,8 +17,8 @@ struct ga_findings {
     int file_count;
     struct ga_result_file files[GA_MOST_RESULT_FILES]; /* the first is the result itself */
     struct ga_buffer table;                            /* for the terminal */
-    struct ga_buffer summary;  /* members of summary.json, each followed by a comma */
-    struct ga_buffer warnings; /* one per line */
+    struct ga_json summary;                            /* its own members of summary.json */
+    struct ga_buffer warnings;                         /* one per line */
     struct ga_page page;
 };
 

@@ -5,8 +5,8 @@
 #include "lib/base/ascii.h"
 #include "lib/base/memory.h"
 #include "lib/fit/solver/budget.h"
-#include "lib/fit/statistics/restraint.h"
 #include "lib/fit/solver/subsets.h"
+#include "lib/fit/statistics/restraint.h"
 #include "lib/fit/statistics/validation.h"
 
 static const double usual_effort = 3e10; /* some twenty seconds */

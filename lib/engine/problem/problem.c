@@ -84,24 +84,25 @@ static struct ga_fields fields_of(const struct ga_buffer *part) {
     return (struct ga_fields){(const unsigned char *)part->data, part->size, part->failed};
 }
 
-bool ga_problem_open_compiled(struct ga_problem *problem, const struct ga_compiled *compiled,
-                              struct ga_error *error) {
-    const struct ga_problem_kind *kind = problem->kind;
-    struct ga_fields payload = fields_of(&compiled->payload);
-    struct ga_fields annex = fields_of(&compiled->annex);
-    struct ga_fields sources = fields_of(&compiled->sources);
-    problem->bound = NAN;
-    return (kind->open(problem, &payload, compiled->extended) &&
-            (annex.left == 0 || kind->open_annex(problem, &annex)) &&
-            (sources.left == 0 || kind->open_sources(problem, &sources)) &&
-            ga_problem_build(problem)) ||
-           ga_fail_to_build(problem, error);
+bool ga_problem_open_details(struct ga_problem *problem, struct ga_sections *sections) {
+    return !problem->kind->open_details || !ga_enter_section(sections, GA_DETAILS_SECTION) ||
+           problem->kind->open_details(problem, &sections->in);
 }
 
-void ga_compiled_free(struct ga_compiled *compiled) {
-    ga_buffer_free(&compiled->payload);
-    ga_buffer_free(&compiled->annex);
-    ga_buffer_free(&compiled->sources);
+bool ga_problem_open_compiled(struct ga_problem *problem, const struct ga_compiled *compiled,
+                              struct ga_error *error) {
+    struct ga_sections sections = {.in = fields_of(&compiled->data), .count = compiled->count};
+    for (int i = 0; i < compiled->count; i++) {
+        snprintf(sections.items[i].tag, GA_TAG_SIZE, "%s", compiled->sections[i].tag);
+        sections.items[i].body = fields_of(&compiled->sections[i].bytes);
+    }
+    struct ga_fields sources = fields_of(&compiled->sources);
+    problem->bound = NAN;
+    return (problem->kind->open(problem, &sections) &&
+            ga_problem_open_details(problem, &sections) &&
+            (sources.left == 0 || problem->kind->open_sources(problem, &sources)) &&
+            ga_problem_build(problem)) ||
+           ga_fail_to_build(problem, error);
 }
 
 void ga_problem_free(struct ga_problem *problem) {

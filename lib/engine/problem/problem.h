@@ -3,11 +3,11 @@
 #ifndef GA_PROBLEMS_PROBLEM_H
 #define GA_PROBLEMS_PROBLEM_H
 
-#include "lib/io/binary.h"
-#include "lib/io/input.h"
 #include "lib/engine/problem/algorithm.h"
 #include "lib/engine/problem/goal.h"
+#include "lib/engine/problem/sections.h"
 #include "lib/fit/linear.h"
+#include "lib/io/input.h"
 
 enum { GA_MOST_GENES = 1 << 16, GA_GENE_NAME_SIZE = 32, GA_FIXED = -1 };
 
@@ -38,7 +38,7 @@ struct ga_declared_gene {
     int slot;     /* in a genome, or GA_FIXED */
     int partner;  /* the declared gene that makes one term with it, or GA_NO_PARTNER */
     double value; /* if fixed */
-    double base;  /* what a restraint pulls it towards */
+    double base;  /* the centre of its restraint */
 };
 
 struct ga_problem {
@@ -62,15 +62,7 @@ struct ga_problem {
     void *data;                     /* the kind's own */
 };
 
-/* A job's data, as its kind compiles it. Starts as {0}. */
-struct ga_compiled {
-    struct ga_buffer payload;
-    bool extended;            /* the payload goes on past what version 1 held */
-    struct ga_buffer annex;   /* for reports alone, so the hash does not cover it; may be empty */
-    struct ga_buffer sources; /* files and lines, which are kept out of problem.bin */
-};
-
-/* The members from `open_annex` to `open_sources`, and from `appraise` on, may be NULL. */
+/* The members from `open_details` to `open_sources`, and from `appraise` on, may be NULL. */
 struct ga_problem_kind {
     enum ga_genome_type genome;
     /* A higher score is better. Costs and a population's `scores` are then negated, so that lower
@@ -88,11 +80,11 @@ struct ga_problem_kind {
     /* Reads the job's data. `notes` gets lines that say what was read. */
     bool (*compile)(const struct ga_job *job, struct ga_compiled *compiled, struct ga_buffer *notes,
                     struct ga_error *error);
-    /* Fills in `data` and the declared genes from a payload. Fails if that is malformed, which sets
-     * payload->failed, or if memory runs out. */
-    bool (*open)(struct ga_problem *problem, struct ga_fields *payload, bool extended);
+    /* Fills in `data` and the declared genes from the data section, which has been entered, and any
+     * others of its own. Fails if one is malformed, which fails sections->in, or out of memory. */
+    bool (*open)(struct ga_problem *problem, struct ga_sections *sections);
     /* These add to `data` likewise, in this order. Either part may be missing. */
-    bool (*open_annex)(struct ga_problem *problem, struct ga_fields *annex);
+    bool (*open_details)(struct ga_problem *problem, struct ga_fields *details);
     bool (*open_sources)(struct ga_problem *problem, struct ga_fields *sources);
     /* Builds the objective, once it is known which genes are fixed. False if out of memory. */
     bool (*build)(struct ga_problem *problem);
@@ -150,7 +142,9 @@ bool ga_fail_to_build(const struct ga_problem *problem, struct ga_error *error);
 GA_CHECKED bool ga_problem_open_compiled(struct ga_problem *problem,
                                          const struct ga_compiled *compiled,
                                          struct ga_error *error);
-void ga_compiled_free(struct ga_compiled *compiled);
+
+/* Reads the details section, if there is one. Fails as a kind's `open` does. */
+GA_CHECKED bool ga_problem_open_details(struct ga_problem *problem, struct ga_sections *sections);
 
 /* Free the problem even if these fail. `file` names the image in messages. */
 GA_CHECKED bool ga_problem_open(struct ga_problem *problem, const struct ga_buffer *image,

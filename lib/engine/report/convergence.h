@@ -2,8 +2,8 @@
 #ifndef GA_REPORT_CONVERGENCE_H
 #define GA_REPORT_CONVERGENCE_H
 
-#include "lib/io/html/html.h"
 #include "lib/engine/report/outcome.h"
+#include "lib/io/html/html.h"
 
 /* Adds nothing if no generation was bred. */
 void ga_add_convergence(const struct ga_outcome *outcome, struct ga_page *page);

@@ -6,12 +6,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/engine/problem/sources.h"
 #include "lib/io/binary.h"
 #include "lib/io/digest.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
 #include "lib/io/stream.h"
-#include "lib/engine/problem/sources.h"
 
 enum { LARGEST_MEMO = 1 << 26, NAME_SIZE = 64 };
 

@@ -3,8 +3,8 @@
 #define GA_REPORT_OPTIMALITY_H
 
 #include "lib/base/buffer.h"
-#include "lib/io/html/numerals.h"
 #include "lib/engine/report/outcome.h"
+#include "lib/io/html/numerals.h"
 
 /* Objectives that differ by less than this are equal, as rounding the result moves them as much. */
 #define GA_NEGLIGIBLE_GAP 1e-6

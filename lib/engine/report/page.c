@@ -3,10 +3,10 @@
 #include <inttypes.h>
 
 #include "lib/engine/job/pairing.h"
-#include "lib/io/html/style.h"
 #include "lib/engine/report/convergence.h"
 #include "lib/engine/report/optimality.h"
 #include "lib/engine/run/directory.h"
+#include "lib/io/html/style.h"
 
 enum { MOST_WARNINGS = 50 };
 

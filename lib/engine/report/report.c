@@ -1,11 +1,11 @@
 #include "lib/engine/report/report.h"
 
-#include "lib/io/output.h"
-#include "lib/io/paths.h"
 #include "lib/engine/report/gather.h"
 #include "lib/engine/report/page.h"
 #include "lib/engine/report/summary.h"
 #include "lib/engine/run/directory.h"
+#include "lib/io/output.h"
+#include "lib/io/paths.h"
 
 static bool write_up(const struct ga_problem *problem, const struct ga_outcome *outcome,
                      struct ga_findings *findings) {

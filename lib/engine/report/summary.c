@@ -1,7 +1,5 @@
 #include "lib/engine/report/summary.h"
 
-#include <inttypes.h>
-
 #include "lib/base/numbers.h"
 #include "lib/io/json.h"
 
@@ -28,33 +26,34 @@ struct figures {
     int64_t evaluations;
 };
 
-static void print_start(const struct ga_settings *settings, bool searches, struct figures figures,
-                        struct ga_buffer *out) {
-    ga_buffer_print(out, "{\n  \"problem\": \"%s\",\n", ga_problem_names[settings->problem]);
-    if (searches)
-        ga_buffer_print(out,
-                        "  \"algorithm\": \"%s\",\n  \"seed\": %" PRId64 ",\n"
-                        "  \"population\": %d,\n",
-                        ga_algorithm_names[settings->algorithm], settings->seed,
-                        settings->population);
-    ga_json_member(out, "score", figures.score);
-    ga_json_member(out, "ga_score", figures.ga_score);
-    ga_json_member(out, "objective", figures.objective);
-    ga_json_member(out, "bound", figures.bound);
-    ga_json_member(out, "held_out", figures.held_out);
-    ga_buffer_print(out, "  \"generations\": %d,\n  \"evaluations\": %" PRId64 ",\n",
-                    figures.generations, figures.evaluations);
+static struct ga_json start_summary(const struct ga_settings *settings, bool searches,
+                                    struct figures figures) {
+    struct ga_json summary = {0};
+    ga_json_set(&summary, "problem", json_string(ga_problem_names[settings->problem]));
+    if (searches) {
+        ga_json_set(&summary, "algorithm", json_string(ga_algorithm_names[settings->algorithm]));
+        ga_json_set(&summary, "seed", json_integer(settings->seed));
+        ga_json_set(&summary, "population", json_integer(settings->population));
+    }
+    ga_json_set(&summary, "score", ga_json_number(figures.score));
+    ga_json_set(&summary, "ga_score", ga_json_number(figures.ga_score));
+    ga_json_set(&summary, "objective", ga_json_number(figures.objective));
+    ga_json_set(&summary, "bound", ga_json_number(figures.bound));
+    ga_json_set(&summary, "held_out", ga_json_number(figures.held_out));
+    ga_json_set(&summary, "generations", json_integer(figures.generations));
+    ga_json_set(&summary, "evaluations", json_integer(figures.evaluations));
+    return summary;
 }
 
-static void print_end(const struct ga_problem *problem, const struct ga_findings *findings,
-                      struct ga_buffer *out) {
-    ga_buffer_print(out,
-                    "  \"problem_hash\": \"%08x\",\n  \"numerics\": %d,\n  \"version\": \"%s\",\n",
-                    problem->hash, GA_NUMERICS, GA_VERSION);
-    ga_buffer_add(out, findings->summary.data, findings->summary.size);
-    ga_buffer_print(out, "  \"warnings\": ");
-    ga_json_lines(out, &findings->warnings);
-    ga_buffer_print(out, "\n}\n");
+static void finish_summary(struct ga_json *summary, const struct ga_problem *problem,
+                           const struct ga_findings *findings, struct ga_buffer *out) {
+    ga_json_set(summary, "problem_hash", json_sprintf("%08x", problem->hash));
+    ga_json_set(summary, "numerics", json_integer(GA_NUMERICS));
+    ga_json_set(summary, "version", json_string(GA_VERSION));
+    if (findings->summary.members)
+        ga_json_merge(summary, json_incref(findings->summary.members));
+    ga_json_set(summary, "warnings", ga_json_lines(&findings->warnings));
+    ga_json_print(out, ga_json_take(summary));
 }
 
 void ga_print_summary(const struct ga_problem *problem, const struct ga_outcome *outcome,
@@ -67,14 +66,15 @@ void ga_print_summary(const struct ga_problem *problem, const struct ga_outcome 
                               .held_out = ga_held_out_total(&outcome->validation),
                               .generations = outcome->generation,
                               .evaluations = outcome->evaluations};
-    print_start(settings, true, figures, out);
-    ga_json_member(out, "ga_objective", outcome->ga_objective);
-    ga_json_member(out, "gap", ga_outcome_gap(outcome));
-    ga_json_member(out, "restraint", problem->goal.restraint);
-    ga_buffer_print(out, "  \"result_from\": \"%s\",\n  \"islands\": %d,\n  \"shards\": %d,\n",
-                    outcome->from_solver ? "solver" : "population", settings->islands,
-                    settings->shards);
-    print_end(problem, findings, out);
+    struct ga_json summary = start_summary(settings, true, figures);
+    ga_json_set(&summary, "ga_objective", ga_json_number(outcome->ga_objective));
+    ga_json_set(&summary, "gap", ga_json_number(ga_outcome_gap(outcome)));
+    ga_json_set(&summary, "restraint", ga_json_number(problem->goal.restraint));
+    ga_json_set(&summary, "result_from",
+                json_string(outcome->from_solver ? "solver" : "population"));
+    ga_json_set(&summary, "islands", json_integer(settings->islands));
+    ga_json_set(&summary, "shards", json_integer(settings->shards));
+    finish_summary(&summary, problem, findings, out);
 }
 
 void ga_print_stage_summary(const struct ga_problem *problem, const struct ga_settings *settings,
@@ -88,6 +88,6 @@ void ga_print_stage_summary(const struct ga_problem *problem, const struct ga_se
                               .held_out = NAN,
                               .generations = totals->generations,
                               .evaluations = totals->evaluations};
-    print_start(settings, searches, figures, out);
-    print_end(problem, findings, out);
+    struct ga_json summary = start_summary(settings, searches, figures);
+    finish_summary(&summary, problem, findings, out);
 }

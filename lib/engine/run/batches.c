@@ -3,9 +3,9 @@
 #include <dirent.h>
 #include <stdio.h>
 
+#include "lib/engine/job/job.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
-#include "lib/engine/job/job.h"
 
 enum { FORMAT_VERSION = 1, MAGIC_SIZE = 8, HEADER_SIZE = 20, CHECKSUM_SIZE = 4 };
 static const char magic[MAGIC_SIZE + 1] = "\x89GABATCH";

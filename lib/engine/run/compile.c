@@ -1,9 +1,9 @@
 #include "lib/engine/run/compile.h"
 
-#include "lib/io/paths.h"
+#include "lib/engine/problem/linear_solver.h"
 #include "lib/engine/run/solution.h"
 #include "lib/engine/run/steer.h"
-#include "lib/engine/problem/linear_solver.h"
+#include "lib/io/paths.h"
 
 /* Names can be matched only against the data just compiled. */
 static bool add_steering(const struct ga_job *job, struct ga_problem_parts *parts,

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/io/paths.h"
 #include "lib/engine/population/reader.h"
+#include "lib/io/paths.h"
 
 enum { NAME_SIZE = 64 };
 

@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "lib/io/paths.h"
 #include "lib/engine/population/reader.h"
 #include "lib/engine/population/refresh.h"
 #include "lib/engine/population/writer.h"
 #include "lib/engine/run/directory.h"
 #include "lib/engine/search/epoch.h"
+#include "lib/io/paths.h"
 
 static bool name_save(struct ga_partial *partial, const struct ga_population *start,
                       struct ga_error *error) {

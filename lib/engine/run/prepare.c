@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/io/output.h"
-#include "lib/io/paths.h"
 #include "lib/engine/population/writer.h"
 #include "lib/engine/problem/changes.h"
 #include "lib/engine/problem/image.h"
@@ -11,6 +9,8 @@
 #include "lib/engine/run/directory.h"
 #include "lib/engine/run/solution.h"
 #include "lib/engine/run/stale.h"
+#include "lib/io/output.h"
+#include "lib/io/paths.h"
 
 static bool check_names_spare(const char *directory, const char *const *names,
                               const struct ga_job *job, struct ga_error *error) {

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/engine/population/reader.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
-#include "lib/engine/population/reader.h"
 
 /* u32 version, u32 edited, then u32 glance and u32 digest for each shard, then a CRC-32. */
 enum { FORMAT_VERSION = 1, LARGEST_SEAL = 1 << 20 };

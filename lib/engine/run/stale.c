@@ -1,10 +1,10 @@
 #include "lib/engine/run/stale.h"
 
-#include "lib/io/output.h"
-#include "lib/io/paths.h"
 #include "lib/engine/problem/image.h"
 #include "lib/engine/run/directory.h"
 #include "lib/engine/run/partial.h"
+#include "lib/io/output.h"
+#include "lib/io/paths.h"
 
 static bool is_disposable(const char *path, const struct ga_job *job) {
     struct ga_error ignored;

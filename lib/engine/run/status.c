@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-#include "lib/io/paths.h"
 #include "lib/engine/job/job.h"
 #include "lib/engine/population/reader.h"
 #include "lib/engine/population/refresh.h"
 #include "lib/engine/run/batches.h"
-#include "lib/engine/search/epoch.h"
 #include "lib/engine/run/solution.h"
+#include "lib/engine/search/epoch.h"
+#include "lib/io/paths.h"
 
 static bool check_same_problem(const struct ga_run *run, struct ga_error *error) {
     int compiled = ga_problem_number(&run->problem);

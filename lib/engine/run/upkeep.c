@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/io/output.h"
-#include "lib/io/paths.h"
 #include "lib/engine/population/reader.h"
 #include "lib/engine/run/partial.h"
 #include "lib/engine/run/seal.h"
+#include "lib/io/output.h"
+#include "lib/io/paths.h"
 
 enum { NO_EDIT = INT_MAX };
 

@@ -28,40 +28,6 @@ int ga_expected_generations(const struct ga_settings *settings, int generation, 
     return ga_min(left, ga_max(abs(usual - generation), generation / 5));
 }
 
-struct ga_outlook ga_estimate_outlook(const struct ga_problem *problem,
-                                      const struct ga_header *header,
-                                      const struct ga_hardware *hardware) {
-    const struct ga_settings *settings = &header->settings;
-    struct ga_effort effort = ga_algorithm_of(settings)->estimate(problem, settings);
-    return (struct ga_outlook){
-        .cpu_seconds = effort.core_seconds / cpu_strength(hardware),
-        .gpu_seconds = effort.gpu_seconds,
-        .generations = ga_expected_generations(settings, header->generation, effort.generations)};
-}
-
-enum ga_opening ga_choose_opening(struct ga_outlook outlook) {
-    const double worst_misjudgement = 4;
-    const double trial_generations = 4; /* two of them score the starters */
-    double on_cpu = (1.0 + outlook.generations) * outlook.cpu_seconds;
-    double on_gpu = gpu_start_seconds + (1.0 + outlook.generations) * outlook.gpu_seconds;
-    if (on_cpu <= on_gpu)
-        return GA_OPEN_ON_CPU;
-    bool trial_is_cheap = trial_generations * outlook.cpu_seconds < 0.15 * on_gpu;
-    return on_cpu < worst_misjudgement * on_gpu && trial_is_cheap ? GA_TIME_THE_CPU
-                                                                  : GA_OPEN_ON_GPU;
-}
-
-/* The margin keeps a search from going to and fro between devices that are about as fast. */
-bool ga_move_pays(struct ga_outlook outlook, bool on_gpu) {
-    const double copy_seconds = 0.02;
-    const double margin = 1.2;
-    double here = on_gpu ? outlook.gpu_seconds : outlook.cpu_seconds;
-    double there = on_gpu ? outlook.cpu_seconds : outlook.gpu_seconds;
-    double start = on_gpu || outlook.gpu_started ? 0 : gpu_start_seconds;
-    return outlook.generations * here >
-           start + copy_seconds + margin * (1.0 + outlook.generations) * there;
-}
-
 bool ga_choose_device_for(enum ga_device_wish wish, struct ga_effort whole, int shard,
                           struct ga_hardware *hardware, struct ga_error *reason,
                           struct ga_error *error) {
@@ -73,7 +39,7 @@ bool ga_choose_device_for(enum ga_device_wish wish, struct ga_effort whole, int 
 
     double on_cpu = whole.core_seconds / cpu_strength(hardware);
     if (wish == GA_DEVICE_AUTO && on_cpu <= gpu_start_seconds + whole.gpu_seconds) {
-        ga_error_set(reason, nowhere, GA_TOO_LITTLE_WORK);
+        ga_error_set(reason, nowhere, "too little work to repay starting a GPU");
         return true;
     }
 
@@ -84,8 +50,30 @@ bool ga_choose_device_for(enum ga_device_wish wish, struct ga_effort whole, int 
     if (gpu)
         hardware->backend = gpu;
     if (wish == GA_DEVICE_AUTO && gpu)
-        ga_error_set(reason, nowhere, GA_EXPECTED_FASTER);
+        ga_error_set(reason, nowhere, "expected to be the faster");
     else if (wish == GA_DEVICE_AUTO)
         ga_error_set(reason, nowhere, "no usable GPU: %s", fault);
     return true;
+}
+
+bool ga_engine_open_for_epoch(struct ga_engine *engine, enum ga_device_wish wish,
+                              struct ga_hardware hardware, const struct ga_problem *problem,
+                              struct ga_population *population, struct ga_error *reason,
+                              struct ga_error *error) {
+    const struct ga_header *header = &population->header;
+    const struct ga_settings *settings = &header->settings;
+    struct ga_effort effort = ga_algorithm_of(settings)->estimate(problem, settings);
+    /* The first generation is drawn, or scored again. */
+    double steps = 1.0 + ga_expected_generations(settings, header->generation, effort.generations);
+    effort.core_seconds *= steps;
+    effort.gpu_seconds *= steps;
+    if (!ga_choose_device_for(wish, effort, header->shard, &hardware, reason, error))
+        return false;
+    if (wish == GA_DEVICE_AUTO && hardware.backend != &ga_cpu_backend) {
+        if (ga_engine_open(engine, hardware, problem, population, reason))
+            return true;
+        ga_engine_close(engine);
+        hardware.backend = &ga_cpu_backend;
+    }
+    return ga_engine_open(engine, hardware, problem, population, error);
 }

@@ -2,40 +2,26 @@
 
 #include <stdlib.h>
 
-#include "lib/engine/search/phases.h"
 #include "lib/engine/population/fresh.h"
+#include "lib/engine/search/phases.h"
 
-bool ga_engine_prepare(struct ga_engine *engine, const struct ga_problem *problem,
-                       struct ga_population *population, struct ga_error *error) {
+bool ga_engine_open(struct ga_engine *engine, struct ga_hardware hardware,
+                    const struct ga_problem *problem, struct ga_population *population,
+                    struct ga_error *error) {
     *engine = (struct ga_engine){
         .algorithm = ga_algorithm_of(&population->header.settings),
         .population = population,
         .problem = problem,
         .costs = calloc((size_t)ga_population_rows(population), sizeof *engine->costs),
     };
-    return engine->costs || GA_NO_MEMORY(error);
-}
-
-bool ga_engine_change_device(struct ga_engine *engine, struct ga_hardware hardware,
-                             struct ga_error *error) {
-    struct ga_backend_config config = ga_population_config(engine->population, engine->problem);
+    if (!engine->costs)
+        return GA_NO_MEMORY(error);
+    struct ga_backend_config config = ga_population_config(population, problem);
     config.threads = hardware.threads;
     config.simd = hardware.simd;
     char fault[GA_FAULT_SIZE];
-    void *state = hardware.backend->open(&config, fault);
-    if (!state)
-        return GA_FAIL(error, "%s", fault);
-    if (engine->device.state)
-        engine->device.backend->close(engine->device.state);
-    engine->device = (struct ga_device){hardware.backend, state};
-    return true;
-}
-
-bool ga_engine_open(struct ga_engine *engine, struct ga_hardware hardware,
-                    const struct ga_problem *problem, struct ga_population *population,
-                    struct ga_error *error) {
-    return ga_engine_prepare(engine, problem, population, error) &&
-           ga_engine_change_device(engine, hardware, error);
+    engine->device = (struct ga_device){hardware.backend, hardware.backend->open(&config, fault)};
+    return engine->device.state || GA_FAIL(error, "%s", fault);
 }
 
 void ga_engine_close(struct ga_engine *engine) {

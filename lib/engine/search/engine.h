@@ -18,19 +18,12 @@ struct ga_engine {
     struct ga_population *population; /* borrowed; its rows are current only after a store */
     const struct ga_problem *problem; /* borrowed */
     int64_t *costs;
-    struct ga_pilot *pilot; /* borrowed; NULL if the device is settled (see pilot.h) */
 };
 
 /* The population has its header and room for its rows. Close the engine even if this fails. */
 GA_CHECKED bool ga_engine_open(struct ga_engine *engine, struct ga_hardware hardware,
                                const struct ga_problem *problem, struct ga_population *population,
                                struct ga_error *error);
-/* Its two halves. A new device holds no rows until a start or a load; if it cannot be opened, the
- * engine keeps the old one. */
-GA_CHECKED bool ga_engine_prepare(struct ga_engine *engine, const struct ga_problem *problem,
-                                  struct ga_population *population, struct ga_error *error);
-GA_CHECKED bool ga_engine_change_device(struct ga_engine *engine, struct ga_hardware hardware,
-                                        struct ga_error *error);
 void ga_engine_close(struct ga_engine *engine);
 const char *ga_engine_describe(const struct ga_engine *engine);
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "lib/base/clock.h"
-#include "lib/engine/search/pilot.h"
 
 struct epoch {
     struct ga_engine *engine;
@@ -75,7 +74,6 @@ static bool begin(struct epoch *epoch, struct ga_error *error) {
     if (epoch->header->edited)
         epoch->header->history.judged_from = epoch->header->generation + 1;
     ga_engine_load(epoch->engine);
-    ga_pilot_resume(epoch->engine);
     return ga_engine_wait(epoch->engine, error);
 }
 
@@ -120,9 +118,8 @@ static bool run_generations(struct epoch *epoch, struct ga_error *error) {
             break;
         if (epoch->pause->requested() || seconds >= epoch->pause->after_seconds)
             state = GA_EPOCH_PAUSED;
-        else if ((seconds >= epoch->progress.seconds + epoch->observer->interval &&
-                  !tell(epoch, state, error)) ||
-                 !ga_pilot_steer(epoch->engine, error))
+        else if (seconds >= epoch->progress.seconds + epoch->observer->interval &&
+                 !tell(epoch, state, error))
             return false;
     }
     epoch->pause->happened = state == GA_EPOCH_PAUSED;

@@ -1,8 +1,8 @@
 #include "lib/engine/search/genetic.h"
 
 #include "kernels/real_ga.h"
-#include "lib/engine/search/effort.h"
 #include "lib/engine/problem/problem.h"
+#include "lib/engine/search/effort.h"
 
 static struct ga_operators genetic_operators(const struct ga_settings *settings,
                                              const struct ga_dispersion *objective) {

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "lib/fit/solver/subsets.h"
 #include "lib/fit/statistics/folds.h"
 #include "lib/fit/statistics/restraint.h"
-#include "lib/fit/solver/subsets.h"
 
 enum { NO_GROUP = -1, USUAL_GROUPS = 8, MOST_GROUPS = 16 };
 

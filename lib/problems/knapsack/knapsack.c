@@ -5,13 +5,13 @@
 
 #include "lib/base/numbers.h"
 #include "lib/engine/job/job.h"
+#include "lib/fit/solution.h"
 #include "lib/problems/knapsack/generator.h"
 #include "lib/problems/knapsack/reader.h"
 #include "lib/problems/knapsack/results.h"
 #include "lib/problems/knapsack/searches.h"
 #include "lib/problems/knapsack/solution_file.h"
 #include "lib/problems/knapsack/solver.h"
-#include "lib/fit/solution.h"
 
 #define GENE_STEM "item"
 
@@ -34,7 +34,7 @@ static bool knapsack_compile(const struct ga_job *job, struct ga_compiled *compi
     struct ga_knapsack_instance instance = {0};
     bool ok = obtain(&instance, job, notes, error);
     if (ok) {
-        ga_knapsack_encode(&instance, &compiled->payload);
+        ga_knapsack_encode(&instance, &compiled->data);
         ga_buffer_print(notes, "%s, capacity %s\n", ga_counted(instance.count, "item").text,
                         ga_weight_text(&instance, instance.capacity).text);
     }
@@ -42,8 +42,8 @@ static bool knapsack_compile(const struct ga_job *job, struct ga_compiled *compi
     return ok;
 }
 
-static bool knapsack_open(struct ga_problem *problem, struct ga_fields *payload, bool extended) {
-    (void)extended;
+static bool knapsack_open(struct ga_problem *problem, struct ga_sections *sections) {
+    struct ga_fields *payload = &sections->in;
     struct ga_knapsack_model *model = calloc(1, sizeof *model);
     problem->data = model;
     if (!model || !ga_knapsack_decode(&model->instance, payload) ||

@@ -2,8 +2,8 @@
 #ifndef GA_KNAPSACK_KNAPSACK_H
 #define GA_KNAPSACK_KNAPSACK_H
 
-#include "lib/problems/knapsack/model.h"
 #include "lib/engine/problem/problem.h"
+#include "lib/problems/knapsack/model.h"
 
 extern const struct ga_problem_kind ga_knapsack_kind;
 

@@ -5,8 +5,8 @@
 #include "lib/base/ascii.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/io/rows.h"
 #include "lib/engine/problem/problem.h"
+#include "lib/io/rows.h"
 
 enum { MOST_WORDS = 4, NO_COLUMN = -1 };
 

@@ -3,34 +3,47 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "lib/base/ascii.h"
+#include "lib/base/numbers.h"
 #include "lib/problems/knapsack/page.h"
 #include "lib/problems/knapsack/solution_file.h"
 
-static void print_walk_summary(const struct ga_packing_review *review, struct ga_buffer *out) {
+static json_t *walk_summary(const struct ga_packing_review *review) {
     const struct ga_walkers *walkers = &review->walkers;
-    ga_buffer_print(out,
-                    "  \"walk\": {\"walkers\": %zu, \"steps\": %d, \"best_walker\": %" PRId64
-                    ", \"best_repetition\": %" PRId64 ", \"best_step\": %" PRId64
-                    ", \"step_percentiles\": {",
-                    walkers->count, review->outcome->settings.walk.steps, walkers->best.walker,
-                    walkers->best.repetition, walkers->best.step);
-    for (int i = 0; i < GA_PERCENTILES; i++)
-        ga_buffer_print(out, "%s\"%d\": %" PRId64, i > 0 ? ", " : "", ga_step_percents[i],
-                        ga_step_percentile(walkers, ga_step_percents[i]));
-    ga_buffer_print(out, "}},\n");
+    struct ga_json percentiles = {0};
+    for (int i = 0; i < GA_PERCENTILES; i++) {
+        char percent[8];
+        snprintf(percent, sizeof percent, "%d", ga_step_percents[i]);
+        ga_json_set(&percentiles, percent,
+                    json_integer(ga_step_percentile(walkers, ga_step_percents[i])));
+    }
+    struct ga_json walk = {0};
+    ga_json_set(&walk, "walkers", json_integer((json_int_t)walkers->count));
+    ga_json_set(&walk, "steps", json_integer(review->outcome->settings.walk.steps));
+    ga_json_set(&walk, "best_walker", json_integer(walkers->best.walker));
+    ga_json_set(&walk, "best_repetition", json_integer(walkers->best.repetition));
+    ga_json_set(&walk, "best_step", json_integer(walkers->best.step));
+    ga_json_set(&walk, "step_percentiles", ga_json_take(&percentiles));
+    return ga_json_take(&walk);
 }
 
-static void print_summary(const struct ga_packing_review *review, struct ga_buffer *out) {
+/* A whole amount stays exact past 2^53. */
+static json_t *json_amount(struct ga_numeral amount) {
+    int64_t whole = 0;
+    return ga_parse_integer(amount.text, &whole) ? json_integer(whole)
+                                                 : json_real(ga_strtod(amount.text, NULL));
+}
+
+static void summarise(const struct ga_packing_review *review, struct ga_json *summary) {
     const struct ga_knapsack_instance *instance = &review->model->instance;
-    ga_buffer_print(out,
-                    "  \"items\": %d,\n  \"chosen\": %d,\n  \"capacity\": %s,\n  \"weight\": %s,\n"
-                    "  \"greedy\": %s,\n",
-                    instance->count, review->chosen,
-                    ga_weight_text(instance, instance->capacity).text,
-                    ga_weight_text(instance, review->load.weight).text,
-                    ga_value_text(instance, review->model->greedy.value).text);
+    ga_json_set(summary, "items", json_integer(instance->count));
+    ga_json_set(summary, "chosen", json_integer(review->chosen));
+    ga_json_set(summary, "capacity", json_amount(ga_weight_text(instance, instance->capacity)));
+    ga_json_set(summary, "weight", json_amount(ga_weight_text(instance, review->load.weight)));
+    ga_json_set(summary, "greedy",
+                json_amount(ga_value_text(instance, review->model->greedy.value)));
     if (review->walkers.count > 0)
-        print_walk_summary(review, out);
+        ga_json_set(summary, "walk", walk_summary(review));
 }
 
 static void print_table(const struct ga_packing_review *review, struct ga_buffer *out) {
@@ -68,7 +81,7 @@ bool ga_knapsack_report(const struct ga_problem *problem, const struct ga_outcom
     bool ok = ga_gather_walkers(&review.walkers, outcome);
     if (ok) {
         ga_print_packing_file(&review, ga_findings_add_file(findings, GA_PACKING_FILE));
-        print_summary(&review, &findings->summary);
+        summarise(&review, &findings->summary);
         print_table(&review, &findings->table);
         print_warnings(&review, &findings->warnings);
         ok = ga_add_packing_page(&review, &findings->page);

@@ -3,8 +3,8 @@
 #define GA_KNAPSACK_RESULTS_H
 
 #include "lib/engine/problem/findings.h"
-#include "lib/problems/knapsack/walkers.h"
 #include "lib/engine/report/outcome.h"
+#include "lib/problems/knapsack/walkers.h"
 
 /* What each part of the report draws on. */
 struct ga_packing_review {

@@ -4,8 +4,8 @@
 
 #include "kernels/ops/walk.h"
 #include "lib/engine/population/population.h"
-#include "lib/problems/knapsack/searches.h"
 #include "lib/engine/report/outcome.h"
+#include "lib/problems/knapsack/searches.h"
 
 const int ga_step_percents[GA_PERCENTILES] = {5, 50, 95};
 

@@ -2,8 +2,8 @@
 #ifndef GA_CLUSTER_ENCODING_H
 #define GA_CLUSTER_ENCODING_H
 
-#include "lib/problems/sequences/clusters.h"
 #include "lib/io/binary.h"
+#include "lib/problems/sequences/clusters.h"
 
 void ga_sequences_encode(const struct ga_sequences *sequences, struct ga_buffer *out);
 

@@ -7,9 +7,9 @@
 #ifndef GA_CLUSTER_GREEDY_H
 #define GA_CLUSTER_GREEDY_H
 
+#include "lib/engine/run/stage.h"
 #include "lib/problems/sequences/clusters.h"
 #include "lib/problems/sequences/rule.h"
-#include "lib/engine/run/stage.h"
 
 struct ga_cluster_means {
     enum ga_device_wish device;

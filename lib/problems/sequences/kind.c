@@ -3,13 +3,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "lib/engine/job/job.h"
+#include "lib/engine/job/values.h"
 #include "lib/problems/sequences/encoding.h"
 #include "lib/problems/sequences/greedy.h"
 #include "lib/problems/sequences/page.h"
 #include "lib/problems/sequences/reader.h"
 #include "lib/problems/sequences/writers.h"
-#include "lib/engine/job/job.h"
-#include "lib/engine/job/values.h"
 
 #define CLUSTERS_FILE "clusters.tsv"
 #define MEMBERS_FILE "members.tsv"
@@ -41,17 +41,17 @@ static bool compile(const struct ga_job *job, struct ga_compiled *compiled, stru
                         ga_counted(sequences.count, "sequence").text,
                         ga_counted(sequences.length, "column").text,
                         ga_counted(ga_count_reads(&sequences), "read").text);
-        ga_put_count(&compiled->payload, rule.name);
-        ga_put_count(&compiled->payload, rule.threshold);
-        ga_sequences_encode(&sequences, &compiled->payload);
+        ga_put_count(&compiled->data, rule.name);
+        ga_put_count(&compiled->data, rule.threshold);
+        ga_sequences_encode(&sequences, &compiled->data);
     }
     ga_sequences_free(&sequences);
-    return ok && (compiled->payload.size <= largest_payload ||
+    return ok && (compiled->data.size <= largest_payload ||
                   GA_FAIL_IN(error, job->input, "too large for a problem file; use ga-cluster"));
 }
 
-static bool open_task(struct ga_problem *problem, struct ga_fields *payload, bool extended) {
-    (void)extended;
+static bool open_task(struct ga_problem *problem, struct ga_sections *sections) {
+    struct ga_fields *payload = &sections->in;
     struct task *task = problem->data = calloc(1, sizeof *task);
     if (!task)
         return false;
@@ -109,12 +109,11 @@ static void add_figures(const struct ga_clusters *clusters, struct ga_cluster_ru
     const struct ga_sequences *sequences = clusters->sequences;
     int64_t reads = ga_count_reads(sequences);
     int singletons = ga_count_singletons(clusters);
-    ga_buffer_print(&findings->summary,
-                    "  \"rule\": \"%s\",\n  \"threshold\": %d,\n  \"sequences\": %d,\n"
-                    "  \"columns\": %d,\n  \"reads\": %" PRId64 ",\n  \"clusters\": %d,\n"
-                    "  \"singletons\": %d,\n",
-                    ga_rule_names[rule.name], rule.threshold, sequences->count, sequences->length,
-                    reads, clusters->count, singletons);
+    ga_json_merge(&findings->summary,
+                  json_pack("{ss si si si sI si si}", "rule", ga_rule_names[rule.name], "threshold",
+                            rule.threshold, "sequences", sequences->count, "columns",
+                            sequences->length, "reads", (json_int_t)reads, "clusters",
+                            clusters->count, "singletons", singletons));
     ga_buffer_print(&findings->table,
                     "sequences   %d\nreads       %" PRId64 "\nclusters    %d\nsingletons  %d\n",
                     sequences->count, reads, clusters->count, singletons);

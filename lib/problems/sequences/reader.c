@@ -5,9 +5,9 @@
 
 #include "lib/base/ascii.h"
 #include "lib/base/words.h"
-#include "lib/problems/sequences/count_table.h"
 #include "lib/io/cells.h"
 #include "lib/io/rows.h"
+#include "lib/problems/sequences/count_table.h"
 
 struct reader {
     struct ga_input input;
@@ -113,8 +113,6 @@ static bool end_sequence(struct reader *reader) {
                           GA_MOST_COLUMNS);
     if (last == 0)
         sequences->length = (int)length;
-    if (last == 0 && length >= GA_LONG_ALIGNMENT)
-        ga_stream_allow_ratio(reader->input.stream, GA_MOST_ALIGNMENT_INFLATION);
     return (int)length == sequences->length ||
            GA_FAIL_AT(reader->error, place,
                       "this sequence has %zu columns, but the one at line %" PRId64

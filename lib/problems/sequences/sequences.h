@@ -6,8 +6,6 @@
 #include "lib/base/buffer.h"
 
 enum { GA_MOST_SEQUENCES = 1 << 30, GA_MOST_COLUMNS = 1 << 24 };
-enum { GA_MOST_ALIGNMENT_INFLATION = 400 }; /* from gzip: an alignment may be nearly all gaps */
-enum { GA_LONG_ALIGNMENT = 32 }; /* columns; a bomb of shorter rows would take too long to refuse */
 
 /* In all. Any JSON reader holds this many exactly. */
 #define GA_MOST_READS ((INT64_C(1) << 53) - 1)

@@ -2,8 +2,8 @@
 #ifndef GA_PROBLEMS_SPOTS_FITTING_H
 #define GA_PROBLEMS_SPOTS_FITTING_H
 
-#include "lib/problems/spots/patches.h"
 #include "lib/engine/run/stage.h"
+#include "lib/problems/spots/patches.h"
 
 enum { GA_MOST_SPOT_GENERATIONS = 100000 };
 

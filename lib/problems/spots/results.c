@@ -1,9 +1,9 @@
 #include "lib/problems/spots/results.h"
 
-#include "lib/io/json.h"
-#include "lib/io/html/numerals.h"
-#include "lib/problems/spots/page.h"
 #include "lib/engine/run/directory.h"
+#include "lib/io/html/numerals.h"
+#include "lib/io/json.h"
+#include "lib/problems/spots/page.h"
 
 static void print_centres(const struct ga_spot_review *review, struct ga_buffer *out) {
     ga_buffer_print(out, "line\tx\ty\trms\n");
@@ -24,10 +24,10 @@ static void print_history(const struct ga_spot_review *review, struct ga_buffer 
 }
 
 static void add_figures(const struct ga_spot_review *review, struct ga_findings *findings) {
-    ga_buffer_print(&findings->summary,
-                    "  \"patches\": %d,\n  \"on_edge\": %d,\n  \"unsettled\": %d,\n",
-                    review->patches->count, review->on_edge.count, review->unsettled.count);
-    ga_json_member(&findings->summary, "worst_rms", review->worst_rms);
+    ga_json_set(&findings->summary, "patches", json_integer(review->patches->count));
+    ga_json_set(&findings->summary, "on_edge", json_integer(review->on_edge.count));
+    ga_json_set(&findings->summary, "unsettled", json_integer(review->unsettled.count));
+    ga_json_set(&findings->summary, "worst_rms", ga_json_number(review->worst_rms));
     ga_buffer_print(
         &findings->table, "patches    %d\nmean rms   %.6g\nworst rms  %.6g\non edge    %d\n",
         review->patches->count, review->mean_rms, review->worst_rms, review->on_edge.count);

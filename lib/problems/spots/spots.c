@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "lib/engine/search/swarm.h"
 #include "lib/engine/job/job.h"
 #include "lib/engine/job/values.h"
+#include "lib/engine/search/swarm.h"
 #include "lib/io/html/numerals.h"
 #include "lib/problems/spots/fitting.h"
 #include "lib/problems/spots/results.h"
@@ -18,14 +18,14 @@ static bool spots_compile(const struct ga_job *job, struct ga_compiled *compiled
     bool ok = ga_check_spot_settings(&job->settings, &job->root, error) &&
               ga_read_count_value(ga_yaml_find(&job->root, "batch"), 1, GA_MOST_PATCHES,
                                   &batch_size, error) &&
-              ga_patches_compile(job->input, batch_size, &compiled->payload, &count, notes, error);
+              ga_patches_compile(job->input, batch_size, &compiled->data, &count, notes, error);
     if (ok)
         ga_buffer_print(notes, "read %s patch%s\n", ga_grouped(count).text, count == 1 ? "" : "es");
     return ok;
 }
 
-static bool spots_open(struct ga_problem *problem, struct ga_fields *payload, bool extended) {
-    (void)extended;
+static bool spots_open(struct ga_problem *problem, struct ga_sections *sections) {
+    struct ga_fields *payload = &sections->in;
     problem->data = malloc(sizeof(struct ga_patches));
     return problem->data && ga_patches_decode(problem->data, payload);
 }

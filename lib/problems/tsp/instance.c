@@ -31,7 +31,7 @@ static void put_points(struct ga_buffer *out, const struct ga_point *points, int
 }
 
 void ga_instance_encode(const struct ga_instance *instance, struct ga_buffer *payload,
-                        struct ga_buffer *annex) {
+                        struct ga_buffer *details) {
     int cities = instance->cities;
     ga_put_count(payload, cities);
     ga_put_count(payload, (int)(instance->type - ga_weight_types));
@@ -41,10 +41,10 @@ void ga_instance_encode(const struct ga_instance *instance, struct ga_buffer *pa
         for (int column = 0; column < row; column++)
             ga_put_count(payload, instance->matrix[ga_row(row, cities) + (size_t)column]);
 
-    ga_put_text(annex, instance->name);
-    ga_put_count(annex, instance->display != NULL);
+    ga_put_text(details, instance->name);
+    ga_put_count(details, instance->display != NULL);
     if (instance->display)
-        put_points(annex, instance->display, cities, 2);
+        put_points(details, instance->display, cities, 2);
 }
 
 static struct ga_point *get_points(struct ga_fields *in, int count, int dimensions) {
@@ -81,10 +81,10 @@ bool ga_instance_decode(struct ga_instance *instance, struct ga_fields *payload)
     return !payload->failed && (instance->matrix || instance->coordinates);
 }
 
-bool ga_instance_decode_annex(struct ga_instance *instance, struct ga_fields *annex) {
-    ga_get_text(annex, instance->name, sizeof instance->name);
-    bool displayed = ga_get_count(annex, 0, 1);
+bool ga_instance_decode_details(struct ga_instance *instance, struct ga_fields *details) {
+    ga_get_text(details, instance->name, sizeof instance->name);
+    bool displayed = ga_get_count(details, 0, 1);
     if (displayed)
-        instance->display = get_points(annex, instance->cities, 2);
-    return !annex->failed && (!displayed || instance->display);
+        instance->display = get_points(details, instance->cities, 2);
+    return !details->failed && (!displayed || instance->display);
 }

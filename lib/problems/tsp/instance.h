@@ -35,12 +35,12 @@ struct ga_instance {
 
 void ga_instance_free(struct ga_instance *instance);
 
-/* The name and the display go to the annex, since no distance depends on them. */
+/* The name and the display go to the details, since no distance depends on them. */
 void ga_instance_encode(const struct ga_instance *instance, struct ga_buffer *payload,
-                        struct ga_buffer *annex);
+                        struct ga_buffer *details);
 
 /* False if the fields are malformed or memory runs out. */
 GA_CHECKED bool ga_instance_decode(struct ga_instance *instance, struct ga_fields *payload);
-GA_CHECKED bool ga_instance_decode_annex(struct ga_instance *instance, struct ga_fields *annex);
+GA_CHECKED bool ga_instance_decode_details(struct ga_instance *instance, struct ga_fields *details);
 
 #endif

@@ -3,15 +3,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/io/json.h"
 #include "lib/engine/job/job.h"
 #include "lib/engine/problem/findings.h"
+#include "lib/engine/report/outcome.h"
+#include "lib/engine/report/page.h"
+#include "lib/io/json.h"
 #include "lib/problems/tsp/drawing.h"
 #include "lib/problems/tsp/eax.h"
 #include "lib/problems/tsp/reader.h"
 #include "lib/problems/tsp/tour_file.h"
-#include "lib/engine/report/outcome.h"
-#include "lib/engine/report/page.h"
 
 const struct ga_atlas *ga_atlas_of(const struct ga_problem *problem) {
     return problem->data;
@@ -22,7 +22,8 @@ static bool tsp_compile(const struct ga_job *job, struct ga_compiled *compiled,
     struct ga_instance instance;
     bool ok = ga_instance_read(&instance, job->input, error);
     if (ok) {
-        ga_instance_encode(&instance, &compiled->payload, &compiled->annex);
+        ga_instance_encode(&instance, &compiled->data,
+                           ga_add_section(compiled, GA_DETAILS_SECTION, GA_INCIDENTAL));
         ga_buffer_print(notes, "%s: %d cit%s, %s distances\n", instance.name, instance.cities,
                         instance.cities == 1 ? "y" : "ies", instance.type->name);
     }
@@ -30,16 +31,16 @@ static bool tsp_compile(const struct ga_job *job, struct ga_compiled *compiled,
     return ok;
 }
 
-static bool tsp_open(struct ga_problem *problem, struct ga_fields *payload, bool extended) {
-    (void)extended;
+static bool tsp_open(struct ga_problem *problem, struct ga_sections *sections) {
+    struct ga_fields *payload = &sections->in;
     struct ga_atlas *atlas = calloc(1, sizeof *atlas);
     problem->data = atlas;
     return atlas && ga_instance_decode(&atlas->instance, payload) &&
            ga_declare_numbered_genes(problem, "stop", atlas->instance.cities);
 }
 
-static bool tsp_open_annex(struct ga_problem *problem, struct ga_fields *annex) {
-    return ga_instance_decode_annex(&((struct ga_atlas *)problem->data)->instance, annex);
+static bool tsp_open_details(struct ga_problem *problem, struct ga_fields *details) {
+    return ga_instance_decode_details(&((struct ga_atlas *)problem->data)->instance, details);
 }
 
 static bool tsp_build(struct ga_problem *problem) {
@@ -76,7 +77,7 @@ static bool write_up(const struct ga_atlas *atlas, const double *stops, struct g
         ga_tour_print(instance, order, length, tour_file);
     ga_buffer_print(&findings->table, "instance\tcities\tlength\n%s\t%d\t%" PRId64 "\n",
                     instance->name, instance->cities, length);
-    ga_json_member(&findings->summary, "cities", instance->cities);
+    ga_json_set(&findings->summary, "cities", json_integer(instance->cities));
     bool ok = ga_draw_tour(atlas, order, length, &findings->page);
     free(order);
     return ok;
@@ -117,7 +118,7 @@ const struct ga_problem_kind ga_tsp_kind = {
     .result_name = "tour",
     .compile = tsp_compile,
     .open = tsp_open,
-    .open_annex = tsp_open_annex,
+    .open_details = tsp_open_details,
     .build = tsp_build,
     .close = tsp_close,
     .report = tsp_report,

@@ -1,8 +1,8 @@
 #include "lib/torsion/check/check.h"
 
 #include "lib/chem/mm/compare.h"
-#include "lib/io/paths.h"
 #include "lib/engine/job/job.h"
+#include "lib/io/paths.h"
 #include "lib/torsion/check/listing.h"
 #include "lib/torsion/check/prediction.h"
 #include "lib/torsion/check/scoring.h"

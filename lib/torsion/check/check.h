@@ -2,8 +2,8 @@
 #ifndef GA_PARAMETERS_CHECK_H
 #define GA_PARAMETERS_CHECK_H
 
-#include "lib/engine/problem/problem.h"
 #include "lib/chem/amber/frcmod_lines.h"
+#include "lib/engine/problem/problem.h"
 
 struct ga_check {
     const char *prmtop;

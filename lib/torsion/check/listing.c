@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/chem/mm/torsions.h"
 #include "lib/base/name_list.h"
+#include "lib/chem/mm/torsions.h"
 
 #define TORSION_ROW "%-7s  %-11s  %-35s  %s\n"
 

@@ -3,15 +3,13 @@
 #include <stdlib.h>
 
 #include "lib/base/name_list.h"
+#include "lib/chem/amber/frcmod_entries.h"
+#include "lib/engine/run/directory.h"
 #include "lib/io/json.h"
 #include "lib/io/paths.h"
 #include "lib/torsion/report/conformer_table.h"
-#include "lib/chem/amber/frcmod_entries.h"
 #include "lib/torsion/report/score_tables.h"
 #include "lib/torsion/torsion.h"
-#include "lib/engine/run/directory.h"
-
-#define SCORED_MARK "\"result_from\": \"frcmod\""
 
 static void note_omissions(const struct ga_torsion_model *model, const struct ga_frcmod *frcmod,
                            const struct ga_base_entry *terms, struct ga_buffer *notes) {
@@ -58,14 +56,13 @@ bool ga_review_frcmod(struct ga_review *review, const struct ga_problem *problem
 
 static void print_summary(const struct ga_review *review, const char *file,
                           const struct ga_buffer *warnings, struct ga_buffer *out) {
-    ga_buffer_print(out, "{\n  \"problem\": \"torsion\",\n  " SCORED_MARK ",\n  \"frcmod\": ");
-    ga_json_string(out, file);
-    ga_buffer_print(out, ",\n  \"version\": \"%s\",\n", GA_VERSION);
-    ga_json_member(out, "score", review->total.fitted);
-    ga_print_scores_json(review, out);
-    ga_buffer_print(out, "  \"warnings\": ");
-    ga_json_lines(out, warnings);
-    ga_buffer_print(out, "\n}\n");
+    struct ga_json summary = {0};
+    ga_json_merge(&summary, json_pack("{ss ss so ss so}", "problem", "torsion", "result_from",
+                                      "frcmod", "frcmod", ga_json_text(file), "version", GA_VERSION,
+                                      "score", ga_json_number(review->total.fitted)));
+    ga_summarise_scores(review, &summary);
+    ga_json_set(&summary, "warnings", ga_json_lines(warnings));
+    ga_json_print(out, ga_json_take(&summary));
 }
 
 bool ga_score_frcmod(struct ga_findings *findings, const struct ga_problem *problem,
@@ -86,11 +83,10 @@ bool ga_score_frcmod(struct ga_findings *findings, const struct ga_problem *prob
 }
 
 static bool is_scored_summary(const char *path) {
-    struct ga_buffer text = {0};
-    struct ga_error ignored;
-    bool scored = ga_read_file(path, (size_t)1 << 30, &text, &ignored) && text.size > 0 &&
-                  strstr(text.data, SCORED_MARK);
-    ga_buffer_free(&text);
+    json_t *summary = json_load_file(path, 0, NULL);
+    const char *from = json_string_value(json_object_get(summary, "result_from"));
+    bool scored = from && strcmp(from, "frcmod") == 0;
+    json_decref(summary);
     return scored;
 }
 

@@ -2,8 +2,8 @@
 #ifndef GA_PARAMETERS_SCORING_H
 #define GA_PARAMETERS_SCORING_H
 
-#include "lib/engine/problem/findings.h"
 #include "lib/chem/amber/frcmod_lines.h"
+#include "lib/engine/problem/findings.h"
 #include "lib/torsion/report/review.h"
 
 /* A type that the frcmod lacks keeps its base. `notes` gets all that the scores leave out. Free the

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/chem/mm/torsions.h"
 #include "lib/chem/amber/frcmod_entries.h"
+#include "lib/chem/mm/torsions.h"
 
 /* False if a frcmod could not name these types. */
 static bool type_of(const struct ga_prmtop *prmtop, const struct ga_mm_dihedral *proper,

@@ -2,8 +2,8 @@
 #ifndef GA_PARAMETERS_UPTAKE_H
 #define GA_PARAMETERS_UPTAKE_H
 
-#include "lib/chem/amber/prmtop.h"
 #include "lib/chem/amber/frcmod_lines.h"
+#include "lib/chem/amber/prmtop.h"
 
 enum ga_uptake_state {
     GA_TAKEN,

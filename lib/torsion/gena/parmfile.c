@@ -7,8 +7,8 @@
 #include "lib/base/numbers.h"
 #include "lib/base/spelling.h"
 #include "lib/base/words.h"
-#include "lib/io/rows.h"
 #include "lib/engine/job/settings.h"
+#include "lib/io/rows.h"
 
 enum { MOST_KEY_BYTES = 1 << 14 };
 

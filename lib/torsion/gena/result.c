@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "lib/torsion/torsion.h"
 #include "lib/torsion/report/warnings/warnings.h"
+#include "lib/torsion/torsion.h"
 
 struct entry {
     const char *label;

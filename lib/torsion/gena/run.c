@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "lib/io/input.h"
 #include "lib/engine/population/import/import.h"
-#include "lib/torsion/gena/translation.h"
+#include "lib/io/input.h"
 #include "lib/torsion/encoding.h"
+#include "lib/torsion/gena/translation.h"
 #include "lib/torsion/torsion.h"
 #include "lib/torsion/training/training.h"
 

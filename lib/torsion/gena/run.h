@@ -2,9 +2,9 @@
 #ifndef GA_LEGACY_RUN_H
 #define GA_LEGACY_RUN_H
 
+#include "lib/engine/search/engine.h"
 #include "lib/torsion/gena/parmfile.h"
 #include "lib/torsion/training/labels.h"
-#include "lib/engine/search/engine.h"
 
 struct ga_legacy_inputs {
     enum ga_convention convention;

@@ -1,7 +1,6 @@
 /* The generations of a legacy run, and the score file that lists them. */
 #include "lib/base/clock.h"
 #include "lib/torsion/gena/run.h"
-#include "lib/engine/search/pilot.h"
 
 enum { STARTERS = -1 }; /* the generation under which RAGTAG lists them */
 
@@ -74,7 +73,6 @@ bool ga_legacy_search(struct ga_legacy_run *run, struct ga_engine *engine, bool 
         ga_engine_step(engine);
         if (list_scores && number % every == 0)
             ok = list_generation(run, engine, number, error);
-        ok = ok && ga_pilot_steer(engine, error);
     }
     ok = ok && rank_best(run, engine, settings->population, error);
     run->seconds = ga_seconds() - start;

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "lib/base/trigonometry.h"
 #include "lib/chem/mm/geometry.h"
 #include "lib/chem/mm/torsions.h"
-#include "lib/base/trigonometry.h"
 
 /* Wider than the range from triple to single bonds, and narrower than that to a 1-3 distance. */
 static const double most_strain = 0.3;

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 
 #include "lib/base/name_list.h"
-#include "lib/engine/job/values.h"
-#include "lib/torsion/prep/prep.h"
-#include "lib/engine/problem/problem.h"
 #include "lib/chem/amber/frcmod_entries.h"
-#include "lib/torsion/training/training.h"
+#include "lib/engine/job/values.h"
+#include "lib/engine/problem/problem.h"
+#include "lib/torsion/prep/prep.h"
 #include "lib/torsion/prep/weights.h"
+#include "lib/torsion/training/training.h"
 
 static bool read_phases(struct ga_torsion_model *model, const struct ga_yaml *item,
                         struct ga_error *error) {

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "lib/base/trigonometry.h"
 #include "lib/chem/mm/energy.h"
 #include "lib/chem/mm/torsions.h"
-#include "lib/base/trigonometry.h"
 #include "lib/torsion/prep/frame_checks.h"
 
 static double term_energy(const struct ga_mm_term *term, double degrees) {

@@ -3,13 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/chem/mm/torsions.h"
 #include "lib/base/words.h"
+#include "lib/chem/mm/torsions.h"
 #include "lib/engine/job/values.h"
+#include "lib/engine/problem/problem.h"
 #include "lib/torsion/prep/entries.h"
 #include "lib/torsion/prep/instances.h"
 #include "lib/torsion/prep/type_search.h"
-#include "lib/engine/problem/problem.h"
 
 enum { DEFAULT_PERIODICITIES = 4, BOND_TEXT_SIZE = 80 };
 

@@ -68,7 +68,7 @@ static void print_text(const char *text, struct ga_buffer *out) {
     if (text[0] != '-' && text[strspn(text, plain)] == '\0')
         ga_buffer_print(out, "%s", text);
     else
-        ga_json_string(out, text);
+        ga_json_print(out, ga_json_text(text));
 }
 
 /* The types about one bond turn together, so the data can tell only a few apart. As in ff14SB,

@@ -5,10 +5,10 @@
 #include "lib/base/name_list.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
-#include "lib/io/json.h"
-#include "lib/io/rows.h"
 #include "lib/engine/job/settings.h"
 #include "lib/engine/job/values.h"
+#include "lib/io/json.h"
+#include "lib/io/rows.h"
 
 /* Relative to a dataset's heaviest conformer. Products of lighter ones would underflow. */
 static const double least_weight = 1e-100;
@@ -36,7 +36,7 @@ void ga_print_dataset_key(const struct ga_torsion_model *model, int dataset,
     else if (name[plain] == '\0')
         ga_buffer_print(out, "%s", name);
     else
-        ga_json_string(out, name);
+        ga_json_print(out, ga_json_text(name));
 }
 
 static struct ga_dataset *find_dataset(const struct ga_torsion_model *model,

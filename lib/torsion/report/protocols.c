@@ -16,14 +16,12 @@ static const struct {
     [GA_SUPPLIED_WITH_NONE] = {"supplied-none", "supplied, with the fitted types zeroed"},
 };
 
-static void print_json(const struct ga_torsion_model *model, struct ga_buffer *out) {
-    ga_buffer_print(out, "  \"protocols\": {");
-    for (int i = 0; i < model->dataset_count; i++) {
-        ga_buffer_print(out, "%s\n    ", i > 0 ? "," : "");
-        ga_json_string(out, model->datasets[i].name);
-        ga_buffer_print(out, ": \"%s\"", protocols[model->datasets[i].protocol].name);
-    }
-    ga_buffer_print(out, "\n  },\n");
+static json_t *json_by_dataset(const struct ga_torsion_model *model) {
+    struct ga_json names = {0};
+    for (int i = 0; i < model->dataset_count; i++)
+        ga_json_set(&names, model->datasets[i].name,
+                    json_string(protocols[model->datasets[i].protocol].name));
+    return ga_json_take(&names);
 }
 
 static void print_users(const struct ga_torsion_model *model, enum ga_protocol protocol,
@@ -47,7 +45,7 @@ static void print_users(const struct ga_torsion_model *model, enum ga_protocol p
 void ga_report_protocols(const struct ga_torsion_model *model, struct ga_findings *findings) {
     if (model->datasets[0].protocol == GA_FROM_TRAINING_FILE)
         return;
-    print_json(model, &findings->summary);
+    ga_json_set(&findings->summary, "protocols", json_by_dataset(model));
     for (enum ga_protocol protocol = GA_COMPUTED; protocol <= GA_SUPPLIED_WITH_NONE; protocol++)
         print_users(model, protocol, &findings->page.provenance);
 }

@@ -1,31 +1,27 @@
 #include "lib/torsion/report/results.h"
 
-#include "lib/io/json.h"
-#include "lib/torsion/report/protocols.h"
-#include "lib/torsion/report/conformer_table.h"
-#include "lib/torsion/frcmod.h"
-#include "lib/torsion/report/page/sections.h"
-#include "lib/torsion/report/score_tables.h"
-#include "lib/torsion/torsion.h"
-#include "lib/torsion/report/warnings/warnings.h"
 #include "lib/engine/report/outcome.h"
+#include "lib/io/json.h"
+#include "lib/torsion/frcmod.h"
+#include "lib/torsion/report/conformer_table.h"
+#include "lib/torsion/report/page/sections.h"
+#include "lib/torsion/report/protocols.h"
+#include "lib/torsion/report/score_tables.h"
+#include "lib/torsion/report/warnings/warnings.h"
+#include "lib/torsion/torsion.h"
 
 static double amplitude_of(const struct ga_review *review, int declared) {
     return review->amplitudes[declared];
 }
 
-static void print_json_by_gene(const struct ga_review *review, const char *key,
-                               double (*value_of)(const struct ga_review *, int),
-                               struct ga_buffer *out) {
-    const struct ga_problem *problem = review->problem;
-    ga_buffer_print(out, "  \"%s\": {", key);
-    for (int g = 0; g < problem->declared_genes; g++) {
-        ga_buffer_print(out, "%s\n    ", g > 0 ? "," : "");
-        ga_json_string(out, problem->declared[g].name.text);
-        double value = value_of(review, g);
-        ga_buffer_print(out, isfinite(value) ? ": %.8f" : ": null", value);
-    }
-    ga_buffer_print(out, "\n  },\n");
+/* To eight decimals, as in the frcmod. */
+static json_t *json_by_gene(const struct ga_review *review,
+                            double (*value_of)(const struct ga_review *, int)) {
+    struct ga_json values = {0};
+    for (int g = 0; g < review->problem->declared_genes; g++)
+        ga_json_set(&values, review->problem->declared[g].name.text,
+                    ga_json_number(rint(value_of(review, g) * 1e8) / 1e8));
+    return ga_json_take(&values);
 }
 
 static void add_to_page(const struct ga_review *review, struct ga_page *page) {
@@ -47,9 +43,9 @@ bool ga_torsion_report(const struct ga_problem *problem, const struct ga_outcome
         ga_print_scores_tsv(&review, ga_findings_add_file(findings, GA_DATASETS_FILE));
         ga_print_conformers_tsv(&review, ga_findings_add_file(findings, GA_CONFORMERS_FILE));
         ga_print_scores_table(&review, &findings->table);
-        ga_print_scores_json(&review, &findings->summary);
-        print_json_by_gene(&review, "amplitudes", amplitude_of, &findings->summary);
-        print_json_by_gene(&review, "uncertainties", ga_amplitude_error, &findings->summary);
+        ga_summarise_scores(&review, &findings->summary);
+        ga_json_set(&findings->summary, "amplitudes", json_by_gene(&review, amplitude_of));
+        ga_json_set(&findings->summary, "uncertainties", json_by_gene(&review, ga_amplitude_error));
         add_to_page(&review, &findings->page);
         ga_report_protocols(review.model, findings);
     }

@@ -62,34 +62,31 @@ void ga_print_scores_tsv(const struct ga_review *review, struct ga_buffer *out) 
     }
 }
 
-static void print_json_datasets(const struct ga_review *review, const char *key, int first, int end,
-                                struct ga_buffer *out) {
-    ga_buffer_print(out, "  \"%s\": [", key);
+static void add_datasets(const struct ga_review *review, const char *key, int first, int end,
+                         struct ga_json *summary) {
+    json_t *list = json_array();
     for (int i = first; i < end; i++) {
         const struct ga_dataset *dataset = &review->model->datasets[i];
         const struct ga_scores *scores = &review->datasets[i].scores;
-        ga_buffer_print(out, "%s\n    {\"name\": ", i > first ? "," : "");
-        ga_json_string(out, dataset->name);
-        ga_buffer_print(out, ", \"conformers\": %d, \"weight\": %.15g", dataset->rows,
-                        dataset->weight);
-        static const char *const names[] = {"no_torsions", "fitted", "base", "held_out",
-                                            "left_out"};
-        const double values[] = {scores->no_torsions, scores->fitted, scores->base,
-                                 scores->held_out, scores->left_out};
-        for (int c = 0; c < 5; c++) {
-            ga_buffer_print(out, ", \"%s\": ", names[c]);
-            ga_json_real(out, values[c]);
-        }
-        ga_buffer_print(out, "}");
+        struct ga_json entry = {0};
+        ga_json_set(&entry, "name", ga_json_text(dataset->name));
+        ga_json_set(&entry, "conformers", json_integer(dataset->rows));
+        ga_json_set(&entry, "weight", ga_json_number(dataset->weight));
+        ga_json_set(&entry, "no_torsions", ga_json_number(scores->no_torsions));
+        ga_json_set(&entry, "fitted", ga_json_number(scores->fitted));
+        ga_json_set(&entry, "base", ga_json_number(scores->base));
+        ga_json_set(&entry, "held_out", ga_json_number(scores->held_out));
+        ga_json_set(&entry, "left_out", ga_json_number(scores->left_out));
+        summary->failed |= json_array_append_new(list, ga_json_take(&entry)) != 0;
     }
-    ga_buffer_print(out, "%s],\n", end > first ? "\n  " : "");
+    ga_json_set(summary, key, list);
 }
 
-void ga_print_scores_json(const struct ga_review *review, struct ga_buffer *out) {
+void ga_summarise_scores(const struct ga_review *review, struct ga_json *summary) {
     int fitted = ga_fitted_datasets(review->model);
-    ga_json_member(out, "base_score", review->total.base);
-    ga_json_member(out, "left_out", review->total.left_out);
-    ga_json_member(out, "test_score", review->test.fitted);
-    print_json_datasets(review, "datasets", 0, fitted, out);
-    print_json_datasets(review, "test_datasets", fitted, review->model->dataset_count, out);
+    ga_json_set(summary, "base_score", ga_json_number(review->total.base));
+    ga_json_set(summary, "left_out", ga_json_number(review->total.left_out));
+    ga_json_set(summary, "test_score", ga_json_number(review->test.fitted));
+    add_datasets(review, "datasets", 0, fitted, summary);
+    add_datasets(review, "test_datasets", fitted, review->model->dataset_count, summary);
 }

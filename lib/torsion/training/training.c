@@ -6,9 +6,9 @@
 #include "lib/base/memory.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
+#include "lib/engine/problem/problem.h"
 #include "lib/io/paths.h"
 #include "lib/io/rows.h"
-#include "lib/engine/problem/problem.h"
 #include "lib/torsion/training/declaration.h"
 #include "lib/torsion/training/training_lines.h"
 

@@ -2,8 +2,8 @@
 #ifndef GA_INSPECT_ADOPT_H
 #define GA_INSPECT_ADOPT_H
 
-#include "lib/engine/population/import/import.h"
 #include "lib/engine/population/edit/rows.h"
+#include "lib/engine/population/import/import.h"
 
 struct ga_adoption {
     int island;         /* or GA_ANY_ISLAND: the row's own, or else each island in turn */

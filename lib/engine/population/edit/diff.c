@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/engine/population/edit/rows.h"
 #include "lib/engine/job/keys.h"
+#include "lib/engine/population/edit/rows.h"
 #include "lib/engine/population/writer.h"
 
 /* One population's share of an island. It has no rows if the population lacks that island. */

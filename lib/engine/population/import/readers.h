@@ -2,8 +2,8 @@
 #ifndef GA_IMPORT_READERS_H
 #define GA_IMPORT_READERS_H
 
-#include "lib/io/input.h"
 #include "lib/engine/population/import/import.h"
+#include "lib/io/input.h"
 
 struct ga_importer {
     const struct ga_problem *problem;

@@ -6,9 +6,9 @@
 #include "lib/base/name_list.h"
 #include "lib/base/numbers.h"
 #include "lib/base/words.h"
+#include "lib/engine/population/import/readers.h"
 #include "lib/io/cells.h"
 #include "lib/io/rows.h"
-#include "lib/engine/population/import/readers.h"
 
 enum { NO_COLUMN = -1 };
 

@@ -1,8 +1,8 @@
 #include "lib/torsion/report/warnings/advice.h"
 
-#include "lib/io/json.h"
 #include "lib/engine/job/job.h"
 #include "lib/fit/statistics/restraint.h"
+#include "lib/io/json.h"
 
 /* For datasets of weight 1. */
 static const double least_firm_restraint = 0.1;
@@ -59,7 +59,7 @@ void ga_advise_fixing(const struct ga_problem *problem, const struct ga_gene_cho
     ga_buffer_print(out, "fit fewer terms with `fixed: {");
     for (int i = 0; i < choice->count; i++) {
         ga_buffer_print(out, "%s", i > 0 ? ", " : "");
-        ga_json_string(out, problem->gene_names[choice->slots[i]].text);
+        ga_json_print(out, ga_json_text(problem->gene_names[choice->slots[i]].text));
         ga_buffer_print(out, ": %g", rint(problem->fit.centre[choice->slots[i]] * 1e4) / 1e4 + 0.0);
     }
     ga_buffer_print(out, "}`\n");

@@ -1,9 +1,9 @@
 /* Amplitudes that are too large to be physical, or that are large only to cancel each other. */
 #include <stdio.h>
 
+#include "lib/fit/solver/inverse.h"
 #include "lib/torsion/report/warnings/advice.h"
 #include "lib/torsion/report/warnings/checks.h"
-#include "lib/fit/solver/inverse.h"
 
 /* kcal/mol. Force fields stay below this except across double and aromatic bonds, where the base is
  * large as well. */

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "lib/base/name_list.h"
+#include "lib/fit/statistics/ambiguity.h"
 #include "lib/torsion/report/warnings/advice.h"
 #include "lib/torsion/report/warnings/checks.h"
-#include "lib/fit/statistics/ambiguity.h"
 
 enum { MOST_NAMED_GROUPS = 3 };
 

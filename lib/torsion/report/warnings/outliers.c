@@ -1,8 +1,8 @@
 /* Conformers whose energies disagree with the rest of their dataset. */
 #include <stdlib.h>
 
-#include "lib/torsion/report/warnings/checks.h"
 #include "lib/torsion/prep/weights.h"
+#include "lib/torsion/report/warnings/checks.h"
 
 enum { MOST_NAMED = 3, MOST_EXCLUDED = 50 };
 

@@ -10,9 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/base/numbers.h"
-#include "lib/base/spelling.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 
 enum { MOST_OPTIONS = 16, FIRST_LONG_CODE = 256, VERSION_CODE = 'V' };
 

@@ -2,7 +2,7 @@
 #ifndef GA_TOOLS_CLI_H
 #define GA_TOOLS_CLI_H
 
-#include "lib/base/buffer.h"
+#include "lib/base/base.h"
 
 enum { CLI_DONE = 0, CLI_FAILED = 1, CLI_BAD_USAGE = 2, CLI_STOPPED = 75 };
 enum { CLI_MOST_THREADS = 1024 };

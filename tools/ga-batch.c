@@ -1,6 +1,5 @@
-#include "lib/base/clock.h"
+#include "lib/base/base.h"
 #include "lib/engine/report/report.h"
-#include "lib/engine/report/stage_results.h"
 #include "lib/io/output.h"
 #include "tools/cli.h"
 #include "tools/stop.h"

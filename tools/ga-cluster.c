@@ -1,6 +1,5 @@
 #include <stdlib.h>
 
-#include "lib/io/gzip.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
 #include "lib/problems/sequences/greedy.h"

@@ -1,4 +1,4 @@
-#include "lib/engine/search/device_choice.h"
+#include "lib/engine/search/search.h"
 #include "lib/torsion/gena/writers.h"
 #include "tools/cli.h"
 #include "tools/ga-gena/request.h"

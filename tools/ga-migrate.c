@@ -1,6 +1,6 @@
 #include "kernels/cpu/pool.h"
-#include "lib/engine/population/writer.h"
-#include "lib/engine/search/migrate.h"
+#include "lib/engine/population/population.h"
+#include "lib/engine/search/search.h"
 #include "lib/io/paths.h"
 #include "tools/cli.h"
 

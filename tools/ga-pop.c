@@ -1,4 +1,4 @@
-#include "lib/base/spelling.h"
+#include "lib/base/text.h"
 #include "tools/ga-pop/common.h"
 
 static const char help[] =

@@ -1,10 +1,8 @@
 #include <string.h>
 
 #include "kernels/cpu/pool.h"
-#include "lib/engine/problem/sources.h"
-#include "lib/engine/run/compile.h"
-#include "lib/engine/run/directory.h"
-#include "lib/engine/run/prepare.h"
+#include "lib/engine/problem/problem.h"
+#include "lib/engine/run/run.h"
 #include "lib/io/input.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"

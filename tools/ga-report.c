@@ -1,6 +1,5 @@
 #include "kernels/cpu/pool.h"
 #include "lib/chem/export/export.h"
-#include "lib/engine/report/memo.h"
 #include "lib/engine/report/report.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"

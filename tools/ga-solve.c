@@ -2,9 +2,9 @@
 
 #include "kernels/cpu/pool.h"
 #include "lib/engine/job/job.h"
-#include "lib/engine/population/writer.h"
-#include "lib/engine/run/solution.h"
-#include "lib/fit/statistics/validation.h"
+#include "lib/engine/population/population.h"
+#include "lib/engine/run/run.h"
+#include "lib/fit/statistics/statistics.h"
 #include "lib/io/paths.h"
 #include "tools/cli.h"
 

@@ -1,6 +1,5 @@
-#include "lib/base/numbers.h"
-#include "lib/engine/run/batches.h"
-#include "lib/engine/run/upkeep.h"
+#include "lib/base/text.h"
+#include "lib/engine/run/run.h"
 #include "lib/io/output.h"
 #include "tools/cli.h"
 
@@ -93,7 +92,7 @@ int main(int argc, char **argv) {
     struct ga_status status;
     struct ga_buffer text = {0};
     bool ok = ga_run_open(&run, directory, &error) &&
-              ga_run_upkeep(&run, GA_READ_ONLY, &status, NULL, &error) &&
+              ga_reconcile_run(&run, GA_READ_ONLY, &status, NULL, &error) &&
               print_status(&run, &status, brief, &text, &error) &&
               ga_write_file(output, &text, &error);
     ga_buffer_free(&text);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/base/numbers.h"
+#include "lib/base/text.h"
 #include "tools/cli.h"
 
 static void print_duration(struct ga_buffer *out, double seconds) {

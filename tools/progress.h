@@ -2,7 +2,7 @@
 #ifndef GA_TOOLS_PROGRESS_H
 #define GA_TOOLS_PROGRESS_H
 
-#include "lib/engine/search/epoch.h"
+#include "lib/engine/search/search.h"
 
 struct progress_display {
     const struct ga_header *header;

@@ -1,4 +1,4 @@
-#include "lib/base/ascii.h"
+#include "lib/base/text.h"
 
 #include <locale.h>
 #include <pthread.h>

@@ -1,10 +1,10 @@
-#include "lib/base/buffer.h"
+#include "lib/base/base.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/ascii.h"
+#include "lib/base/text.h"
 
 char *ga_buffer_reserve(struct ga_buffer *buffer, size_t size) {
     if (buffer->failed)

@@ -1,4 +1,4 @@
-#include "lib/base/clock.h"
+#include "lib/base/base.h"
 
 #include <time.h>
 

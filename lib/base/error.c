@@ -1,9 +1,9 @@
-#include "lib/base/error.h"
+#include "lib/base/base.h"
 
 #include <stdarg.h>
 #include <string.h>
 
-#include "lib/base/ascii.h"
+#include "lib/base/text.h"
 
 static void append(struct ga_error *error, const char *format, va_list arguments) {
     char *end = error->message + strlen(error->message);

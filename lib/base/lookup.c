@@ -1,4 +1,4 @@
-#include "lib/base/lookup.h"
+#include "lib/base/base.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "lib/base/memory.h"
+#include "lib/base/base.h"
 
 #include <math.h>
 #include <sys/resource.h>

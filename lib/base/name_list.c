@@ -1,4 +1,4 @@
-#include "lib/base/name_list.h"
+#include "lib/base/text.h"
 
 #include <stdio.h>
 

@@ -1,12 +1,10 @@
-#include "lib/base/numbers.h"
+#include "lib/base/text.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "lib/base/ascii.h"
 
 #define UNICODE_MINUS "\u2212"
 

@@ -1,4 +1,4 @@
-#include "lib/base/sorting.h"
+#include "lib/base/maths.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

@@ -1,7 +1,6 @@
-#include "lib/base/spelling.h"
+#include "lib/base/text.h"
 
 #include "kernels/ops/op.h"
-#include "lib/base/ascii.h"
 
 enum { LONGEST_WORD = 63, MOST_SLIPS = 2, SHORTEST_STEM = 5, SHORTEST_ABBREVIATION = 3 };
 

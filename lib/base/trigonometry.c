@@ -1,4 +1,4 @@
-#include "lib/base/trigonometry.h"
+#include "lib/base/maths.h"
 
 #include <math.h>
 

@@ -1,9 +1,8 @@
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 
 #include <string.h>
 
 #include "kernels/ops/op.h"
-#include "lib/base/ascii.h"
 
 char *ga_next_word(char **cursor) {
     char *word = *cursor;

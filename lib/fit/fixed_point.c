@@ -1,4 +1,4 @@
-#include "lib/fit/fixed_point.h"
+#include "lib/fit/fit.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "lib/fit/fixed_weights.h"
 
-#include "lib/fit/linear.h"
+#include "lib/fit/fit.h"
 
 /* Once a row outweighs the rest by this much, only its own pairs count and more weight changes
  * nothing. Holding it there leaves the rest 28 bits to share. */

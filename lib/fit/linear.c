@@ -1,8 +1,8 @@
-#include "lib/fit/linear.h"
+#include "lib/fit/fit.h"
 
 #include <stdlib.h>
 
-#include "lib/base/vectors.h"
+#include "lib/base/maths.h"
 
 double ga_pair_weight(const double *weights, int rows) {
     double below = 0;

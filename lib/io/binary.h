@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "lib/base/buffer.h"
+#include "lib/base/base.h"
 
 void ga_put_u32(struct ga_buffer *out, uint32_t value);
 void ga_put_count(struct ga_buffer *out, int count);

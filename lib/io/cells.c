@@ -1,8 +1,8 @@
-#include "lib/io/cells.h"
+#include "lib/io/input.h"
 
 #include <string.h>
 
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 
 bool ga_has_separator(const char *line, char separator) {
     for (bool quoted = false; *line; line++) {

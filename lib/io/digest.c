@@ -1,9 +1,7 @@
-#include "lib/io/digest.h"
+#include "lib/io/paths.h"
 
 #include <stdio.h>
 #include <string.h>
-
-#include "lib/io/paths.h"
 
 /* One to one in each argument, so a change to a single word always shows. */
 static uint64_t absorb(uint64_t digest, uint64_t word) {

@@ -3,7 +3,7 @@
 #ifndef GA_FILES_DIGIT_CODE_H
 #define GA_FILES_DIGIT_CODE_H
 
-#include "lib/base/buffer.h"
+#include "lib/base/base.h"
 
 /* Appends a whole deflate stream (RFC 1951). False, with nothing appended, if the text holds more
  * than digits, tabs, line feeds and "+-.e". */

@@ -1,4 +1,4 @@
-#include "lib/io/gzip.h"
+#include "lib/io/output.h"
 
 #include <limits.h>
 #include <zlib.h>

@@ -1,12 +1,68 @@
-/* Reads text by lines, however it was saved: gzipped or not, as UTF-8 or UTF-16, with any line
- * ending, and with typographic minus signs and spaces. rows.h goes on from there. */
-#ifndef GA_FILES_INPUT_H
-#define GA_FILES_INPUT_H
+/* Reading text: the bytes of a file, its lines, and the cells of its rows. */
+#ifndef GA_IO_INPUT_H
+#define GA_IO_INPUT_H
 
 #include <limits.h>
 
-#include "lib/io/stream.h"
-#include "lib/io/unicode.h"
+#include "lib/base/base.h"
+#include "lib/base/text.h"
+
+/* --- The bytes of a file, inflated if it is gzipped. "-" is standard input. */
+
+/* Past its first GA_FREE_INFLATION bytes, a gzip file may inflate only so many times over. Tables
+ * of numbers do so 3 to 10 times, a water box 200, and an alignment of nearly all gaps up to 400.
+ */
+enum { GA_FREE_INFLATION = 1 << 24, GA_MOST_INFLATION = 400 };
+
+struct ga_stream;
+
+/* What messages call `path`. */
+const char *ga_input_name(const char *path);
+
+/* Borrows `path`. NULL on failure. */
+struct ga_stream *ga_stream_open(const char *path, struct ga_error *error);
+void ga_stream_close(struct ga_stream *stream);
+
+/* Adds the next 64 KiB to `bytes`, or what is left and then sets `drained`. Gzip members are
+ * joined, and so is plain text that `cat >>` put after them. A failure is final. */
+GA_CHECKED bool ga_stream_read(struct ga_stream *stream, struct ga_buffer *bytes, bool *drained,
+                               struct ga_error *error);
+
+/* Reading past this many bytes, a whole number of MiB, fails. */
+void ga_stream_limit(struct ga_stream *stream, size_t most_bytes);
+
+/* For data that are known to be large and may be repetitive: frees this many more bytes.
+ * Members that gapipe wrote are free anyway. */
+void ga_stream_allow_bytes(struct ga_stream *stream, double bytes);
+
+/* Known after the first read. */
+bool ga_stream_is_gzipped(const struct ga_stream *stream);
+
+GA_CHECKED bool ga_read_file(const char *path, size_t most_bytes, struct ga_buffer *contents,
+                             struct ga_error *error);
+
+/* The same, but if the file does not start with `magic`, it gives only the first bytes. */
+GA_CHECKED bool ga_read_marked_file(const char *path, const char *magic, size_t most_bytes,
+                                    struct ga_buffer *contents, struct ga_error *error);
+
+/* --- What Windows, word processors and web pages do to plain text, undone. */
+
+enum ga_encoding { GA_UTF8, GA_UTF16_LITTLE, GA_UTF16_BIG };
+
+/* By the byte-order mark that opens a file. */
+enum ga_encoding ga_encoding_of(const struct ga_buffer *start);
+
+/* Moves whole characters from `bytes` to the end of `text`, as UTF-8. */
+void ga_decode_utf16(struct ga_buffer *bytes, enum ga_encoding encoding, struct ga_buffer *text);
+
+bool ga_is_ascii(const char *text, size_t size);
+
+/* In place: typographic minus signs and spaces become ASCII, and byte-order marks go. Returns the
+ * new length. A space that may group thousands stays, so that no number is read as two. */
+size_t ga_plain_punctuation(char *line);
+
+/* --- Reads text by lines, however it was saved: gzipped or not, as UTF-8 or UTF-16, with any line
+ * ending, and with typographic minus signs and spaces. rows.h goes on from there. */
 
 enum {
     GA_LONGEST_LINE = 1 << 24,
@@ -55,5 +111,89 @@ GA_CHECKED bool ga_input_next(struct ga_input *input, struct ga_error *error);
 /* Reads the rest of the stream. True, with the cause in `error`, if that shows it to be damaged:
  * a flipped bit garbles text long before the gzip checksum that explains it. */
 bool ga_input_proves_damaged(struct ga_input *input, struct ga_error *error);
+
+/* --- Splits a line of a table into cells, as spreadsheets and awk write them. */
+
+/* Starts as {0}; free `items`. */
+struct ga_cells {
+    char **items; /* into the line, without quotes or surrounding blanks */
+    int count;
+    int capacity;
+};
+
+/* Outside quotes. */
+bool ga_has_separator(const char *line, char separator);
+
+/* The separator that a row of names uses. A blank stands for any run of blanks and tabs. */
+char ga_find_separator(const char *line);
+
+/* Cuts off the next cell, in place. The cursor becomes NULL after the last. */
+char *ga_cut_cell(char **cursor, char separator);
+
+/* Alters the line. False if out of memory. */
+GA_CHECKED bool ga_split_cells(struct ga_cells *cells, char *line, char separator);
+
+/* Drops empty cells and a comment from the end, but keeps the first `width` cells. */
+void ga_trim_cells(struct ga_cells *cells, int width);
+
+/* --- Rows of words and numbers, as people type them and spreadsheets save them. A row is rewritten
+ * with blanks between its cells, so that ga_next_word reads every form alike. */
+
+/* What may stand between the words of a row that is not yet split. */
+#define GA_PUNCTUATION GA_BLANKS ",;\""
+
+enum { GA_MOST_TITLE_LINES = 8 };
+
+/* Whether a # comment starts here, or after blanks and a quote. A spreadsheet's #N/A is none. */
+bool ga_is_comment(const char *text);
+
+/* Cuts off a comment that starts the line or follows one of `openers`. */
+void ga_strip_comment(char *line, const char *openers);
+
+/* The same for a row in any form, where a comment follows a blank or a separator. */
+void ga_strip_row_comment(char *line);
+
+/* Whether the line has only blanks, separators and quotes. */
+bool ga_is_empty_row(const char *line);
+
+/* Moves to the next line that is more than an empty row and a comment. Strips the comment, and any
+ * blanks at the start. */
+GA_CHECKED bool ga_input_next_content(struct ga_input *input, struct ga_error *error);
+
+/* Drops the current line's separating commas or semicolons, quotes and trailing empty cells. Commas
+ * that seem to be decimal stay, for the number to be refused. Returns 0, or the number of the first
+ * empty cell that another follows: the words after it are out of place. */
+int ga_row_to_words(struct ga_input *input);
+
+/* The same, and fails on such a cell. */
+GA_CHECKED bool ga_input_split_row(struct ga_input *input, struct ga_error *error);
+
+/* ga_input_next_content, then ga_input_split_row. */
+GA_CHECKED bool ga_input_next_row(struct ga_input *input, struct ga_error *error);
+
+/* Whether a comma within a number stands in a line that blanks divide, as in "1,5 2,5". */
+bool ga_has_decimal_comma(const char *line);
+
+/* For a row of the wrong width: "" or, after a semicolon, a likely cause. */
+const char *ga_row_advice(const struct ga_input *input);
+
+/* Whether the line could be a title or a row of names, and no row of numbers however spoilt: it
+ * opens with a word, and holds no decimal, no nan, and fewer whole numbers than other words. */
+bool ga_is_title(const char *line);
+
+/* Whether it is a title without any number. */
+bool ga_is_row_of_names(const char *line);
+
+/* Adds a note that the current line was taken for a title. `notes` may be NULL. */
+void ga_note_title(const struct ga_input *input, struct ga_buffer *notes);
+
+/* ga_input_next_content, but it notes and passes titles that `is_data`, which may be NULL, does not
+ * claim. A file that opens with much prose is of another kind, so it passes only a few. */
+GA_CHECKED bool ga_input_skip_titles(struct ga_input *input, bool (*is_data)(const char *line),
+                                     struct ga_buffer *notes, struct ga_error *error);
+
+/* The same, then ga_input_split_row. */
+GA_CHECKED bool ga_input_first_row(struct ga_input *input, bool (*is_data)(const char *line),
+                                   struct ga_buffer *notes, struct ga_error *error);
 
 #endif

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/base/utf8.h"
+#include "lib/base/text.h"
 
 static json_t *members_of(struct ga_json *object) {
     return object->members = object->members ? object->members : json_object();

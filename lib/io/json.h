@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "lib/base/buffer.h"
+#include "lib/base/base.h"
 
 /* An object that is being filled. Starts as {0}; running out of memory sets `failed`. */
 struct ga_json {

@@ -1,4 +1,4 @@
-#include "lib/io/lock.h"
+#include "lib/io/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

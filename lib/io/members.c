@@ -1,4 +1,4 @@
-#include "lib/io/members.h"
+#include "lib/io/output.h"
 
 #include <assert.h>
 #include <fcntl.h>
@@ -9,7 +9,6 @@
 
 #include "lib/io/binary.h"
 #include "lib/io/digit_code.h"
-#include "lib/io/gzip.h"
 #include "lib/io/paths.h"
 
 /* RFC 1952: deflate, with an extra field but no time; then the subfield "GA", of two words. */

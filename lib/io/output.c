@@ -9,8 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/io/input.h"
 #include "lib/io/paths.h"
-#include "lib/io/stream.h"
 
 #define TEMPORARY_PREFIX ".gapipe-"
 

@@ -1,11 +1,15 @@
-/* Writes a file whole or not at all: under a unique name, synced, then renamed. "-" is standard
- * output; it, devices and pipes are written directly. */
-#ifndef GA_FILES_OUTPUT_H
-#define GA_FILES_OUTPUT_H
+/* Writing files, so that each appears whole or not at all. */
+#ifndef GA_IO_OUTPUT_H
+#define GA_IO_OUTPUT_H
 
 #include <limits.h>
+#include <stdint.h>
+#include <sys/types.h>
 
-#include "lib/base/buffer.h"
+#include "lib/base/base.h"
+
+/* --- Writes a file whole or not at all: under a unique name, synced, then renamed. "-" is standard
+ * output; it, devices and pipes are written directly. */
 
 struct ga_output {
     char path[PATH_MAX];
@@ -42,5 +46,60 @@ GA_CHECKED bool ga_update_file(const char *path, const struct ga_buffer *content
 /* Removes the temporary files that killed processes left in `folder`. A process that is still
  * writing one there will fail, harmlessly. */
 void ga_sweep_temporaries(const char *folder);
+
+/* --- Text in a table of tab-separated values. */
+
+/* One cell that stays text. Control characters become blanks, an apostrophe goes before a start
+ * that a spreadsheet would run as a formula, and a cell with a double quote is quoted. */
+void ga_tsv_text(struct ga_buffer *out, const char *text);
+
+/* --- Compressing text. */
+
+enum { GA_GZIP_WINDOW = 15 + 16 }; /* zlib's way to ask for gzip's head and trailer */
+
+/* Replaces the contents of `packed` with one gzip member. */
+void ga_gzip(const struct ga_buffer *text, struct ga_buffer *packed);
+
+/* Appends a bare deflate stream. */
+void ga_deflate(const struct ga_buffer *text, struct ga_buffer *packed);
+
+/* --- Gzip members that state their own size and lines in an extra field, so that threads can find
+ * and inflate them independently. To any other reader they are ordinary gzip. */
+
+struct ga_member {
+    off_t offset;
+    uint32_t size;      /* in the file */
+    uint32_t text_size; /* this and the rest are claims, until it is unpacked */
+    uint32_t checksum;  /* the text's CRC-32 */
+    uint32_t lines;
+};
+
+/* Replaces the contents of `packed` with one member. `random_digits` says that the text is numbers
+ * that seldom repeat. */
+struct ga_member ga_member_pack(const struct ga_buffer *text, bool random_digits,
+                                struct ga_buffer *packed);
+
+/* The CRC-32 of the text before the member and then its own. */
+uint32_t ga_member_extend_checksum(uint32_t before, const struct ga_member *member);
+
+struct ga_member_file {
+    int descriptor;
+    struct ga_member *members;
+    int count;
+};
+
+/* False unless `path` is a regular file of at most `most` such members, and nothing else. Close it
+ * either way. */
+bool ga_member_file_open(struct ga_member_file *file, const char *path, int most);
+void ga_member_file_close(struct ga_member_file *file);
+
+/* Replaces the contents of both buffers. False if the member is damaged or over 16 MiB. Threads may
+ * share the file. */
+bool ga_member_unpack(const struct ga_member_file *file, int index, struct ga_buffer *packed,
+                      struct ga_buffer *text);
+
+/* Whether a member that starts with these bytes is one of ours. The first few tell. */
+enum { GA_MEMBER_MARK_SIZE = 16 };
+bool ga_is_own_member(const unsigned char *bytes, size_t size);
 
 #endif

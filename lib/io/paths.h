@@ -1,10 +1,15 @@
-/* Paths and directories. */
-#ifndef GA_FILES_PATHS_H
-#define GA_FILES_PATHS_H
+/* Paths, folders, locks and digests of files. */
+#ifndef GA_IO_PATHS_H
+#define GA_IO_PATHS_H
 
 #include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
-#include "lib/base/error.h"
+#include "lib/base/base.h"
+
+/* --- Paths and directories. */
 
 GA_CHECKED bool ga_path_copy(char path[PATH_MAX], const char *text, struct ga_error *error);
 GA_CHECKED bool ga_path_join(char path[PATH_MAX], const char *directory, const char *name,
@@ -36,5 +41,24 @@ GA_CHECKED bool ga_remove_file(const char *path, struct ga_error *error);
 
 /* With its parents, like mkdir -p. */
 GA_CHECKED bool ga_make_directory(const char *path, struct ga_error *error);
+
+/* --- Advisory locks, which the kernel drops when the last process that holds one ends. */
+
+/* Creates the file if need be. Child processes inherit the descriptor, and with it the lock. */
+GA_CHECKED bool ga_lock_open(int *descriptor, const char *path, struct ga_error *error);
+
+/* False if another holds it. On a file system without locks, everyone is let in. */
+bool ga_lock_try(int descriptor, bool shared);
+
+void ga_lock_release(int descriptor);
+
+/* --- A quick digest of 64 bits, to notice changes; it is no defence against forgery. A CRC-32
+ * would not do: that of any file which ends in its own is the same. */
+
+/* Goes on from `digest`, which starts as 0. */
+uint64_t ga_digest(uint64_t digest, const void *bytes, size_t size);
+
+/* The same for a file's bytes as they are stored. False unless it is regular and readable. */
+bool ga_digest_file(uint64_t *digest, const char *path);
 
 #endif

@@ -1,9 +1,8 @@
-#include "lib/io/rows.h"
+#include "lib/io/input.h"
 
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/io/cells.h"
+#include "lib/base/text.h"
 
 bool ga_is_comment(const char *text) {
     static const char *const failed_cells[] = {"#N/A",   "#VALUE!", "#DIV/0!", "#REF!",

@@ -1,5 +1,5 @@
 /* Uses inflate, as gzread would drop whatever follows the last member without a word. */
-#include "lib/io/stream.h"
+#include "lib/io/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,8 +9,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "lib/io/gzip.h"
-#include "lib/io/members.h"
+#include "lib/io/output.h"
 
 enum { BLOCK_BYTES = 1 << 16 };
 

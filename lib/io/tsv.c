@@ -1,8 +1,8 @@
-#include "lib/io/tsv.h"
+#include "lib/io/output.h"
 
 #include <string.h>
 
-#include "lib/base/utf8.h"
+#include "lib/base/text.h"
 
 void ga_tsv_text(struct ga_buffer *out, const char *text) {
     const char *quote = strchr(text, '"') ? "\"" : "";

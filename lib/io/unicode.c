@@ -1,9 +1,9 @@
-#include "lib/io/unicode.h"
+#include "lib/io/input.h"
 
 #include <stdint.h>
 #include <string.h>
 
-#include "lib/base/ascii.h"
+#include "lib/base/text.h"
 
 enum ga_encoding ga_encoding_of(const struct ga_buffer *start) {
     if (start->size >= 2 && memcmp(start->data, "\xFF\xFE", 2) == 0)

@@ -3,7 +3,7 @@
 #ifndef GA_FILES_YAML_TREE_H
 #define GA_FILES_YAML_TREE_H
 
-#include "lib/base/buffer.h"
+#include "lib/base/base.h"
 
 enum ga_yaml_kind { GA_YAML_SCALAR, GA_YAML_MAP, GA_YAML_LIST };
 

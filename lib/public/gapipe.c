@@ -6,11 +6,9 @@
 #include <stdlib.h>
 
 #include "lib/engine/job/job.h"
-#include "lib/engine/population/fresh.h"
-#include "lib/engine/run/compile.h"
-#include "lib/engine/run/solution.h"
-#include "lib/engine/search/device_choice.h"
-#include "lib/engine/search/epoch.h"
+#include "lib/engine/population/population.h"
+#include "lib/engine/run/run.h"
+#include "lib/engine/search/search.h"
 #include "lib/io/output.h"
 #include "lib/torsion/frcmod.h"
 #include "lib/torsion/torsion.h"

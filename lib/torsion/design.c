@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/base/trigonometry.h"
+#include "lib/base/maths.h"
 
 /* `column_of` maps genes to this set's columns. It is all -1 on entry. */
 static bool find_columns(const struct ga_torsion_model *model, const struct ga_dataset *dataset,

@@ -2,7 +2,7 @@
 #ifndef GA_TORSION_DESIGN_H
 #define GA_TORSION_DESIGN_H
 
-#include "lib/fit/linear.h"
+#include "lib/fit/fit.h"
 #include "lib/torsion/model.h"
 
 /* One set per fitted dataset, or NULL if out of memory. Free it with ga_linear_sets_free. */

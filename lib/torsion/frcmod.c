@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/base/numbers.h"
+#include "lib/base/text.h"
 #include "lib/chem/amber/prmtop.h"
 
 /* An entry replaces all of the force field's terms for its type, so zero terms are written too. */

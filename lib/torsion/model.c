@@ -4,8 +4,7 @@
 #include <stdlib.h>
 
 #include "kernels/ops/op.h"
-#include "lib/base/ascii.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 
 void ga_torsion_model_free(struct ga_torsion_model *model) {
     for (int i = 0; i < model->dataset_count; i++) {

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "lib/base/buffer.h"
+#include "lib/base/base.h"
 
 enum {
     GA_HIGHEST_PERIODICITY = 9,

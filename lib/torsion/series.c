@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/base/trigonometry.h"
+#include "lib/base/maths.h"
 
 struct ga_term ga_series_term(const struct ga_series *series, int n) {
     double x = series->cosine[n];

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/base/numbers.h"
+#include "lib/base/text.h"
 #include "lib/io/input.h"
 #include "lib/io/json.h"
 #include "tests/support/unit.h"

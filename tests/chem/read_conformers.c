@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "lib/chem/conformers/conformers.h"
-#include "lib/chem/conformers/frames.h"
 
 enum { MOST = 256 };
 

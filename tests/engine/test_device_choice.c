@@ -1,6 +1,6 @@
 /* Device auto: how much work it expects, and when it looks for a GPU. */
-#include "lib/engine/job/settings.h"
-#include "lib/engine/search/device_choice.h"
+#include "lib/engine/job/job.h"
+#include "lib/engine/search/search.h"
 #include "tests/support/unit.h"
 
 TEST(a_run_that_may_stop_by_itself_is_expected_to) {

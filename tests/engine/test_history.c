@@ -1,5 +1,5 @@
 /* The schedule of records, and the stall rule. */
-#include "lib/engine/population/history.h"
+#include "lib/engine/population/population.h"
 #include "tests/support/unit.h"
 
 TEST(records_thin_out_as_documented) {

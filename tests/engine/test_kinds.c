@@ -5,16 +5,11 @@
 #include <unistd.h>
 
 #include "lib/engine/job/job.h"
-#include "lib/engine/population/edit/adopt.h"
-#include "lib/engine/population/edit/change.h"
-#include "lib/engine/population/edit/describe.h"
-#include "lib/engine/population/fresh.h"
-#include "lib/engine/population/reader.h"
-#include "lib/engine/population/writer.h"
+#include "lib/engine/population/edit/edit.h"
+#include "lib/engine/population/population.h"
 #include "lib/engine/report/gather.h"
-#include "lib/engine/run/compile.h"
-#include "lib/engine/run/solution.h"
-#include "lib/engine/search/epoch.h"
+#include "lib/engine/run/run.h"
+#include "lib/engine/search/search.h"
 #include "lib/io/output.h"
 #include "tests/support/unit.h"
 

@@ -9,12 +9,10 @@
 
 #include "kernels/cpu/method.h"
 #include "lib/engine/job/job.h"
-#include "lib/engine/job/values.h"
-#include "lib/engine/problem/findings.h"
 #include "lib/engine/problem/problem.h"
-#include "lib/engine/report/outcome.h"
-#include "lib/engine/search/phases.h"
-#include "lib/fit/solution.h"
+#include "lib/engine/report/report.h"
+#include "lib/engine/search/search.h"
+#include "lib/fit/fit.h"
 
 struct climb {
     struct ga_shard shard;

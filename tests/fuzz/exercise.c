@@ -1,13 +1,10 @@
 /* Uses what a reader accepted, as the tools would, so that accepted nonsense shows. */
-#include "lib/engine/population/edit/describe.h"
-#include "lib/engine/population/fresh.h"
+#include "lib/engine/population/edit/edit.h"
 #include "lib/engine/population/import/import.h"
-#include "lib/engine/population/reader.h"
-#include "lib/engine/population/writer.h"
+#include "lib/engine/population/population.h"
 #include "lib/engine/report/report.h"
-#include "lib/engine/report/stage_results.h"
-#include "lib/engine/run/solution.h"
-#include "lib/engine/search/epoch.h"
+#include "lib/engine/run/run.h"
+#include "lib/engine/search/search.h"
 #include "lib/io/output.h"
 #include "tests/fuzz/fuzz.h"
 

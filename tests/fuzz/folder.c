@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/io/members.h"
+#include "lib/io/output.h"
 #include "tests/fuzz/fuzz.h"
 
 #define MARK "=== "

@@ -6,7 +6,6 @@
 #include <stdint.h>
 
 #include "lib/engine/job/job.h"
-#include "lib/engine/problem/findings.h"
 #include "lib/engine/problem/problem.h"
 
 struct ga_population;

@@ -1,6 +1,6 @@
 /* The targets that compile a job: the job itself, and each problem's data files. */
-#include "lib/engine/problem/sources.h"
-#include "lib/engine/run/compile.h"
+#include "lib/engine/problem/problem.h"
+#include "lib/engine/run/run.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
 #include "lib/torsion/gena/run.h"

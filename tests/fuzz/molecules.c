@@ -1,8 +1,7 @@
 /* The targets for coordinates, energies and topologies. */
 #include <stdlib.h>
 
-#include "lib/chem/conformers/energies.h"
-#include "lib/chem/conformers/frames.h"
+#include "lib/chem/conformers/conformers.h"
 #include "lib/chem/mm/compare.h"
 #include "lib/chem/mm/energy.h"
 #include "lib/io/paths.h"

@@ -3,12 +3,11 @@
 #include <stdlib.h>
 
 #include "lib/chem/export/export.h"
-#include "lib/engine/population/edit/adopt.h"
-#include "lib/engine/population/reader.h"
-#include "lib/engine/population/refresh.h"
-#include "lib/engine/problem/sources.h"
-#include "lib/engine/run/upkeep.h"
-#include "lib/engine/search/migrate.h"
+#include "lib/engine/population/edit/edit.h"
+#include "lib/engine/population/population.h"
+#include "lib/engine/problem/problem.h"
+#include "lib/engine/run/run.h"
+#include "lib/engine/search/search.h"
 #include "lib/io/paths.h"
 #include "lib/problems/tsp/tsp.h"
 #include "lib/torsion/check/check.h"
@@ -142,7 +141,7 @@ static void tend(const struct ga_run *run) {
     struct ga_shard_status *shards = calloc((size_t)run->settings.shards, sizeof *shards);
     REQUIRE(shards);
     struct ga_buffer notes = {0};
-    if (accepted(ga_run_upkeep(run, GA_SOLE_USE, &status, &notes, &why)) &&
+    if (accepted(ga_reconcile_run(run, GA_SOLE_USE, &status, &notes, &why)) &&
         !run->problem.kind->stage && run->settings.search && status.generation != GA_NOT_STARTED)
         accepted(ga_shard_statuses_read(shards, run, &why));
     free(shards);

@@ -1,13 +1,10 @@
 /* The target for lines, gzip, numbers, YAML and the escaping of text. */
 #include <stdlib.h>
 
-#include "lib/base/numbers.h"
-#include "lib/base/utf8.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
+#include "lib/io/input.h"
 #include "lib/io/json.h"
 #include "lib/io/output.h"
-#include "lib/io/rows.h"
-#include "lib/io/tsv.h"
 #include "tests/fuzz/fuzz.h"
 
 /* The C library is the judge, of all that it can read too. */

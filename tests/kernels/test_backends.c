@@ -5,7 +5,7 @@
 #include "kernels/backend.h"
 #include "kernels/cpu/simd.h"
 #include "kernels/real_ga.h"
-#include "lib/fit/fixed_point.h"
+#include "lib/fit/fit.h"
 #include "tests/support/unit.h"
 
 enum { GENES = 9, MOST_SETS = 4 };

@@ -1,6 +1,6 @@
 /* Random numbers and elementary functions, against published values and libm. */
 #include "kernels/ops/random.h"
-#include "lib/base/trigonometry.h"
+#include "lib/base/maths.h"
 #include "tests/support/unit.h"
 
 /* Known answers that Salmon et al. publish with Random123. */

@@ -1,10 +1,9 @@
 /* The commands that change a population by a rule. */
-#include "lib/engine/population/edit/change.h"
+#include "lib/engine/population/edit/edit.h"
 
 #include <stdlib.h>
 
-#include "lib/base/numbers.h"
-#include "lib/engine/population/edit/merge.h"
+#include "lib/base/text.h"
 #include "tools/ga-pop/common.h"
 
 static const char set_help[] =

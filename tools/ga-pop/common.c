@@ -3,10 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "lib/engine/population/reader.h"
-#include "lib/engine/population/refresh.h"
-#include "lib/engine/population/writer.h"
-#include "lib/engine/run/directory.h"
+#include "lib/engine/population/population.h"
+#include "lib/engine/run/run.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
 

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/base/buffer.h"
+#include "lib/base/base.h"
 
 static const char *editor_command(void) {
     const char *command = getenv("VISUAL");

@@ -2,7 +2,7 @@
 #ifndef GA_TOOLS_POP_EDITOR_H
 #define GA_TOOLS_POP_EDITOR_H
 
-#include "lib/base/error.h"
+#include "lib/base/base.h"
 
 /* Runs $VISUAL, $EDITOR or vi on a file, and waits. Where standard input or output carries data,
  * the editor gets the terminal or standard error in its place. */

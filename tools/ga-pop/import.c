@@ -1,5 +1,5 @@
 #include "lib/engine/job/job.h"
-#include "lib/engine/population/edit/adopt.h"
+#include "lib/engine/population/edit/edit.h"
 #include "tools/ga-pop/common.h"
 
 static const char help[] =

@@ -1,6 +1,5 @@
 /* The commands that change nothing. */
-#include "lib/engine/population/edit/describe.h"
-#include "lib/engine/population/edit/diff.h"
+#include "lib/engine/population/edit/edit.h"
 #include "tools/ga-pop/common.h"
 
 static const char info_help[] =

@@ -1,4 +1,4 @@
-#include "lib/engine/problem/sources.h"
+#include "lib/engine/problem/problem.h"
 #include "lib/engine/report/report.h"
 #include "lib/io/paths.h"
 #include "lib/problems/tsp/tsp.h"

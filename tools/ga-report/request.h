@@ -4,7 +4,6 @@
 
 #include "lib/chem/amber/frcmod_lines.h"
 #include "lib/engine/job/job.h"
-#include "lib/engine/problem/findings.h"
 #include "lib/engine/problem/problem.h"
 #include "tools/cli.h"
 

@@ -4,9 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/engine/problem/linear_solver.h"
-#include "lib/engine/run/upkeep.h"
-#include "lib/io/lock.h"
+#include "lib/engine/problem/problem.h"
+#include "lib/engine/run/run.h"
 #include "lib/io/paths.h"
 #include "tools/cli.h"
 #include "tools/stop.h"
@@ -79,7 +78,7 @@ static int find_next_step(const struct ga_run *run, enum ga_access access,
                           struct ga_status *status) {
     struct ga_error error;
     struct ga_buffer notes = {0};
-    bool ok = ga_run_upkeep(run, access, status, &notes, &error);
+    bool ok = ga_reconcile_run(run, access, status, &notes, &error);
     cli_say_lines("", &notes);
     ga_buffer_free(&notes);
     return cli_finish(ok, &error);

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/engine/run/solution.h"
+#include "lib/engine/run/run.h"
 #include "lib/io/paths.h"
 #include "tools/cli.h"
 #include "tools/stop.h"

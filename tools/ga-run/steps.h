@@ -2,7 +2,7 @@
 #ifndef GA_TOOLS_RUN_STEPS_H
 #define GA_TOOLS_RUN_STEPS_H
 
-#include "lib/engine/run/status.h"
+#include "lib/engine/run/run.h"
 
 enum { EVERY_SHARD = -1 };
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 
 static const struct {
     enum ga_flag_use use;

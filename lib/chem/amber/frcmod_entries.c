@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/base/name_list.h"
+#include "lib/base/text.h"
 #include "lib/chem/amber/prmtop.h"
 
 enum { NO_FIT = -1 };

@@ -6,11 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/name_list.h"
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
-#include "lib/io/rows.h"
+#include "lib/base/text.h"
+#include "lib/io/input.h"
 
 enum { TYPE_COLUMNS = GA_TYPE_TEXT_SIZE - 1 };
 

@@ -3,7 +3,7 @@
 #ifndef GA_AMBER_PRMTOP_H
 #define GA_AMBER_PRMTOP_H
 
-#include "lib/base/error.h"
+#include "lib/base/base.h"
 
 #define GA_DEFAULT_SCEE 1.2
 #define GA_DEFAULT_SCNB 2.0

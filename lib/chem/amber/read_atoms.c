@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/base/ascii.h"
+#include "lib/base/text.h"
 #include "lib/chem/amber/reading.h"
 
 /* For a file without atomic numbers, or a type that tleap has no element for. The name must agree

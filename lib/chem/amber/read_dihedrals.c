@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/buffer.h"
-#include "lib/base/trigonometry.h"
+#include "lib/base/base.h"
+#include "lib/base/maths.h"
 #include "lib/chem/amber/reading.h"
 #include "lib/chem/mm/graph.h"
 #include "lib/chem/mm/torsions.h"

@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/chem/amber/flags.h"
 #include "lib/io/input.h"
 

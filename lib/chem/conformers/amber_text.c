@@ -5,7 +5,7 @@
 
 #include "lib/chem/conformers/shape.h"
 #include "lib/chem/conformers/source.h"
-#include "lib/io/rows.h"
+#include "lib/io/input.h"
 
 struct layout {
     int width;

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/chem/conformers/frames.h"
-
 struct ga_conformers {
     struct ga_frames *frames; /* NULL if the energies' files give the geometries */
     struct ga_energies *energies;

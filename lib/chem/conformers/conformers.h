@@ -1,8 +1,109 @@
-/* Streams geometries paired with their energies, from one set of files or from two. */
-#ifndef GA_CONFORMERS_CONFORMERS_H
-#define GA_CONFORMERS_CONFORMERS_H
+/* Coordinates and QM energies, from every format that is read. */
+#ifndef GA_CHEM_CONFORMERS_CONFORMERS_H
+#define GA_CHEM_CONFORMERS_CONFORMERS_H
 
-#include "lib/chem/conformers/energies.h"
+#include "lib/base/base.h"
+
+/* --- Units of energy. */
+
+enum ga_energy_unit {
+    GA_UNIT_UNSTATED,
+    GA_UNIT_HARTREE,
+    GA_UNIT_KCAL_PER_MOL,
+    GA_UNIT_KJ_PER_MOL,
+    GA_UNIT_EV,
+    GA_UNIT_FOREIGN, /* a unit that a file may name, but that is not read: meV, cm-1 */
+};
+
+/* Takes the usual spellings, in any case: Eh, a.u., kcal, "kJ mol-1". */
+GA_CHECKED bool ga_parse_energy_unit(const char *text, struct ga_place place,
+                                     enum ga_energy_unit *unit, struct ga_error *error);
+
+/* The same, but unstated if the text is no unit. */
+enum ga_energy_unit ga_unit_spelt(const char *text);
+
+/* The unit that a label such as "E (kJ/mol)" or "energy_ev" names, if it names exactly one. */
+enum ga_energy_unit ga_unit_in_label(const char *label);
+
+/* These two are for the four units that are read. */
+const char *ga_energy_unit_name(enum ga_energy_unit unit);
+double ga_kcal_per_mol_in(enum ga_energy_unit unit);
+
+/* --- What the readers of coordinates and energies take and give. */
+
+/* File names and glob patterns. Each pattern's matches come in natural order: 2 before 10. */
+struct ga_patterns {
+    const char *const *items;
+    int count;
+    const char *beside; /* relative names start from this file's directory; may be NULL */
+};
+
+/* The molecule that every frame must hold. */
+struct ga_atoms {
+    int count;
+    const int *elements; /* atomic numbers; NULL, or a number below 1, matches anything */
+};
+
+/* File names in places last until the reader is closed, and the arrays until its next frame. */
+struct ga_frame {
+    struct ga_place place; /* where the geometry starts; the line is 0 in NetCDF */
+    long number;           /* within its file, from 1 */
+    const double *xyz;     /* x, y and z of each atom, in angstroms; NULL beside a bare energy */
+    const int *elements;   /* NULL where the format has none; 0 for an atom that lacks one */
+
+    bool has_energy;
+    double energy; /* as the file has it */
+    enum ga_energy_unit unit;
+    struct ga_place energy_place;
+};
+
+/* Starts a message with the frame's file and its line or, in NetCDF, its number. Continue it with
+ * ga_error_add. */
+void ga_error_at_frame(struct ga_error *error, const struct ga_frame *frame);
+
+/* --- Streams geometries from files of any format in docs/input-files.md, found from the content.
+ *
+ * mdcrd, rst7 and NetCDF name no elements, and an mdcrd file does not state its atom count, so only
+ * a caller that knows the bonds can tell that such a file holds the right molecule. */
+
+struct ga_frames;
+
+/* Borrows the atoms' elements. NULL on failure. */
+struct ga_frames *ga_frames_open(struct ga_patterns files, struct ga_atoms atoms,
+                                 struct ga_error *error);
+void ga_frames_close(struct ga_frames *frames);
+
+/* `*frame` is NULL after the last. A file without frames is an error. */
+GA_CHECKED bool ga_frames_next(struct ga_frames *frames, const struct ga_frame **frame,
+                               struct ga_error *error);
+
+/* --- Streams energies from lists, tables, xyz comment lines and QM outputs. */
+
+/* Messages call the last two `unit` and `column`. */
+struct ga_energy_files {
+    struct ga_patterns files;
+    enum ga_energy_unit unit; /* may be left unstated if the files state it */
+    const char *column;       /* a name, a number from 1, or a key in xyz comments; may be NULL */
+};
+
+struct ga_energy {
+    double kcal_per_mol;
+    struct ga_place place;           /* its file name lasts until the reader is closed */
+    const struct ga_frame *geometry; /* that the same file gives for this energy, or NULL */
+};
+
+struct ga_energies;
+
+/* Borrows the column and the atoms' elements. NULL on failure. */
+struct ga_energies *ga_energies_open(struct ga_energy_files files, struct ga_atoms atoms,
+                                     struct ga_error *error);
+void ga_energies_close(struct ga_energies *energies);
+
+/* `*energy` is NULL after the last. A file without energies is an error. */
+GA_CHECKED bool ga_energies_next(struct ga_energies *energies, const struct ga_energy **energy,
+                                 struct ga_error *error);
+
+/* --- Streams geometries paired with their energies, from one set of files or from two. */
 
 struct ga_conformer {
     const struct ga_frame *frame; /* NULL after the last */

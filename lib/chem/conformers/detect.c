@@ -1,9 +1,9 @@
 /* Tells the formats apart by their first lines. */
 #include <string.h>
 
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/chem/conformers/source.h"
-#include "lib/io/rows.h"
+#include "lib/io/input.h"
 
 /* A batch script may print a good deal before a program's banner. */
 enum { BANNER_LINES = 500 };

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/base/ascii.h"
+#include "lib/base/text.h"
 
 static const char symbols[][3] = {
     "?",  "H",  "He", "Li", "Be", "B",  "C",  "N",  "O",  "F",  "Ne", "Na", "Mg", "Al", "Si",

@@ -1,4 +1,4 @@
-#include "lib/chem/conformers/energies.h"
+#include "lib/chem/conformers/conformers.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,9 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 
 struct ga_field ga_next_field(const char **cursor) {
     const char *start = *cursor;

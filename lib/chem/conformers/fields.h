@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "lib/base/error.h"
+#include "lib/base/base.h"
 
 #define GA_DIGITS "0123456789"
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/buffer.h"
+#include "lib/base/base.h"
 #include "lib/chem/conformers/fields.h"
 #include "lib/io/paths.h"
 

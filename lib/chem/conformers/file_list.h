@@ -2,7 +2,7 @@
 #ifndef GA_CONFORMERS_FILE_LIST_H
 #define GA_CONFORMERS_FILE_LIST_H
 
-#include "lib/chem/conformers/frame.h"
+#include "lib/chem/conformers/conformers.h"
 
 struct ga_file_list {
     char **paths;

@@ -1,4 +1,4 @@
-#include "lib/chem/conformers/frames.h"
+#include "lib/chem/conformers/conformers.h"
 
 #include <stdlib.h>
 

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/ascii.h"
+#include "lib/base/text.h"
 #include "lib/chem/conformers/netcdf_size.h"
 
 // clang-format off

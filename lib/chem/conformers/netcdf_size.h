@@ -4,7 +4,7 @@
 #ifndef GA_CONFORMERS_NETCDF_SIZE_H
 #define GA_CONFORMERS_NETCDF_SIZE_H
 
-#include "lib/base/error.h"
+#include "lib/base/base.h"
 
 /* Fails if a classic file is shorter than its header says. HDF5 checks NetCDF-4 files itself. */
 GA_CHECKED bool ga_check_netcdf_size(const char *path, struct ga_error *error);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/chem/conformers/elements.h"
-#include "lib/io/rows.h"
+#include "lib/io/input.h"
 
 static void close_file(struct ga_source *source) {
     if (source->state && source->format->finish)

@@ -2,12 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/chem/conformers/source.h"
-#include "lib/io/cells.h"
-#include "lib/io/rows.h"
+#include "lib/io/input.h"
 
 struct table {
     struct ga_buffer header_text;

@@ -1,10 +1,8 @@
-#include "lib/chem/conformers/units.h"
+#include "lib/chem/conformers/conformers.h"
 
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/spelling.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 
 enum { LONGEST_SPELLING = 31 };
 

@@ -1,11 +1,11 @@
 /* xyz files: for each frame an atom count, a comment, and a line for each atom. */
 #include <string.h>
 
-#include "lib/base/ascii.h"
+#include "lib/base/text.h"
 #include "lib/chem/conformers/elements.h"
 #include "lib/chem/conformers/source.h"
 #include "lib/chem/conformers/xyz_comment.h"
-#include "lib/io/rows.h"
+#include "lib/io/input.h"
 
 static bool read_atom(struct ga_source *source, int atom, struct ga_error *error) {
     struct ga_place place = source->input.place;

@@ -3,8 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/chem/conformers/fields.h"
 
 /* No comma: it would leave -37 of -37,5. */

@@ -2,7 +2,7 @@
 #ifndef GA_CONFORMERS_XYZ_COMMENT_H
 #define GA_CONFORMERS_XYZ_COMMENT_H
 
-#include "lib/chem/conformers/frame.h"
+#include "lib/chem/conformers/conformers.h"
 
 /* Fails if the comment shows that the atom lines are not an element, then x, y, z in angstroms. */
 GA_CHECKED bool ga_check_xyz_comment(const char *comment, struct ga_place place,

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/base/ascii.h"
+#include "lib/base/text.h"
 #include "lib/chem/export/formats.h"
 
 /* Some readers replace only the periodicities that a later file lists, so these are all listed. */

@@ -3,7 +3,7 @@
  * ends with a script that gives every definition of its types the new terms. */
 #include <string.h>
 
-#include "lib/base/trigonometry.h"
+#include "lib/base/maths.h"
 #include "lib/chem/export/formats.h"
 
 static const char opening[] =

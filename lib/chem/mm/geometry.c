@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "lib/base/trigonometry.h"
+#include "lib/base/maths.h"
 
 static double dot(struct ga_vector a, struct ga_vector b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;

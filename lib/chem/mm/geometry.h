@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "lib/base/error.h"
+#include "lib/base/base.h"
 
 struct ga_vector {
     double x, y, z;

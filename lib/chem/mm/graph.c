@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/buffer.h"
+#include "lib/base/base.h"
 
 int ga_order_of_atoms(const int *first, const int *second, int count) {
     for (int i = 0; i < count; i++)

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/words.h"
-#include "lib/io/rows.h"
+#include "lib/base/text.h"
+#include "lib/io/input.h"
 
 #define NO_BREAK_SPACE "\u00A0"
 

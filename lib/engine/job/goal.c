@@ -1,10 +1,8 @@
-#include "lib/engine/job/goal.h"
+#include "lib/engine/job/job.h"
 
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/numbers.h"
-#include "lib/engine/job/values.h"
+#include "lib/base/text.h"
 
 static bool read_restraint(struct ga_goal *goal, const struct ga_yaml *item,
                            struct ga_error *error) {

@@ -2,14 +2,10 @@
 
 #include <stdio.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/engine/job/document.h"
-#include "lib/engine/job/pairing.h"
-#include "lib/engine/job/values.h"
+#include "lib/io/input.h"
 #include "lib/io/paths.h"
-#include "lib/io/rows.h"
 
 static bool read_fixed_gene(struct ga_job *job, const struct ga_yaml *item,
                             struct ga_error *error) {

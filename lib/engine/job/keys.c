@@ -1,12 +1,9 @@
-#include "lib/engine/job/keys.h"
+#include "lib/engine/job/job.h"
 
 #include <inttypes.h>
 
 #include "kernels/ops/walk.h"
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
-#include "lib/engine/job/pairing.h"
-#include "lib/engine/job/values.h"
+#include "lib/base/text.h"
 
 /* Each in the order of its enum. */
 static const char *const booleans[] = {"false", "true", NULL};

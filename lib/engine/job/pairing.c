@@ -1,8 +1,6 @@
-#include "lib/engine/job/pairing.h"
+#include "lib/engine/job/job.h"
 
-#include "lib/base/spelling.h"
-#include "lib/base/words.h"
-#include "lib/engine/job/keys.h"
+#include "lib/base/text.h"
 #include "lib/engine/problem/problem.h"
 
 static bool fail_on_algorithm(const struct ga_settings *settings, struct ga_place place,

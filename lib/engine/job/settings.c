@@ -1,7 +1,5 @@
-#include "lib/engine/job/settings.h"
+#include "lib/engine/job/job.h"
 
-#include "lib/engine/job/keys.h"
-#include "lib/engine/job/pairing.h"
 #include "lib/engine/problem/problem.h"
 
 static void set_mutation(struct ga_genetic_settings *genetic, int mutation) {

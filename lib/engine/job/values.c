@@ -1,11 +1,8 @@
-#include "lib/engine/job/values.h"
+#include "lib/engine/job/job.h"
 
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/numbers.h"
-#include "lib/base/spelling.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/io/paths.h"
 
 static const char *name_of(const struct ga_yaml *item) {

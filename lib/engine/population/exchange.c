@@ -1,4 +1,4 @@
-#include "lib/engine/population/exchange.h"
+#include "lib/engine/population/population.h"
 
 #include <stdlib.h>
 

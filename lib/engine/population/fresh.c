@@ -1,4 +1,4 @@
-#include "lib/engine/population/fresh.h"
+#include "lib/engine/population/population.h"
 
 bool ga_population_begin(struct ga_population *population, const struct ga_problem *problem,
                          const struct ga_settings *settings, int shard, struct ga_error *error) {

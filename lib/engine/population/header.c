@@ -1,10 +1,9 @@
-#include "lib/engine/population/header.h"
+#include "lib/engine/population/population.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/engine/problem/problem.h"
 
 enum { SEARCH_VERSION = 1, SOLVER_VERSION = 2 };

@@ -1,4 +1,4 @@
-#include "lib/engine/population/history.h"
+#include "lib/engine/population/population.h"
 
 #include <stdlib.h>
 

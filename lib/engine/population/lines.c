@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/numbers.h"
-#include "lib/io/rows.h"
+#include "lib/base/text.h"
+#include "lib/io/input.h"
 
 #define RECOVERY "; restore it, or delete it and run again from the checkpoint before"
 

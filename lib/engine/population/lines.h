@@ -2,7 +2,7 @@
 #ifndef GA_POPULATION_LINES_H
 #define GA_POPULATION_LINES_H
 
-#include "lib/engine/population/reader.h"
+#include "lib/engine/population/population.h"
 
 /* Call before altering the line. Endings count as LF, so another ending is no edit. */
 void ga_checksum_line(struct ga_population_reader *reader);

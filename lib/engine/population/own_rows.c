@@ -6,7 +6,7 @@
 
 #include "kernels/cpu/pool.h"
 #include "lib/engine/population/lines.h"
-#include "lib/io/members.h"
+#include "lib/io/output.h"
 
 /* One thread's. */
 struct desk {

@@ -4,7 +4,7 @@
 #ifndef GA_POPULATION_OWN_ROWS_H
 #define GA_POPULATION_OWN_ROWS_H
 
-#include "lib/engine/population/reader.h"
+#include "lib/engine/population/population.h"
 
 /* The reader has checked the column names, and the population has room for its rows. Success
  * completes reader->checksum; failure leaves the reader and the rows as they were. */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/base/memory.h"
+#include "lib/base/base.h"
 
 bool ga_check_shards_fit(const struct ga_settings *settings, const struct ga_problem *problem,
                          int at_once, struct ga_error *error) {

@@ -1,12 +1,11 @@
-#include "lib/engine/population/reader.h"
+#include "lib/engine/population/population.h"
 
 #include <string.h>
 
-#include "lib/base/ascii.h"
+#include "lib/base/text.h"
 #include "lib/engine/population/lines.h"
 #include "lib/engine/population/table.h"
-#include "lib/io/cells.h"
-#include "lib/io/rows.h"
+#include "lib/io/input.h"
 
 /* A converged population, and the history of its islands, are as repetitive as any gzip bomb. */
 enum { FREE_HEADER_BYTES = 1 << 25, FREE_BYTES_PER_CELL = 32 };

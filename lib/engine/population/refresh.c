@@ -1,8 +1,6 @@
-#include "lib/engine/population/refresh.h"
+#include "lib/engine/population/population.h"
 
 #include <stdlib.h>
-
-#include "lib/engine/population/workbench.h"
 
 struct candidate {
     int island;

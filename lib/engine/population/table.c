@@ -3,11 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/numbers.h"
+#include "lib/base/text.h"
 #include "lib/engine/population/lines.h"
 #include "lib/engine/population/own_rows.h"
-#include "lib/io/rows.h"
+#include "lib/io/input.h"
 
 #define FAIL(reader, error, ...) GA_FAIL_AT(error, (reader)->input.place, __VA_ARGS__)
 

@@ -2,7 +2,7 @@
 #ifndef GA_POPULATION_TABLE_H
 #define GA_POPULATION_TABLE_H
 
-#include "lib/engine/population/reader.h"
+#include "lib/engine/population/population.h"
 
 /* The reader is at the names, and the population has room for its rows. `skim` is as for
  * ga_population_skim_rows. */

@@ -1,4 +1,4 @@
-#include "lib/engine/population/workbench.h"
+#include "lib/engine/population/population.h"
 
 bool ga_workbench_open(struct ga_workbench *bench, const struct ga_population *population,
                        const struct ga_problem *problem, struct ga_error *error) {

@@ -1,11 +1,10 @@
 /* The file is a series of gzip members, which threads format and compress independently. */
-#include "lib/engine/population/writer.h"
+#include "lib/engine/population/population.h"
 
 #include <stdlib.h>
 
 #include "kernels/cpu/pool.h"
-#include "lib/base/numbers.h"
-#include "lib/io/members.h"
+#include "lib/base/text.h"
 #include "lib/io/output.h"
 
 enum { CELLS_PER_BLOCK = 1 << 14, BLOCKS_PER_THREAD = 4 };

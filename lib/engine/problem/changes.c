@@ -1,4 +1,4 @@
-#include "lib/engine/problem/changes.h"
+#include "lib/engine/problem/problem.h"
 
 #define SAY(message, ...) (ga_error_add(message, __VA_ARGS__), true)
 

@@ -1,4 +1,4 @@
-#include "lib/engine/problem/findings.h"
+#include "lib/engine/problem/problem.h"
 
 #include <assert.h>
 

@@ -1,8 +1,8 @@
-#include "lib/engine/problem/folding.h"
+#include "lib/engine/problem/problem.h"
 
 #include <stdlib.h>
 
-#include "lib/fit/fixed_point.h"
+#include "lib/fit/fit.h"
 
 /* In place: cells only ever move towards the front. */
 static void fold_set(const struct ga_problem *problem, struct ga_linear_set *set) {

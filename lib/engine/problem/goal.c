@@ -1,4 +1,4 @@
-#include "lib/engine/problem/goal.h"
+#include "lib/engine/problem/problem.h"
 
 bool ga_goal_is_plain(const struct ga_goal *goal) {
     return goal->restraint == 0 && !goal->auto_restraint && goal->max_amplitude == 0 &&

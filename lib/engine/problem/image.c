@@ -1,7 +1,6 @@
-#include "lib/engine/problem/image.h"
+#include "lib/engine/problem/problem.h"
 
-#include "lib/base/words.h"
-#include "lib/engine/problem/steering.h"
+#include "lib/base/text.h"
 
 enum { PLAIN_VERSION = 1, STEERED_VERSION = 2, FLAGGED_VERSION = 3, FORMAT_VERSION = 4 };
 enum { MAGIC_SIZE = 8, CHECKSUM_SIZE = 4, HASH_OFFSET = MAGIC_SIZE + 4 };

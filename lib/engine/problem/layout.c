@@ -1,4 +1,4 @@
-#include "lib/engine/problem/layout.h"
+#include "lib/engine/problem/problem.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,13 +1,11 @@
-#include "lib/engine/problem/linear_solver.h"
+#include "lib/engine/problem/problem.h"
 
 #include <stdlib.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/memory.h"
-#include "lib/fit/solver/budget.h"
-#include "lib/fit/solver/subsets.h"
-#include "lib/fit/statistics/restraint.h"
-#include "lib/fit/statistics/validation.h"
+#include "lib/base/base.h"
+#include "lib/base/text.h"
+#include "lib/fit/solver/solver.h"
+#include "lib/fit/statistics/statistics.h"
 
 static const double usual_effort = 3e10; /* some twenty seconds */
 static const double promised_gap = 1e-6;

@@ -3,12 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/base/memory.h"
-#include "lib/base/name_list.h"
-#include "lib/base/numbers.h"
-#include "lib/base/spelling.h"
-#include "lib/base/words.h"
-#include "lib/fit/fixed_point.h"
+#include "lib/base/base.h"
+#include "lib/base/text.h"
+#include "lib/fit/fit.h"
 
 const char *const ga_algorithm_names[] = {"genetic", "swarm", "walk", NULL};
 

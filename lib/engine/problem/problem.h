@@ -1,13 +1,203 @@
-/* A problem: what a genome means, how it is scored, and how a result is written. Everything that
- * knows a particular problem sits behind struct ga_problem_kind. */
-#ifndef GA_PROBLEMS_PROBLEM_H
-#define GA_PROBLEMS_PROBLEM_H
+/* What a problem and an algorithm are, and problem.bin. */
+#ifndef GA_ENGINE_PROBLEM_PROBLEM_H
+#define GA_ENGINE_PROBLEM_PROBLEM_H
 
-#include "lib/engine/problem/algorithm.h"
-#include "lib/engine/problem/goal.h"
-#include "lib/engine/problem/sections.h"
-#include "lib/fit/linear.h"
+#include "kernels/backend.h"
+#include "kernels/ops/swarm.h"
+#include "lib/fit/fit.h"
+#include "lib/io/binary.h"
+#include "lib/io/html/html.h"
 #include "lib/io/input.h"
+#include "lib/io/json.h"
+
+/* --- A job's settings. docs/job.md describes them and schemas/job.schema.json mirrors them. */
+
+enum { GA_UNTIL_STALLED = -1, GA_KEEP_ALL = -1 };
+
+#define GA_NO_TARGET (-1.0)
+#define GA_BOLTZMANN_CONSTANT 0.001987204 /* kcal/mol/K */
+
+enum ga_preset { GA_PRESET_DEFAULT, GA_PRESET_GENA, GA_PRESET_RAGTAG };
+enum ga_survival_rule { GA_SURVIVE_BEST, GA_SURVIVE_ELITIST };
+
+struct ga_genetic_settings {
+    int preset;    /* enum ga_preset: only a source of defaults */
+    int selection; /* enum ga_selection */
+    int tournament;
+    int mating_weight; /* enum ga_mating_weight */
+    double temperature;
+    int crossover; /* enum ga_crossover */
+    double crossover_rate;
+    int mutation; /* enum ga_mutation */
+    double mutation_rate;
+    double mutation_growth;
+    double mutation_step;
+    double difference_rate;
+    int survival; /* enum ga_survival_rule */
+    double elite;
+};
+
+struct ga_walk_settings {
+    int steps; /* in each repetition */
+};
+
+struct ga_stall_rule {
+    int generations;
+    double tolerance;
+};
+
+struct ga_settings {
+    int problem;   /* index into ga_problem_names */
+    int algorithm; /* index into ga_algorithm_names */
+    int64_t seed;
+    int population; /* per island */
+    int islands;    /* per shard */
+    int shards;
+    int generations; /* or GA_UNTIL_STALLED */
+    int epoch;
+    double target; /* or GA_NO_TARGET */
+    int keep;      /* or GA_KEEP_ALL */
+    int search;
+    int solve;
+    int held_out;          /* whether the solver also cross-validates */
+    int effort;            /* of its search among subsets of terms */
+    double gap;            /* or GA_NO_TARGET */
+    int stop_on_agreement; /* whether a run ends once all islands have the same best score */
+    struct ga_migration migration;
+    struct ga_stall_rule stall;
+    struct ga_genetic_settings genetic;
+    struct ga_swarm_settings swarm;
+    struct ga_walk_settings walk;
+};
+
+extern const char *const ga_problem_names[];
+extern const char *const ga_algorithm_names[];
+
+/* --- A search algorithm for one sort of problem, written once as phases queued on any back end. */
+
+struct ga_problem;
+
+/* An open back end. */
+struct ga_device {
+    const struct ga_backend *backend;
+    void *state;
+};
+
+enum ga_state_type {
+    GA_STATE_REALS, /* a float for each gene, in columns named NAME:GENE */
+    GA_STATE_COUNT, /* from 0 to 2^53, in two words: see kernels/ops/row.h */
+};
+
+/* Part of an algorithm's state. The parts follow the genome in a row, in their order. */
+struct ga_state_part {
+    const char *name;
+    enum ga_state_type type;
+};
+
+/* Rough figures, which need only find the size at which a GPU's start-up is paid back. */
+struct ga_effort {
+    double core_seconds; /* for one generation of a shard, on one core with AVX2 */
+    double gpu_seconds;  /* likewise */
+    int generations;     /* after which a run usually stalls; 0 if there is no telling */
+};
+
+/* The keys that every search of islands takes. */
+#define GA_ISLAND_KEYS                                                                             \
+    "algorithm", "seed", "population", "islands", "shards", "generations", "epoch", "target",      \
+        "keep", "search", "solve", "stall", "migration", "start"
+
+struct ga_algorithm {
+    const char *name; /* one of ga_algorithm_names */
+    /* The job's keys that it takes: "seed", a whole section such as "genetic", or one key of a
+     * section, such as "genetic.tournament". NULL ends the list. */
+    const char *const *keys;
+    /* Optional. Changes the general defaults. `asked` holds the job's values over those same
+     * defaults. `genes` is 0 until the data has been read. */
+    void (*set_defaults)(struct ga_settings *settings, const struct ga_settings *asked, int genes);
+
+    const struct ga_state_part *state; /* NULL, or a list that a NULL name ends */
+    struct ga_method method;
+    /* Sets config->objective, and whatever else the method needs. */
+    void (*configure)(const struct ga_problem *problem, const struct ga_settings *settings,
+                      struct ga_backend_config *config);
+    struct ga_effort (*estimate)(const struct ga_problem *problem,
+                                 const struct ga_settings *settings);
+
+    /* Both leave the parents ranked, and return the number of genomes that they score, less any
+     * that the method counts. Islands trade migrants after a step, not in it. */
+    int64_t (*start)(struct ga_device device, const struct ga_settings *settings);
+    int64_t (*step)(struct ga_device device, const struct ga_settings *settings, int generation);
+};
+
+/* --- What a job asks of a fit beyond a low score. It is stored in problem.bin. */
+
+enum { GA_MOST_TERMS = 1 << 16 };
+
+#define GA_STRONGEST_RESTRAINT 1e6
+#define GA_LEAST_MAX_AMPLITUDE 0.001
+#define GA_LARGEST_MAX_AMPLITUDE 1e6
+
+/* All zero is the plain objective. */
+struct ga_goal {
+    double restraint;     /* kcal/mol per (kcal/mol)^2 of distance from the base */
+    bool auto_restraint;  /* cross-validation chooses it */
+    double max_amplitude; /* 0 for none */
+    int max_terms;        /* 0 for none */
+};
+
+bool ga_goal_is_plain(const struct ga_goal *goal);
+
+void ga_goal_encode(const struct ga_goal *goal, struct ga_buffer *out);
+/* Sets in->failed if it is malformed. */
+void ga_goal_decode(struct ga_goal *goal, struct ga_fields *in);
+
+/* --- The tagged sections of problem.bin (see schemas/problem-bin.md). */
+
+enum { GA_MOST_SECTIONS = 32, GA_TAG_SIZE = 32 };
+
+#define GA_DATA_SECTION "data"       /* every problem has it */
+#define GA_OPTIONS_SECTION "options" /* of the problem's own, where a job sets any */
+#define GA_DETAILS_SECTION "details" /* for reports alone */
+
+/* An essential section shapes the objective: the hash covers it, and a reader must know it. */
+enum ga_section_role { GA_INCIDENTAL, GA_ESSENTIAL };
+
+/* A job's data, as its kind compiles it. Starts as {0}. */
+struct ga_compiled {
+    struct ga_buffer data;
+    int count; /* of further sections */
+    struct ga_new_section {
+        const char *tag;
+        enum ga_section_role role;
+        struct ga_buffer bytes;
+    } sections[GA_MOST_SECTIONS / 2];
+    struct ga_buffer sources; /* files and lines, which are kept out of problem.bin */
+};
+
+/* Borrows `tag`. */
+struct ga_buffer *ga_add_section(struct ga_compiled *compiled, const char *tag,
+                                 enum ga_section_role role);
+void ga_compiled_free(struct ga_compiled *compiled);
+
+/* Sections that are being read. */
+struct ga_sections {
+    struct ga_fields in; /* what is left of the one last entered */
+    bool untagged;       /* before version 4 they have no sizes, so `in` runs through them all */
+    int count;
+    struct ga_stored_section {
+        char tag[GA_TAG_SIZE];
+        enum ga_section_role role;
+        struct ga_fields body;
+        bool entered;
+    } items[GA_MOST_SECTIONS];
+};
+
+/* Moves `in` to a section, or is false if there is none. Bytes left unread in the last one fail
+ * `in`. */
+bool ga_enter_section(struct ga_sections *sections, const char *tag);
+
+/* --- A problem: what a genome means, how it is scored, and how a result is written. Everything
+ * that knows a particular problem sits behind struct ga_problem_kind. */
 
 enum { GA_MOST_GENES = 1 << 16, GA_GENE_NAME_SIZE = 32, GA_FIXED = -1 };
 
@@ -165,5 +355,153 @@ double ga_declared_value(const struct ga_problem *problem, const double *genes, 
 
 /* The terms that are held at a value other than zero. */
 int ga_count_fixed_terms(const struct ga_problem *problem);
+
+/* --- Telling a user what changed between two problems. */
+
+/* Appends the first difference to the message, as in "dataset 2 has 73 rows, not 72". */
+void ga_describe_change(const struct ga_problem *before, const struct ga_problem *now,
+                        struct ga_error *message);
+
+/* --- What a problem has to say about a genome. */
+
+enum { GA_MOST_RESULT_FILES = 12 };
+
+struct ga_result_file {
+    const char *name;
+    struct ga_buffer contents;
+};
+
+/* Starts as {0}. */
+struct ga_findings {
+    int file_count;
+    struct ga_result_file files[GA_MOST_RESULT_FILES]; /* the first is the result itself */
+    struct ga_buffer table;                            /* for the terminal */
+    struct ga_json summary;                            /* its own members of summary.json */
+    struct ga_buffer warnings;                         /* one per line */
+    struct ga_page page;
+};
+
+/* Borrows `name`. */
+struct ga_buffer *ga_findings_add_file(struct ga_findings *findings, const char *name);
+
+/* False if any part ran out of memory. */
+bool ga_findings_complete(const struct ga_findings *findings);
+void ga_findings_free(struct ga_findings *findings);
+
+/* --- Turns linear datasets over the declared genes into a problem's fit and objective. Fixed genes
+ * move into the targets, so that back ends and the solver see only the free ones. */
+
+/* The problem takes the sets over, even if this runs out of memory and gives false. */
+GA_CHECKED bool ga_build_linear_problem(struct ga_problem *problem, struct ga_linear_set *sets,
+                                        int count);
+
+/* --- The bytes of problem.bin (see schemas/problem-bin.md). problem.h declares their reader. */
+
+/* Starts as {0}, but for `name` and `bound`. */
+struct ga_problem_parts {
+    const char *name;
+    struct ga_compiled compiled;
+    struct ga_buffer steering; /* empty if the job has no `start` or `fixed` */
+    struct ga_goal goal;
+    double bound; /* or NAN */
+};
+
+/* Replaces the image's contents. */
+GA_CHECKED bool ga_problem_pack(const struct ga_problem_parts *parts, struct ga_buffer *image,
+                                struct ga_error *error);
+
+/* Reads a problem file without building its objective, which is most of the work. Free the problem
+ * even if this fails. */
+GA_CHECKED bool ga_problem_peek(struct ga_problem *problem, const char *path,
+                                struct ga_error *error);
+
+/* The hash of an image just packed. */
+uint32_t ga_problem_hash(const struct ga_buffer *image);
+
+/* --- Where a row keeps its genome and its state, and the numbers that people see for them. */
+
+/* A row's cells are its genes, then its state. A file shows the state first. */
+struct ga_layout {
+    enum ga_genome_type genome;
+    int genes, cells;
+    int genome_words, words;
+    float gene_limit;
+    const struct ga_state_part *state;
+};
+
+struct ga_cell_name {
+    char text[2 * GA_GENE_NAME_SIZE];
+};
+
+/* `state` may be NULL. */
+struct ga_layout ga_layout_of(const struct ga_problem *problem, const struct ga_state_part *state);
+
+/* The cell in a file's column, counted from the first after `island` and `score`. */
+int ga_cell_in_column(const struct ga_layout *layout, int column);
+
+struct ga_cell_name ga_cell_name(const struct ga_layout *layout, const struct ga_problem *problem,
+                                 int cell);
+
+/* The cell of the state that has this name, or -1. */
+int ga_find_state_cell(const struct ga_layout *layout, const struct ga_problem *problem,
+                       const char *name);
+
+double ga_cell(const struct ga_layout *layout, const uint32_t *row, int cell);
+bool ga_cell_is_real(const struct ga_layout *layout, int cell);
+
+/* The value must be one that the cell allows. */
+void ga_set_cell(const struct ga_layout *layout, uint32_t *row, int cell, double value);
+bool ga_cell_allows(const struct ga_layout *layout, int cell, double value);
+
+/* Appends what the cell allows, as in "a whole number from 1 to 52". */
+void ga_describe_cell(const struct ga_layout *layout, int cell, struct ga_error *message);
+
+/* Fails unless genes that are each allowed, or NAN, also go together: a permutation needs every
+ * number once. */
+GA_CHECKED bool ga_check_genes(const struct ga_problem *problem, const double *genes,
+                               struct ga_place place, struct ga_error *error);
+
+/* --- The solver of a problem that is a linear fit. */
+
+/* Fails if a linear fit needs more than this effort or, if the solver `runs_here`, more memory than
+ * there is. Other problems pass. */
+GA_CHECKED bool ga_check_solver_budget(const struct ga_problem *problem, int effort, bool runs_here,
+                                       struct ga_error *error);
+
+/* Whether the solver, if asked, measures the held-out error of this problem. */
+bool ga_affords_held_out(const struct ga_problem *problem, int effort);
+
+/* False if out of memory. */
+bool ga_solve_linear_fit(const struct ga_problem *problem, const struct ga_solving *solving,
+                         struct ga_solution *solution, struct ga_buffer *notes);
+
+/* The restraint that cross-validation favours. */
+GA_CHECKED bool ga_solve_for_restraint(double *restraint, const struct ga_problem *problem,
+                                       struct ga_error *error);
+
+/* --- PROBLEM.sources: the file and line of each datum, for reports to quote. It stands apart so
+ * that a problem file depends on the data alone, not on how they were laid out. */
+
+#define GA_SOURCES_SUFFIX ".sources"
+
+/* `image` is what was written to `problem_path`. */
+GA_CHECKED bool ga_sources_write(const char *problem_path, const struct ga_buffer *image,
+                                 const struct ga_buffer *sources, struct ga_error *error);
+
+/* Does nothing if the file is missing, damaged or left from another problem. */
+GA_CHECKED bool ga_sources_read(struct ga_problem *problem, const char *problem_path,
+                                struct ga_error *error);
+
+/* --- A job's `fixed` and `start`: the part of problem.bin that follows the payload in version 2.
+ */
+
+int ga_count_fixed_genes(const struct ga_problem *problem);
+
+/* `start` has a value, or NAN, for each declared gene of each row. */
+void ga_steering_encode(const struct ga_problem *problem, const double *start, int rows,
+                        struct ga_buffer *out);
+
+/* False if out of memory or malformed; the second sets in->failed. */
+GA_CHECKED bool ga_steering_decode(struct ga_problem *problem, struct ga_fields *in);
 
 #endif

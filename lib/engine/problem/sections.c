@@ -1,4 +1,4 @@
-#include "lib/engine/problem/sections.h"
+#include "lib/engine/problem/problem.h"
 
 #include <assert.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "lib/engine/problem/sources.h"
+#include "lib/engine/problem/problem.h"
 
 #include <stdio.h>
 

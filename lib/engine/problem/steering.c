@@ -1,4 +1,4 @@
-#include "lib/engine/problem/steering.h"
+#include "lib/engine/problem/problem.h"
 
 #include <stdlib.h>
 

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/base/sorting.h"
+#include "lib/base/maths.h"
 #include "lib/engine/report/optimality.h"
-#include "lib/engine/run/directory.h"
-#include "lib/io/html/plot.h"
+#include "lib/engine/run/run.h"
+#include "lib/io/html/html.h"
 
 enum { MOST_LINES = 32, MOST_RECORDS = 256 }; /* the longest run has fewer records */
 

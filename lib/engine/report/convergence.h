@@ -2,7 +2,7 @@
 #ifndef GA_REPORT_CONVERGENCE_H
 #define GA_REPORT_CONVERGENCE_H
 
-#include "lib/engine/report/outcome.h"
+#include "lib/engine/report/report.h"
 #include "lib/io/html/html.h"
 
 /* Adds nothing if no generation was bred. */

@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/engine/population/reader.h"
-#include "lib/engine/population/refresh.h"
+#include "lib/engine/population/population.h"
 
 struct entrant {
     double *genes;

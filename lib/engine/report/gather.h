@@ -3,7 +3,7 @@
 #define GA_REPORT_GATHER_H
 
 #include "lib/engine/problem/problem.h"
-#include "lib/engine/report/outcome.h"
+#include "lib/engine/report/report.h"
 
 /* `paths` are shards of one checkpoint, the solver's file, or both, in any order. The better
  * objective wins, and the solver a tie. Free the outcome even if this fails. */

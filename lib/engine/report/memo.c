@@ -1,17 +1,16 @@
 /* The file holds the sources' digest; a count of results, and each one's name and digest; the
  * table, warnings and notes, each after its size; and a CRC-32. */
-#include "lib/engine/report/memo.h"
+#include "lib/engine/report/report.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/engine/problem/sources.h"
+#include "lib/engine/problem/problem.h"
 #include "lib/io/binary.h"
-#include "lib/io/digest.h"
+#include "lib/io/input.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
-#include "lib/io/stream.h"
 
 enum { LARGEST_MEMO = 1 << 26, NAME_SIZE = 64 };
 

@@ -2,9 +2,9 @@
 #ifndef GA_REPORT_OPTIMALITY_H
 #define GA_REPORT_OPTIMALITY_H
 
-#include "lib/base/buffer.h"
-#include "lib/engine/report/outcome.h"
-#include "lib/io/html/numerals.h"
+#include "lib/base/base.h"
+#include "lib/engine/report/report.h"
+#include "lib/io/html/html.h"
 
 /* Objectives that differ by less than this are equal, as rounding the result moves them as much. */
 #define GA_NEGLIGIBLE_GAP 1e-6

@@ -1,4 +1,4 @@
-#include "lib/engine/report/outcome.h"
+#include "lib/engine/report/report.h"
 
 #include <stdlib.h>
 

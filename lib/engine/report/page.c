@@ -1,12 +1,12 @@
-#include "lib/engine/report/page.h"
+#include "lib/engine/report/report.h"
 
 #include <inttypes.h>
 
-#include "lib/engine/job/pairing.h"
+#include "lib/engine/job/job.h"
 #include "lib/engine/report/convergence.h"
 #include "lib/engine/report/optimality.h"
-#include "lib/engine/run/directory.h"
-#include "lib/io/html/style.h"
+#include "lib/engine/run/run.h"
+#include "lib/io/html/html.h"
 
 enum { MOST_WARNINGS = 50 };
 

@@ -1,9 +1,8 @@
 #include "lib/engine/report/report.h"
 
 #include "lib/engine/report/gather.h"
-#include "lib/engine/report/page.h"
 #include "lib/engine/report/summary.h"
-#include "lib/engine/run/directory.h"
+#include "lib/engine/run/run.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
 

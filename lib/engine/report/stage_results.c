@@ -1,8 +1,7 @@
-#include "lib/engine/report/stage_results.h"
+#include "lib/engine/report/report.h"
 
 #include <stdlib.h>
 
-#include "lib/engine/report/page.h"
 #include "lib/engine/report/summary.h"
 
 static bool load_states(const struct ga_run *run, struct ga_buffer *states, int count,

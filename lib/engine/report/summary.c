@@ -1,6 +1,6 @@
 #include "lib/engine/report/summary.h"
 
-#include "lib/base/numbers.h"
+#include "lib/base/text.h"
 #include "lib/io/json.h"
 
 void ga_print_history(const struct ga_outcome *outcome, struct ga_buffer *out) {

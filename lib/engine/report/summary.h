@@ -2,10 +2,9 @@
 #ifndef GA_REPORT_SUMMARY_H
 #define GA_REPORT_SUMMARY_H
 
-#include "lib/engine/problem/findings.h"
 #include "lib/engine/problem/problem.h"
-#include "lib/engine/report/outcome.h"
-#include "lib/engine/run/stage.h"
+#include "lib/engine/report/report.h"
+#include "lib/engine/run/run.h"
 
 void ga_print_history(const struct ga_outcome *outcome, struct ga_buffer *out);
 void ga_print_summary(const struct ga_problem *problem, const struct ga_outcome *outcome,

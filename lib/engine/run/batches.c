@@ -1,4 +1,4 @@
-#include "lib/engine/run/batches.h"
+#include "lib/engine/run/run.h"
 
 #include <dirent.h>
 #include <stdio.h>

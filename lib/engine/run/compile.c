@@ -1,7 +1,6 @@
-#include "lib/engine/run/compile.h"
+#include "lib/engine/run/run.h"
 
-#include "lib/engine/problem/linear_solver.h"
-#include "lib/engine/run/solution.h"
+#include "lib/engine/problem/problem.h"
 #include "lib/engine/run/steer.h"
 #include "lib/io/paths.h"
 

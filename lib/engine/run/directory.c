@@ -1,11 +1,11 @@
-#include "lib/engine/run/directory.h"
+#include "lib/engine/run/run.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/engine/population/reader.h"
+#include "lib/engine/population/population.h"
 #include "lib/io/paths.h"
 
 enum { NAME_SIZE = 64 };

@@ -1,13 +1,10 @@
-#include "lib/engine/run/partial.h"
+#include "lib/engine/run/run.h"
 
 #include <errno.h>
 #include <stdio.h>
 
-#include "lib/engine/population/reader.h"
-#include "lib/engine/population/refresh.h"
-#include "lib/engine/population/writer.h"
-#include "lib/engine/run/directory.h"
-#include "lib/engine/search/epoch.h"
+#include "lib/engine/population/population.h"
+#include "lib/engine/search/search.h"
 #include "lib/io/paths.h"
 
 static bool name_save(struct ga_partial *partial, const struct ga_population *start,

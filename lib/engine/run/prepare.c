@@ -1,13 +1,9 @@
-#include "lib/engine/run/prepare.h"
+#include "lib/engine/run/run.h"
 
 #include <stdlib.h>
 
-#include "lib/engine/population/writer.h"
-#include "lib/engine/problem/changes.h"
-#include "lib/engine/problem/image.h"
-#include "lib/engine/run/batches.h"
-#include "lib/engine/run/directory.h"
-#include "lib/engine/run/solution.h"
+#include "lib/engine/population/population.h"
+#include "lib/engine/problem/problem.h"
 #include "lib/engine/run/stale.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/engine/population/reader.h"
+#include "lib/engine/population/population.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
 

@@ -3,7 +3,7 @@
 #ifndef GA_RUN_SEAL_H
 #define GA_RUN_SEAL_H
 
-#include "lib/engine/run/status.h"
+#include "lib/engine/run/run.h"
 
 struct ga_seal_entry {
     uint32_t glance; /* of the file's size and gzip trailer; 0 if only reading it can tell */

@@ -1,7 +1,7 @@
-#include "lib/engine/run/solution.h"
+#include "lib/engine/run/run.h"
 
-#include "lib/engine/population/reader.h"
-#include "lib/engine/problem/linear_solver.h"
+#include "lib/engine/population/population.h"
+#include "lib/engine/problem/problem.h"
 
 bool ga_solve(struct ga_population *population, const struct ga_problem *problem,
               struct ga_solving solving, struct ga_buffer *notes, struct ga_error *error) {

@@ -1,8 +1,7 @@
 #include "lib/engine/run/stale.h"
 
-#include "lib/engine/problem/image.h"
-#include "lib/engine/run/directory.h"
-#include "lib/engine/run/partial.h"
+#include "lib/engine/problem/problem.h"
+#include "lib/engine/run/run.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
 

@@ -1,13 +1,10 @@
-#include "lib/engine/run/status.h"
+#include "lib/engine/run/run.h"
 
 #include <stdlib.h>
 
 #include "lib/engine/job/job.h"
-#include "lib/engine/population/reader.h"
-#include "lib/engine/population/refresh.h"
-#include "lib/engine/run/batches.h"
-#include "lib/engine/run/solution.h"
-#include "lib/engine/search/epoch.h"
+#include "lib/engine/population/population.h"
+#include "lib/engine/search/search.h"
 #include "lib/io/paths.h"
 
 static bool check_same_problem(const struct ga_run *run, struct ga_error *error) {

@@ -1,7 +1,7 @@
 #include "lib/engine/run/steer.h"
 
 #include "lib/engine/population/import/import.h"
-#include "lib/engine/problem/steering.h"
+#include "lib/engine/problem/problem.h"
 
 static bool fix_gene(struct ga_problem *problem, const struct ga_fixed_gene *fixed,
                      const struct ga_imported *start, struct ga_error *error) {

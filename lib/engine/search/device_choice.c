@@ -1,10 +1,9 @@
-#include "lib/engine/search/device_choice.h"
+#include "lib/engine/search/search.h"
 
 #include <stdlib.h>
 
 #include "kernels/cpu/pool.h"
 #include "kernels/cpu/simd.h"
-#include "lib/engine/search/epoch.h"
 
 static const double gpu_start_seconds = 0.4; /* from tests/bench.py */
 

@@ -2,7 +2,7 @@
 #ifndef GA_ALGORITHMS_EFFORT_H
 #define GA_ALGORITHMS_EFFORT_H
 
-#include "lib/engine/problem/algorithm.h"
+#include "lib/engine/problem/problem.h"
 
 /* For making and scoring one genome in each row. */
 struct ga_effort ga_dispersion_effort(const struct ga_problem *problem,

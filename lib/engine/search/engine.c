@@ -1,9 +1,8 @@
-#include "lib/engine/search/engine.h"
+#include "lib/engine/search/search.h"
 
 #include <stdlib.h>
 
-#include "lib/engine/population/fresh.h"
-#include "lib/engine/search/phases.h"
+#include "lib/engine/population/population.h"
 
 bool ga_engine_open(struct ga_engine *engine, struct ga_hardware hardware,
                     const struct ga_problem *problem, struct ga_population *population,

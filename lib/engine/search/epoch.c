@@ -1,8 +1,8 @@
-#include "lib/engine/search/epoch.h"
+#include "lib/engine/search/search.h"
 
 #include <stdlib.h>
 
-#include "lib/base/clock.h"
+#include "lib/base/base.h"
 
 struct epoch {
     struct ga_engine *engine;

@@ -1,4 +1,4 @@
-#include "lib/engine/search/genetic.h"
+#include "lib/engine/search/search.h"
 
 #include "kernels/real_ga.h"
 #include "lib/engine/problem/problem.h"

@@ -1,10 +1,8 @@
-#include "lib/engine/search/migrate.h"
+#include "lib/engine/search/search.h"
 
 #include <stdlib.h>
 
-#include "lib/engine/population/exchange.h"
-#include "lib/engine/population/reader.h"
-#include "lib/engine/population/refresh.h"
+#include "lib/engine/population/population.h"
 
 struct migration {
     const struct ga_problem *problem;

@@ -1,4 +1,4 @@
-#include "lib/engine/search/phases.h"
+#include "lib/engine/search/search.h"
 
 void ga_replace_parents(struct ga_device device, const struct ga_settings *settings) {
     int size = settings->population;

@@ -1,9 +1,8 @@
-#include "lib/engine/search/swarm.h"
+#include "lib/engine/search/search.h"
 
 #include "kernels/real_swarm.h"
 #include "lib/engine/problem/problem.h"
 #include "lib/engine/search/effort.h"
-#include "lib/engine/search/phases.h"
 
 /* Constriction is Clerc and Kennedy's, for pulls that add up to 4.1. */
 struct ga_swarm_settings ga_swarm_defaults(int update) {

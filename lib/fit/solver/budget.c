@@ -1,7 +1,6 @@
-#include "lib/fit/solver/budget.h"
+#include "lib/fit/solver/solver.h"
 
-#include "lib/fit/solver/gram.h"
-#include "lib/fit/statistics/folds.h"
+#include "lib/fit/statistics/statistics.h"
 
 /* About so many solutions: both repeat the fit often, but to a loose tolerance. */
 static const double restraining_cost = 10;

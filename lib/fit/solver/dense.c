@@ -1,6 +1,6 @@
 /* Operands are packed in strips: TILE numbers side by side for each step of a sum. Two strips make
  * a tile of the result. */
-#include "lib/fit/solver/dense.h"
+#include "lib/fit/solver/solver.h"
 
 #include <stdlib.h>
 

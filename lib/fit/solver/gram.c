@@ -1,8 +1,8 @@
-#include "lib/fit/solver/gram.h"
+#include "lib/fit/solver/solver.h"
 
 #include <stdlib.h>
 
-#include "lib/base/vectors.h"
+#include "lib/base/maths.h"
 #include "lib/fit/solver/panel.h"
 
 /* Genes go by the last set that uses them. Those of one molecule then form a block, and those that

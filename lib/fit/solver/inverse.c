@@ -1,10 +1,10 @@
 /* M^-1 V M^-1 is the slope of (M - t V)^-1 at t = 0, so each step of the inversion is done a second
  * time for its slope. Rows and columns are positions throughout. */
-#include "lib/fit/solver/inverse.h"
+#include "lib/fit/solver/solver.h"
 
 #include <stdlib.h>
 
-#include "lib/base/vectors.h"
+#include "lib/base/maths.h"
 #include "lib/fit/solver/panel.h"
 
 /* What is worked out for the values, and again for their slopes. */

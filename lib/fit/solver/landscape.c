@@ -1,8 +1,6 @@
-#include "lib/fit/solver/landscape.h"
+#include "lib/fit/solver/solver.h"
 
 #include <stdlib.h>
-
-#include "lib/fit/solver/budget.h"
 
 /* One gene or two, of a vector. */
 struct term {

@@ -1,8 +1,8 @@
-#include "lib/fit/solver/newton.h"
+#include "lib/fit/solver/solver.h"
 
 #include <stdlib.h>
 
-#include "lib/base/vectors.h"
+#include "lib/base/maths.h"
 
 enum { MOST_STEPS_PER_WIDTH = 100, MOST_TRIALS = 60, MOST_FAILED_PROOFS = 2 };
 enum { FEWEST_COASTS = 8, MOST_COASTS = 60 };

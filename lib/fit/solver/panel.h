@@ -3,7 +3,7 @@
 #ifndef GA_SOLVE_PANEL_H
 #define GA_SOLVE_PANEL_H
 
-#include "lib/fit/solver/gram.h"
+#include "lib/fit/solver/solver.h"
 
 struct ga_panel {
     int start, end; /* its columns */

@@ -1,8 +1,8 @@
-#include "lib/fit/solver/smoothed.h"
+#include "lib/fit/solver/solver.h"
 
 #include <stdlib.h>
 
-#include "lib/base/vectors.h"
+#include "lib/base/maths.h"
 
 static const double *cells_of(const struct ga_linear_set *set, int row) {
     return set->cells + ga_row(row, set->columns);

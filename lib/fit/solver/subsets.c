@@ -1,9 +1,7 @@
 /* A term goes by its last gene: the one whose partner, if any, comes before it. */
-#include "lib/fit/solver/subsets.h"
+#include "lib/fit/solver/solver.h"
 
 #include <stdlib.h>
-
-#include "lib/fit/solver/inverse.h"
 
 enum { NO_TERM = -1, MOST_SWAP_FAILURES = 16 };
 static const struct ga_accuracy rough = {.gap = 1e-4, .cutoff = INFINITY};

@@ -1,12 +1,12 @@
 /* Column g of the inverse Hessian says how the other genes make up for a move of gene g, so it
  * names g's group. Fixing a gene takes a matrix of rank one from the inverse, and the search goes
  * on in what is left. */
-#include "lib/fit/statistics/ambiguity.h"
+#include "lib/fit/statistics/statistics.h"
 
 #include <stdlib.h>
 
-#include "lib/base/vectors.h"
-#include "lib/fit/solver/inverse.h"
+#include "lib/base/maths.h"
+#include "lib/fit/solver/solver.h"
 
 /* Variances, as multiples of an even scan's. A gene whose error was infinite has no error to scale,
  * so it stays loose above the second. */

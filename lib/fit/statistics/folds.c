@@ -1,4 +1,4 @@
-#include "lib/fit/statistics/folds.h"
+#include "lib/fit/statistics/statistics.h"
 
 #include <stdlib.h>
 

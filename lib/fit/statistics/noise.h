@@ -2,7 +2,7 @@
 #ifndef GA_SOLVE_NOISE_H
 #define GA_SOLVE_NOISE_H
 
-#include "lib/fit/linear.h"
+#include "lib/fit/fit.h"
 
 /* Spreads and noise are standard deviations, were the errors normal. */
 struct ga_set_noise {

@@ -6,11 +6,11 @@
  *
  * where pull = weight x (sum of w) / (the weight of all pairs). Summed over sets, these give the
  * genes the covariance H^-1 V H^-1. A restraint adds to H, and its bias adds to V. */
-#include "lib/fit/statistics/precision.h"
+#include "lib/fit/statistics/statistics.h"
 
 #include <stdlib.h>
 
-#include "lib/fit/solver/inverse.h"
+#include "lib/fit/solver/solver.h"
 #include "lib/fit/statistics/noise.h"
 
 static const double root_pi = 1.772453850905516;

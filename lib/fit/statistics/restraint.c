@@ -1,10 +1,9 @@
-#include "lib/fit/statistics/restraint.h"
+#include "lib/fit/statistics/statistics.h"
 
 #include <stdlib.h>
 
-#include "lib/base/ascii.h"
-#include "lib/fit/solver/newton.h"
-#include "lib/fit/statistics/folds.h"
+#include "lib/base/text.h"
+#include "lib/fit/solver/solver.h"
 
 /* These, and `firm`, are for sets of weight 1. */
 static const double strengths[] = {10,    3,     1,    0.3,  0.1,  0.03, 0.01,

@@ -1,10 +1,8 @@
-#include "lib/fit/statistics/validation.h"
+#include "lib/fit/statistics/statistics.h"
 
 #include <stdlib.h>
 
-#include "lib/fit/solver/subsets.h"
-#include "lib/fit/statistics/folds.h"
-#include "lib/fit/statistics/restraint.h"
+#include "lib/fit/solver/solver.h"
 
 enum { NO_GROUP = -1, USUAL_GROUPS = 8, MOST_GROUPS = 16 };
 

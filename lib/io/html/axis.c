@@ -1,9 +1,9 @@
-#include "lib/io/html/axis.h"
+#include "lib/io/html/html.h"
 
 #include <math.h>
 
 #include "kernels/ops/op.h"
-#include "lib/base/sorting.h"
+#include "lib/base/maths.h"
 
 enum { SAMPLE = 1024 };
 

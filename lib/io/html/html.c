@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "lib/base/utf8.h"
+#include "lib/base/text.h"
 
 struct ga_buffer *ga_page_section(struct ga_page *page, const char *id, const char *title) {
     ga_buffer_print(&page->contents, "<a href=\"#%s\">%s</a>\n", id, title);

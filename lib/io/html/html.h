@@ -1,10 +1,69 @@
-/* The pieces of an HTML page. Users' text goes in only through ga_html_text or ga_html_sentence;
- * every other string here is taken as markup. lib/io/html/style.c defines the classes. */
-#ifndef GA_PAGE_HTML_H
-#define GA_PAGE_HTML_H
+/* Self-contained HTML pages and their plots. */
+#ifndef GA_IO_HTML_HTML_H
+#define GA_IO_HTML_HTML_H
 
-#include "lib/base/buffer.h"
-#include "lib/io/html/numerals.h"
+#include <stdint.h>
+
+#include "lib/base/base.h"
+
+/* --- Numbers as a page shows them: in UTF-8, with a true minus sign, and a dash for NAN. */
+
+/* Returned by value, so that ga_fixed(x, 2).text can be an argument of a print. */
+struct ga_numeral {
+    char text[48];
+};
+
+/* Both turn to powers of ten where plain digits would be too many. */
+struct ga_numeral ga_fixed(double value, int decimals);
+struct ga_numeral ga_significant(double value, int digits);
+
+/* 1,234,567 */
+struct ga_numeral ga_grouped(int64_t count);
+
+/* "1 island" or "4,096 islands", for a short noun. */
+struct ga_numeral ga_counted(int64_t count, const char *noun);
+
+/* --- The range of a plot's axis, and its ticks. */
+
+enum { GA_MOST_TICKS = 12 };
+
+/* Starts as GA_EMPTY_RANGE. */
+struct ga_range {
+    double low, high;
+};
+
+#define GA_EMPTY_RANGE ((struct ga_range){INFINITY, -INFINITY})
+
+struct ga_axis {
+    const char *label; /* with its unit */
+    struct ga_range range;
+    bool logarithmic;
+    double step; /* between ticks; 0 picks a round one */
+};
+
+struct ga_ticks {
+    int count;
+    double values[GA_MOST_TICKS];
+    struct ga_numeral labels[GA_MOST_TICKS];
+};
+
+void ga_range_include(struct ga_range *range, double value);
+
+/* Includes the values, less any that lie so far from the rest that they would squash them. */
+void ga_range_include_bulk(struct ga_range *range, const double *values, int count);
+
+/* With a small margin at each end, and at least `least` wide. */
+struct ga_range ga_range_padded(struct ga_range range, double least);
+
+/* 0 at the low end of the axis, and 1 at the high end. */
+double ga_axis_fraction(const struct ga_axis *axis, double value);
+
+/* About `wanted` ticks, which is at most GA_MOST_TICKS / 2. */
+struct ga_ticks ga_axis_ticks(const struct ga_axis *axis, int wanted);
+
+/* --- The pieces of an HTML page. Users' text goes in only through ga_html_text or
+ * ga_html_sentence; every other string here is taken as markup. lib/io/html/style.c defines the
+ * classes. */
 
 /* What a problem adds to the report. Starts as {0}, which adds nothing. */
 struct ga_page {
@@ -39,5 +98,55 @@ void ga_html_fact(struct ga_buffer *out, const char *name, const char *format, .
 
 /* A horizontal bar in a table cell, cut short where the value exceeds `full`. */
 void ga_html_bar(struct ga_buffer *out, const char *classes, double value, double full);
+
+/* --- Plots as inline SVG. All have one width, and the style sheet lays them out and colours them.
+ */
+
+enum { GA_PLOT_WIDTH = 340, GA_PLOT_HEIGHT = 280 };
+
+struct ga_plot {
+    struct ga_buffer *out;
+    struct ga_axis x, y;
+    int height; /* at most GA_PLOT_HEIGHT, which 0 stands for */
+    int strip;  /* room under the plot for ga_plot_strip */
+    /* The frame, in pixels, which ga_plot_begin sets. */
+    double left, right, top, bottom;
+};
+
+/* Draws the axes. `description` is for readers who cannot see the plot. */
+void ga_plot_begin(struct ga_plot *plot, const char *description);
+void ga_plot_end(const struct ga_plot *plot);
+
+/* In pixels; values past an end of the axis land on that end. */
+double ga_plot_x(const struct ga_plot *plot, double x);
+double ga_plot_y(const struct ga_plot *plot, double y);
+
+void ga_plot_line(const struct ga_plot *plot, const char *classes, const double *x, const double *y,
+                  int count);
+void ga_plot_band(const struct ga_plot *plot, const char *classes, const double *x,
+                  const double *low, const double *high, int count);
+
+/* A horizontal line across the plot. */
+void ga_plot_level(const struct ga_plot *plot, const char *classes, double y);
+
+/* A histogram whose first and last bins are centred on the ends of the x axis. A bin that is not
+ * empty is always tall enough to see. */
+void ga_plot_strip(const struct ga_plot *plot, const int64_t *counts, int bins);
+
+/* An entry of a legend, whose sample is drawn with the classes of a line, a band or dots. */
+void ga_plot_key(struct ga_buffer *out, const char *classes, const char *label);
+
+/* --- Any number of points on a plot, in a bounded number of bytes. */
+
+enum { GA_MOST_DOTS = 2000 };
+
+/* Draws dots or, past GA_MOST_DOTS, small squares shaded by the points in each. Points beyond the
+ * axes become diamonds on the frame; returns their number. */
+int ga_plot_scatter(const struct ga_plot *plot, const char *classes, const double *x,
+                    const double *y, int count);
+
+/* --- The style sheet of a page: light, dark, narrow and in print. */
+
+extern const char ga_style_sheet[];
 
 #endif

@@ -1,11 +1,11 @@
-#include "lib/io/html/numerals.h"
+#include "lib/io/html/html.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/ascii.h"
+#include "lib/base/text.h"
 
 static const double largest_plain = 1e7;
 static const double smallest_plain = 1e-3;

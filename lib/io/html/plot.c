@@ -1,4 +1,4 @@
-#include "lib/io/html/plot.h"
+#include "lib/io/html/html.h"
 
 #include <math.h>
 #include <string.h>

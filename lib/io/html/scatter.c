@@ -1,4 +1,4 @@
-#include "lib/io/html/scatter.h"
+#include "lib/io/html/html.h"
 
 #include <math.h>
 

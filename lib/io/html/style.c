@@ -1,4 +1,4 @@
-#include "lib/io/html/style.h"
+#include "lib/io/html/html.h"
 
 /* The blue and the orange are Okabe and Ito's, which colour-blind readers tell apart. Even so,
  * nothing is told by colour alone: lines differ in dashes, and verdicts in signs and words. */

@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/numbers.h"
+#include "lib/base/text.h"
 
 /* -1, once too large, stays -1. */
 static int64_t shifted(int64_t units, long places) {

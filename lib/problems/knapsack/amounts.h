@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
-#include "lib/base/error.h"
-#include "lib/io/html/numerals.h"
+#include "lib/base/base.h"
+#include "lib/io/html/html.h"
 
 enum { GA_MOST_DECIMALS = 18 };
 

@@ -3,10 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/base/numbers.h"
-#include "lib/base/spelling.h"
-#include "lib/base/words.h"
-#include "lib/engine/job/values.h"
+#include "lib/base/text.h"
+#include "lib/engine/job/job.h"
 #include "lib/engine/problem/problem.h"
 
 enum { CAPACITY, ITEMS, MAX_WEIGHT, DELTA, SEED, KEYS };

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/base/numbers.h"
+#include "lib/base/text.h"
 #include "lib/engine/job/job.h"
-#include "lib/fit/solution.h"
+#include "lib/fit/fit.h"
 #include "lib/problems/knapsack/generator.h"
 #include "lib/problems/knapsack/reader.h"
 #include "lib/problems/knapsack/results.h"

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/io/html/scatter.h"
+#include "lib/io/html/html.h"
 #include "lib/problems/knapsack/solution_file.h"
 
 enum { MOST_ROWS = 20 };

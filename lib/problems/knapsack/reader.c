@@ -2,11 +2,9 @@
 
 #include <stdlib.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/engine/problem/problem.h"
-#include "lib/io/rows.h"
+#include "lib/io/input.h"
 
 enum { MOST_WORDS = 4, NO_COLUMN = -1 };
 

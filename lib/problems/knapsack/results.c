@@ -3,8 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/numbers.h"
+#include "lib/base/text.h"
 #include "lib/problems/knapsack/page.h"
 #include "lib/problems/knapsack/solution_file.h"
 

@@ -2,8 +2,8 @@
 #ifndef GA_KNAPSACK_RESULTS_H
 #define GA_KNAPSACK_RESULTS_H
 
-#include "lib/engine/problem/findings.h"
-#include "lib/engine/report/outcome.h"
+#include "lib/engine/problem/problem.h"
+#include "lib/engine/report/report.h"
 #include "lib/problems/knapsack/walkers.h"
 
 /* What each part of the report draws on. */

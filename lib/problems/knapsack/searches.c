@@ -1,8 +1,7 @@
 #include "lib/problems/knapsack/searches.h"
 
 #include "kernels/knapsack.h"
-#include "lib/engine/search/genetic.h"
-#include "lib/engine/search/phases.h"
+#include "lib/engine/search/search.h"
 #include "lib/problems/knapsack/knapsack.h"
 
 static int64_t rows_of(const struct ga_settings *settings) {

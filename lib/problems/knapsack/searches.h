@@ -2,7 +2,7 @@
 #ifndef GA_KNAPSACK_SEARCHES_H
 #define GA_KNAPSACK_SEARCHES_H
 
-#include "lib/engine/problem/algorithm.h"
+#include "lib/engine/problem/problem.h"
 
 /* The genetic algorithm on bits, with greedy repair. */
 extern const struct ga_algorithm ga_packing_algorithm;

@@ -2,10 +2,8 @@
 
 #include <inttypes.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
-#include "lib/io/rows.h"
+#include "lib/base/text.h"
+#include "lib/io/input.h"
 
 static void print_walk(const struct ga_packing_review *review, struct ga_buffer *out) {
     const struct ga_knapsack_instance *instance = &review->model->instance;

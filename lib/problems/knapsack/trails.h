@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#include "lib/base/buffer.h"
+#include "lib/base/base.h"
 
 /* Starts as {0}. */
 struct ga_trail {

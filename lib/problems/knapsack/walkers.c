@@ -4,7 +4,7 @@
 
 #include "kernels/ops/walk.h"
 #include "lib/engine/population/population.h"
-#include "lib/engine/report/outcome.h"
+#include "lib/engine/report/report.h"
 #include "lib/problems/knapsack/searches.h"
 
 const int ga_step_percents[GA_PERCENTILES] = {5, 50, 95};

@@ -3,11 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
-#include "lib/io/cells.h"
-#include "lib/io/rows.h"
+#include "lib/base/text.h"
+#include "lib/io/input.h"
 
 enum { NO_SEQUENCE = -1 };
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "kernels/matcher.h"
-#include "lib/base/clock.h"
+#include "lib/base/base.h"
 #include "lib/problems/sequences/index.h"
 
 /* Rough figures from tests/bench_cluster.py. */

@@ -7,7 +7,7 @@
 #ifndef GA_CLUSTER_GREEDY_H
 #define GA_CLUSTER_GREEDY_H
 
-#include "lib/engine/run/stage.h"
+#include "lib/engine/run/run.h"
 #include "lib/problems/sequences/clusters.h"
 #include "lib/problems/sequences/rule.h"
 

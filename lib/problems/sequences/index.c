@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/base/sorting.h"
+#include "lib/base/maths.h"
 #include "lib/problems/sequences/segments.h"
 
 enum { ROWS_PER_ITEM = 256 };

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "lib/engine/job/job.h"
-#include "lib/engine/job/values.h"
 #include "lib/problems/sequences/encoding.h"
 #include "lib/problems/sequences/greedy.h"
 #include "lib/problems/sequences/page.h"

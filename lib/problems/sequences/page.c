@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "lib/base/sorting.h"
-#include "lib/io/html/plot.h"
+#include "lib/base/maths.h"
+#include "lib/io/html/html.h"
 
 enum { MOST_ROWS = 20, MOST_DISTANCES = 10, CURVE_POINTS = 200, LONGEST_NAME = 80 };
 

@@ -3,10 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/words.h"
-#include "lib/io/cells.h"
-#include "lib/io/rows.h"
+#include "lib/base/text.h"
+#include "lib/io/input.h"
 #include "lib/problems/sequences/count_table.h"
 
 struct reader {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/base/sorting.h"
+#include "lib/base/maths.h"
 
 enum { MOST_PAIRS = 1024 };
 

@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 
 void ga_sequences_free(struct ga_sequences *sequences) {
     free(sequences->items);

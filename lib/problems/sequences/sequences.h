@@ -3,7 +3,7 @@
 #define GA_CLUSTER_SEQUENCES_H
 
 #include "kernels/ops/op.h"
-#include "lib/base/buffer.h"
+#include "lib/base/base.h"
 
 enum { GA_MOST_SEQUENCES = 1 << 30, GA_MOST_COLUMNS = 1 << 24 };
 

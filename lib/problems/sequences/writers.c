@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/base/words.h"
-#include "lib/io/tsv.h"
+#include "lib/base/text.h"
+#include "lib/io/output.h"
 
 /* A new label goes at the end of the name, and an old one keeps its place. */
 static void print_labelled(const char *header, int64_t reads, struct ga_buffer *out) {

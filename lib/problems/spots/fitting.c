@@ -4,7 +4,7 @@
 
 #include "kernels/cpu/pool.h"
 #include "kernels/cpu/simd.h"
-#include "lib/base/clock.h"
+#include "lib/base/base.h"
 
 enum { CENTRE_BYTES = 12, LEAST_PIECE = 32 };
 

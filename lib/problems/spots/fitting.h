@@ -2,7 +2,7 @@
 #ifndef GA_PROBLEMS_SPOTS_FITTING_H
 #define GA_PROBLEMS_SPOTS_FITTING_H
 
-#include "lib/engine/run/stage.h"
+#include "lib/engine/run/run.h"
 #include "lib/problems/spots/patches.h"
 
 enum { GA_MOST_SPOT_GENERATIONS = 100000 };

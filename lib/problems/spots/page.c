@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/base/sorting.h"
-#include "lib/io/html/scatter.h"
+#include "lib/base/maths.h"
+#include "lib/io/html/html.h"
 
 enum { MOST_ROWS = 10, CURVE_POINTS = 100 };
 

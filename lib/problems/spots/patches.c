@@ -3,9 +3,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
-#include "lib/io/rows.h"
+#include "lib/base/text.h"
+#include "lib/io/input.h"
 
 enum { RECORD_BYTES = 4 + 8 * GA_PATCH_PIXELS };
 

@@ -1,7 +1,7 @@
 #include "lib/problems/spots/results.h"
 
-#include "lib/engine/run/directory.h"
-#include "lib/io/html/numerals.h"
+#include "lib/engine/run/run.h"
+#include "lib/io/html/html.h"
 #include "lib/io/json.h"
 #include "lib/problems/spots/page.h"
 

@@ -2,7 +2,7 @@
 #ifndef GA_SPOTS_RESULTS_H
 #define GA_SPOTS_RESULTS_H
 
-#include "lib/engine/run/stage.h"
+#include "lib/engine/run/run.h"
 
 #define GA_CENTRES_FILE "centres.tsv"
 

@@ -2,7 +2,7 @@
 #ifndef GA_PROBLEMS_SPOTS_REVIEW_H
 #define GA_PROBLEMS_SPOTS_REVIEW_H
 
-#include "lib/engine/job/settings.h"
+#include "lib/engine/job/job.h"
 #include "lib/problems/spots/patches.h"
 
 enum { GA_MOST_TRACED_PATCHES = 32 };

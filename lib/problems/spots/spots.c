@@ -3,9 +3,8 @@
 #include <stdlib.h>
 
 #include "lib/engine/job/job.h"
-#include "lib/engine/job/values.h"
-#include "lib/engine/search/swarm.h"
-#include "lib/io/html/numerals.h"
+#include "lib/engine/search/search.h"
+#include "lib/io/html/html.h"
 #include "lib/problems/spots/fitting.h"
 #include "lib/problems/spots/results.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/base/trigonometry.h"
+#include "lib/base/maths.h"
 #include "lib/problems/tsp/neighbours.h"
 
 double ga_geo_degrees(double coordinate) {

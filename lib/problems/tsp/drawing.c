@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/io/html/axis.h"
+#include "lib/io/html/html.h"
 #include "lib/problems/tsp/projection.h"
 
 /* In the drawing's own units, which are fine enough to be whole numbers. */

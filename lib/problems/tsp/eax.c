@@ -1,7 +1,7 @@
 #include "lib/problems/tsp/eax.h"
 
 #include "kernels/tour_ga.h"
-#include "lib/engine/search/phases.h"
+#include "lib/engine/search/search.h"
 #include "lib/problems/tsp/tsp.h"
 
 /* 300 tours almost always hold the edges of the best one. Larger instances get fewer, since both

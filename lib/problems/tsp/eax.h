@@ -3,7 +3,7 @@
 #ifndef GA_TSP_EAX_H
 #define GA_TSP_EAX_H
 
-#include "lib/engine/problem/algorithm.h"
+#include "lib/engine/problem/problem.h"
 
 extern const struct ga_algorithm ga_eax_algorithm;
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/base/sorting.h"
+#include "lib/base/maths.h"
 
 /* The nearest cities found so far, nearest first. Ties go to the one found first. */
 struct shortlist {

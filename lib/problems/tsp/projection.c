@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/base/trigonometry.h"
+#include "lib/base/maths.h"
 
 /* The square of what a distance has left once the cities' x explains its part. */
 static double unexplained(const struct ga_map *map, const struct ga_point *spots, int a, int b) {

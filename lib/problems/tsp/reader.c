@@ -3,8 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/base/spelling.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/problems/tsp/sections.h"
 
 struct reader {

@@ -2,11 +2,9 @@
 
 #include <stdlib.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/memory.h"
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
-#include "lib/io/rows.h"
+#include "lib/base/base.h"
+#include "lib/base/text.h"
+#include "lib/io/input.h"
 
 const char *const ga_weight_formats[] = {
     "FUNCTION",       "FULL_MATRIX",    "UPPER_ROW", "LOWER_ROW",

@@ -3,8 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/problems/tsp/tsplib.h"
 
 bool ga_is_tour_file(const char *text) {

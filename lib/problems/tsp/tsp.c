@@ -4,9 +4,8 @@
 #include <stdlib.h>
 
 #include "lib/engine/job/job.h"
-#include "lib/engine/problem/findings.h"
-#include "lib/engine/report/outcome.h"
-#include "lib/engine/report/page.h"
+#include "lib/engine/problem/problem.h"
+#include "lib/engine/report/report.h"
 #include "lib/io/json.h"
 #include "lib/problems/tsp/drawing.h"
 #include "lib/problems/tsp/eax.h"

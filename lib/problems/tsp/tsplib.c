@@ -1,9 +1,7 @@
 #include "lib/problems/tsp/tsplib.h"
 
-#include "lib/base/ascii.h"
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
-#include "lib/io/rows.h"
+#include "lib/base/text.h"
+#include "lib/io/input.h"
 #include "lib/problems/tsp/instance.h"
 
 /* Or with a word that is meant as one. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/name_list.h"
+#include "lib/base/text.h"
 #include "lib/chem/mm/torsions.h"
 
 #define TORSION_ROW "%-7s  %-11s  %-35s  %s\n"

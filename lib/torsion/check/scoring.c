@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "lib/base/name_list.h"
+#include "lib/base/text.h"
 #include "lib/chem/amber/frcmod_entries.h"
-#include "lib/engine/run/directory.h"
+#include "lib/engine/run/run.h"
 #include "lib/io/json.h"
 #include "lib/io/paths.h"
 #include "lib/torsion/report/conformer_table.h"

@@ -3,7 +3,7 @@
 #define GA_PARAMETERS_SCORING_H
 
 #include "lib/chem/amber/frcmod_lines.h"
-#include "lib/engine/problem/findings.h"
+#include "lib/engine/problem/problem.h"
 #include "lib/torsion/report/review.h"
 
 /* A type that the frcmod lacks keeps its base. `notes` gets all that the scores leave out. Free the

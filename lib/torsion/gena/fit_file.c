@@ -1,7 +1,7 @@
 /* RAGTAG's -y file. It lists every pair of rows, so it is written piece by piece. */
 #include <stdlib.h>
 
-#include "lib/base/trigonometry.h"
+#include "lib/base/maths.h"
 #include "lib/io/output.h"
 #include "lib/torsion/gena/writers.h"
 

@@ -3,12 +3,9 @@
 #include <math.h>
 #include <stdarg.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/numbers.h"
-#include "lib/base/spelling.h"
-#include "lib/base/words.h"
-#include "lib/engine/job/settings.h"
-#include "lib/io/rows.h"
+#include "lib/base/text.h"
+#include "lib/engine/job/job.h"
+#include "lib/io/input.h"
 
 enum { MOST_KEY_BYTES = 1 << 14 };
 

@@ -2,7 +2,7 @@
 #ifndef GA_LEGACY_PARMFILE_H
 #define GA_LEGACY_PARMFILE_H
 
-#include "lib/base/buffer.h"
+#include "lib/base/base.h"
 
 enum { GA_LARGEST_PARMFILE = 1 << 20 }; /* bytes */
 

@@ -2,7 +2,7 @@
 #ifndef GA_LEGACY_RUN_H
 #define GA_LEGACY_RUN_H
 
-#include "lib/engine/search/engine.h"
+#include "lib/engine/search/search.h"
 #include "lib/torsion/gena/parmfile.h"
 #include "lib/torsion/training/labels.h"
 

@@ -1,5 +1,5 @@
 /* The generations of a legacy run, and the score file that lists them. */
-#include "lib/base/clock.h"
+#include "lib/base/base.h"
 #include "lib/torsion/gena/run.h"
 
 enum { STARTERS = -1 }; /* the generation under which RAGTAG lists them */

@@ -2,7 +2,7 @@
 #ifndef GA_LEGACY_TRANSLATION_H
 #define GA_LEGACY_TRANSLATION_H
 
-#include "lib/engine/job/settings.h"
+#include "lib/engine/job/job.h"
 #include "lib/torsion/gena/parmfile.h"
 #include "lib/torsion/training/labels.h"
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "lib/chem/conformers/units.h"
-#include "lib/fit/linear.h"
+#include "lib/chem/conformers/conformers.h"
+#include "lib/fit/fit.h"
 #include "lib/torsion/series.h"
 
 enum { FEWEST_TO_COMPARE = 5, FEWEST_TO_CORRELATE = 10 };

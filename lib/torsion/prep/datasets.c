@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/engine/job/values.h"
+#include "lib/engine/job/job.h"
 #include "lib/torsion/prep/entries.h"
 
 const char *const ga_old_term_names[] = {"all", "unfitted", "none", NULL};

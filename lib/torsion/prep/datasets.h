@@ -3,7 +3,7 @@
 #define GA_PREP_DATASETS_H
 
 #include "lib/chem/amber/prmtop.h"
-#include "lib/chem/conformers/energies.h"
+#include "lib/chem/conformers/conformers.h"
 #include "lib/io/yaml_tree.h"
 #include "lib/torsion/model.h"
 

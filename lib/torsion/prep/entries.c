@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "lib/base/spelling.h"
-#include "lib/base/words.h"
-#include "lib/engine/job/values.h"
+#include "lib/base/text.h"
+#include "lib/engine/job/job.h"
 
 int ga_item_count(const struct ga_yaml *item) {
     if (!item)

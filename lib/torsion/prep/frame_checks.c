@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "lib/base/trigonometry.h"
+#include "lib/base/maths.h"
 #include "lib/chem/mm/geometry.h"
 #include "lib/chem/mm/torsions.h"
 

@@ -2,7 +2,7 @@
 #ifndef GA_PREP_FRAME_CHECKS_H
 #define GA_PREP_FRAME_CHECKS_H
 
-#include "lib/chem/conformers/frame.h"
+#include "lib/chem/conformers/conformers.h"
 #include "lib/torsion/prep/instances.h"
 
 /* That the frame has the topology's bonds: its atoms are in order, and its unit is the angstrom. */

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "lib/base/ascii.h"
+#include "lib/base/text.h"
+#include "lib/io/input.h"
 #include "lib/io/paths.h"
-#include "lib/io/rows.h"
 #include "lib/torsion/prep/survey.h"
 
 enum { DEGREES_PER_MARK = 15, MARKS = 360 / DEGREES_PER_MARK };

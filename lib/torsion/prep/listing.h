@@ -2,7 +2,7 @@
 #ifndef GA_PREP_LISTING_H
 #define GA_PREP_LISTING_H
 
-#include "lib/chem/conformers/frame.h"
+#include "lib/chem/conformers/conformers.h"
 #include "lib/io/yaml_tree.h"
 
 /* `coordinates` may be empty. */

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/base/name_list.h"
+#include "lib/base/text.h"
 #include "lib/chem/amber/frcmod_entries.h"
-#include "lib/engine/job/values.h"
+#include "lib/engine/job/job.h"
 #include "lib/engine/problem/problem.h"
 #include "lib/torsion/prep/prep.h"
 #include "lib/torsion/prep/weights.h"

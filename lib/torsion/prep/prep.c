@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "lib/base/name_list.h"
+#include "lib/base/text.h"
 #include "lib/torsion/prep/agreement.h"
 #include "lib/torsion/prep/measure.h"
 #include "lib/torsion/prep/old_terms.h"

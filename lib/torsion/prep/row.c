@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "lib/base/trigonometry.h"
+#include "lib/base/maths.h"
 #include "lib/chem/mm/energy.h"
 #include "lib/chem/mm/torsions.h"
 #include "lib/torsion/prep/frame_checks.h"

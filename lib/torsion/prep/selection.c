@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/chem/mm/torsions.h"
-#include "lib/engine/job/values.h"
+#include "lib/engine/job/job.h"
 #include "lib/engine/problem/problem.h"
 #include "lib/torsion/prep/entries.h"
 #include "lib/torsion/prep/instances.h"

@@ -2,8 +2,8 @@
 #ifndef GA_PREP_STARTER_H
 #define GA_PREP_STARTER_H
 
-#include "lib/base/buffer.h"
-#include "lib/chem/conformers/energies.h"
+#include "lib/base/base.h"
+#include "lib/chem/conformers/conformers.h"
 
 /* Files are named as seen from the working directory. */
 struct ga_starter {

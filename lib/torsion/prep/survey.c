@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "kernels/ops/op.h"
-#include "lib/chem/conformers/frames.h"
+#include "lib/chem/conformers/conformers.h"
 #include "lib/torsion/prep/frame_checks.h"
 
 static double end_masses(const struct ga_prmtop *prmtop, const struct ga_mm_dihedral *proper) {

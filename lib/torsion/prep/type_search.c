@@ -3,8 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/name_list.h"
+#include "lib/base/text.h"
 #include "lib/torsion/prep/instances.h"
 
 static struct ga_torsion_type reversed(const struct ga_torsion_type *type) {

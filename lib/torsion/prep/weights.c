@@ -2,13 +2,10 @@
 
 #include <stdlib.h>
 
-#include "lib/base/name_list.h"
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
-#include "lib/engine/job/settings.h"
-#include "lib/engine/job/values.h"
+#include "lib/base/text.h"
+#include "lib/engine/job/job.h"
+#include "lib/io/input.h"
 #include "lib/io/json.h"
-#include "lib/io/rows.h"
 
 /* Relative to a dataset's heaviest conformer. Products of lighter ones would underflow. */
 static const double least_weight = 1e-100;

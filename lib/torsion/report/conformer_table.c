@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "lib/base/numbers.h"
+#include "lib/base/text.h"
+#include "lib/io/output.h"
 #include "lib/io/paths.h"
-#include "lib/io/tsv.h"
 
 /* kcal/mol. A mistyped E_QM must not shift every other conformer of its dataset. */
 static const double wild_residual = 20;

@@ -1,6 +1,6 @@
 #include "lib/torsion/report/protocols.h"
 
-#include "lib/base/name_list.h"
+#include "lib/base/text.h"
 #include "lib/io/json.h"
 
 static const struct {

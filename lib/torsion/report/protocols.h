@@ -2,7 +2,7 @@
 #ifndef GA_PREP_PROTOCOLS_H
 #define GA_PREP_PROTOCOLS_H
 
-#include "lib/engine/problem/findings.h"
+#include "lib/engine/problem/problem.h"
 #include "lib/torsion/model.h"
 
 /* Adds "protocols" to the summary, and a row to the page. Nothing for a training file. */

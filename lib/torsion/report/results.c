@@ -1,6 +1,6 @@
 #include "lib/torsion/report/results.h"
 
-#include "lib/engine/report/outcome.h"
+#include "lib/engine/report/report.h"
 #include "lib/io/json.h"
 #include "lib/torsion/frcmod.h"
 #include "lib/torsion/report/conformer_table.h"

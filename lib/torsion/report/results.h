@@ -2,7 +2,7 @@
 #ifndef GA_TORSION_RESULTS_H
 #define GA_TORSION_RESULTS_H
 
-#include "lib/engine/problem/findings.h"
+#include "lib/engine/problem/problem.h"
 #include "lib/torsion/report/review.h"
 
 /* The `report` of a torsion problem. */

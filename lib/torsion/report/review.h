@@ -4,7 +4,7 @@
 #define GA_TORSION_REVIEW_H
 
 #include "lib/engine/problem/problem.h"
-#include "lib/fit/statistics/precision.h"
+#include "lib/fit/statistics/statistics.h"
 #include "lib/torsion/series.h"
 
 /* Weighted mean pair errors. */

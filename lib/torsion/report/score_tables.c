@@ -1,8 +1,8 @@
 #include "lib/torsion/report/score_tables.h"
 
-#include "lib/base/ascii.h"
+#include "lib/base/text.h"
 #include "lib/io/json.h"
-#include "lib/io/tsv.h"
+#include "lib/io/output.h"
 
 static void print_row(const struct ga_review *review, int width, const char *name,
                       size_t conformers, const char *weight, const struct ga_scores *scores,

@@ -3,8 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 
 #define DIGITS "0123456789"
 

@@ -2,7 +2,7 @@
 #ifndef GA_TORSION_LABELS_H
 #define GA_TORSION_LABELS_H
 
-#include "lib/base/lookup.h"
+#include "lib/base/base.h"
 #include "lib/torsion/model.h"
 
 enum { GA_UNGROUPED = -1 };

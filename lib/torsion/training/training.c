@@ -3,12 +3,11 @@
 #include <stdlib.h>
 
 #include "kernels/ops/op.h"
-#include "lib/base/memory.h"
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
+#include "lib/base/base.h"
+#include "lib/base/text.h"
 #include "lib/engine/problem/problem.h"
+#include "lib/io/input.h"
 #include "lib/io/paths.h"
-#include "lib/io/rows.h"
 #include "lib/torsion/training/declaration.h"
 #include "lib/torsion/training/training_lines.h"
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/io/rows.h"
+#include "lib/base/text.h"
+#include "lib/io/input.h"
 
 static const char *after_word(const char *text, const char *separators) {
     text += strcspn(text, separators);

@@ -1,8 +1,7 @@
 #include "lib/torsion/training/training_writer.h"
 
-#include "lib/base/name_list.h"
-#include "lib/base/numbers.h"
-#include "lib/fit/linear.h"
+#include "lib/base/text.h"
+#include "lib/fit/fit.h"
 #include "lib/torsion/series.h"
 
 static bool check_expressible(const struct ga_torsion_model *model, const struct ga_job *job,

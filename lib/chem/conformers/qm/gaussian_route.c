@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/chem/conformers/qm/job.h"
 
 enum { ROUTE_COLUMNS = 70 };

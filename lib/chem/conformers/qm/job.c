@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/chem/conformers/elements.h"
 #include "lib/chem/conformers/shape.h"
 

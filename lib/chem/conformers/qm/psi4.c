@@ -1,8 +1,7 @@
 /* Psi4's outputs. */
 #include <string.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/chem/conformers/qm/job.h"
 #include "lib/chem/conformers/qm/psi4_script.h"
 

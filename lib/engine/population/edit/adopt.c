@@ -1,10 +1,8 @@
-#include "lib/engine/population/edit/adopt.h"
+#include "lib/engine/population/edit/edit.h"
 
 #include <stdlib.h>
 
-#include "lib/engine/population/fresh.h"
-#include "lib/engine/population/refresh.h"
-#include "lib/engine/population/workbench.h"
+#include "lib/engine/population/population.h"
 
 bool ga_population_create(struct ga_population *population, const struct ga_problem *problem,
                           const struct ga_settings *settings, int shard, struct ga_error *error) {

@@ -1,11 +1,9 @@
-#include "lib/engine/population/edit/change.h"
+#include "lib/engine/population/edit/edit.h"
 
 #include <stdlib.h>
 
-#include "lib/base/name_list.h"
-#include "lib/base/numbers.h"
-#include "lib/engine/population/refresh.h"
-#include "lib/engine/population/workbench.h"
+#include "lib/base/text.h"
+#include "lib/engine/population/population.h"
 
 static bool find_row(const struct ga_population *population, const char *file,
                      struct ga_gene_change change, int *row, struct ga_error *error) {

@@ -1,10 +1,10 @@
-#include "lib/engine/population/edit/describe.h"
+#include "lib/engine/population/edit/edit.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/base/numbers.h"
-#include "lib/engine/population/writer.h"
+#include "lib/base/text.h"
+#include "lib/engine/population/population.h"
 
 /* The mean, over genes, of the standard deviation within the island. */
 static double mean_deviation(const struct ga_population *population, int island) {

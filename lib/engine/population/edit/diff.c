@@ -1,11 +1,10 @@
-#include "lib/engine/population/edit/diff.h"
+#include "lib/engine/population/edit/edit.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/engine/job/keys.h"
-#include "lib/engine/population/edit/rows.h"
-#include "lib/engine/population/writer.h"
+#include "lib/engine/job/job.h"
+#include "lib/engine/population/population.h"
 
 /* One population's share of an island. It has no rows if the population lacks that island. */
 struct side {

@@ -1,9 +1,8 @@
-#include "lib/engine/population/edit/merge.h"
+#include "lib/engine/population/edit/edit.h"
 
 #include <stdlib.h>
 
-#include "lib/engine/population/edit/rows.h"
-#include "lib/engine/population/exchange.h"
+#include "lib/engine/population/population.h"
 
 /* Flags, by rank, the genomes of island `from` that are new to `island`. NULL if out of memory. */
 static bool *find_new(const struct ga_population *population, int island,

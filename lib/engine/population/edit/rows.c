@@ -1,4 +1,4 @@
-#include "lib/engine/population/edit/rows.h"
+#include "lib/engine/population/edit/edit.h"
 
 #include <stdlib.h>
 

@@ -2,13 +2,10 @@
 
 #include <stdlib.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/name_list.h"
-#include "lib/base/utf8.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/engine/population/import/readers.h"
+#include "lib/io/input.h"
 #include "lib/io/paths.h"
-#include "lib/io/rows.h"
 
 /* By more than a byte-order mark, which a float may start with, and text may lack. */
 static bool is_utf16(const struct ga_buffer *contents) {

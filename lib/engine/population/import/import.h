@@ -2,7 +2,7 @@
 #ifndef GA_IMPORT_IMPORT_H
 #define GA_IMPORT_IMPORT_H
 
-#include "lib/engine/problem/layout.h"
+#include "lib/engine/problem/problem.h"
 
 /* In bytes. A file is read whole, and a pipe might never end. */
 #define GA_LARGEST_IMPORT ((size_t)16 << 30)

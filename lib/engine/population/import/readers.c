@@ -1,6 +1,6 @@
 #include "lib/engine/population/import/readers.h"
 
-#include "lib/base/numbers.h"
+#include "lib/base/text.h"
 
 double *ga_importer_add_row(struct ga_importer *importer) {
     int width = importer->problem->declared_genes;

@@ -1,6 +1,6 @@
 /* genA's and RAGTAG's restart files: every gene in order, with no names. */
 #include "lib/engine/population/import/readers.h"
-#include "lib/io/rows.h"
+#include "lib/io/input.h"
 
 bool ga_import_gena(struct ga_importer *importer, struct ga_error *error) {
     const struct ga_problem *problem = importer->problem;

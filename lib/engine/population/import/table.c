@@ -2,13 +2,9 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "lib/base/ascii.h"
-#include "lib/base/name_list.h"
-#include "lib/base/numbers.h"
-#include "lib/base/words.h"
+#include "lib/base/text.h"
 #include "lib/engine/population/import/readers.h"
-#include "lib/io/cells.h"
-#include "lib/io/rows.h"
+#include "lib/io/input.h"
 
 enum { NO_COLUMN = -1 };
 

@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/io/html/scatter.h"
+#include "lib/io/html/html.h"
 #include "lib/torsion/report/conformer_table.h"
 #include "lib/torsion/report/page/sections.h"
 #include "lib/torsion/torsion.h"

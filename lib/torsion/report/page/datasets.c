@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "lib/io/html/axis.h"
+#include "lib/io/html/html.h"
 #include "lib/torsion/report/page/sections.h"
 #include "lib/torsion/torsion.h"
 

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "lib/io/html/plot.h"
+#include "lib/io/html/html.h"
 #include "lib/torsion/report/page/sections.h"
 #include "lib/torsion/report/page/terms.h"
 #include "lib/torsion/torsion.h"

@@ -1,7 +1,7 @@
 #include "lib/torsion/report/warnings/advice.h"
 
 #include "lib/engine/job/job.h"
-#include "lib/fit/statistics/restraint.h"
+#include "lib/fit/statistics/statistics.h"
 #include "lib/io/json.h"
 
 /* For datasets of weight 1. */

@@ -1,7 +1,7 @@
 /* Amplitudes that are too large to be physical, or that are large only to cancel each other. */
 #include <stdio.h>
 
-#include "lib/fit/solver/inverse.h"
+#include "lib/fit/solver/solver.h"
 #include "lib/torsion/report/warnings/advice.h"
 #include "lib/torsion/report/warnings/checks.h"
 

@@ -2,8 +2,8 @@
  * in for each other. */
 #include <stdlib.h>
 
-#include "lib/base/name_list.h"
-#include "lib/fit/statistics/ambiguity.h"
+#include "lib/base/text.h"
+#include "lib/fit/statistics/statistics.h"
 #include "lib/torsion/report/warnings/advice.h"
 #include "lib/torsion/report/warnings/checks.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/fit/fixed_point.h"
+#include "lib/fit/fit.h"
 
 /* kcal/mol. Topologies and frcmods round their terms by less. */
 static const double same_within = 1e-3;

@@ -1,0 +1,146 @@
+/* Running an algorithm on a device, an epoch at a time. */
+#ifndef GA_ENGINE_SEARCH_SEARCH_H
+#define GA_ENGINE_SEARCH_SEARCH_H
+
+#include "lib/engine/population/population.h"
+#include "lib/engine/problem/problem.h"
+
+/* --- A population on a back end, under its algorithm. */
+
+struct ga_hardware {
+    const struct ga_backend *backend;
+    int threads; /* 0 for every available core */
+    enum ga_simd simd;
+};
+
+struct ga_engine {
+    struct ga_device device;
+    const struct ga_algorithm *algorithm;
+    struct ga_population *population; /* borrowed; its rows are current only after a store */
+    const struct ga_problem *problem; /* borrowed */
+    int64_t *costs;
+};
+
+/* The population has its header and room for its rows. Close the engine even if this fails. */
+GA_CHECKED bool ga_engine_open(struct ga_engine *engine, struct ga_hardware hardware,
+                               const struct ga_problem *problem, struct ga_population *population,
+                               struct ga_error *error);
+void ga_engine_close(struct ga_engine *engine);
+const char *ga_engine_describe(const struct ga_engine *engine);
+
+/* Either draws the first generation, or takes the population's rows. Rows are always scored and
+ * ranked afresh, which leaves unedited ones as they were. */
+void ga_engine_start(struct ga_engine *engine);
+void ga_engine_load(struct ga_engine *engine);
+
+/* Puts the problem's start rows, if it has any, into the first generation. */
+GA_CHECKED bool ga_engine_seed(struct ga_engine *engine, struct ga_error *error);
+
+/* Queues one generation, and counts it in the header. */
+void ga_engine_step(struct ga_engine *engine);
+
+/* All wait for the back end. */
+GA_CHECKED bool ga_engine_wait(struct ga_engine *engine, struct ga_error *error);
+GA_CHECKED bool ga_engine_best(struct ga_engine *engine, double *score_per_island,
+                               struct ga_error *error);
+GA_CHECKED bool ga_engine_store(struct ga_engine *engine, struct ga_error *error);
+
+/* --- Choosing between CPU and GPU. Both give the same result, so only speed counts. */
+
+enum ga_device_wish { GA_DEVICE_AUTO, GA_DEVICE_CPU, GA_DEVICE_GPU };
+
+/* Until this epoch ends. `usual` is the generation at which such a run tends to stop, or 0. */
+int ga_expected_generations(const struct ga_settings *settings, int generation, int usual);
+
+/* Sets hardware->backend. GA_DEVICE_AUTO goes by the effort of the whole work, and `reason` says
+ * why. Fails only if a GPU is demanded and there is none. */
+GA_CHECKED bool ga_choose_device_for(enum ga_device_wish wish, struct ga_effort whole, int shard,
+                                     struct ga_hardware *hardware, struct ga_error *reason,
+                                     struct ga_error *error);
+
+/* As ga_engine_open, on the device that suits the population's next epoch. Under GA_DEVICE_AUTO, a
+ * job that the GPU cannot hold runs on the CPU. */
+GA_CHECKED bool ga_engine_open_for_epoch(struct ga_engine *engine, enum ga_device_wish wish,
+                                         struct ga_hardware hardware,
+                                         const struct ga_problem *problem,
+                                         struct ga_population *population, struct ga_error *reason,
+                                         struct ga_error *error);
+
+/* --- Runs one shard from one checkpoint to the next. */
+
+enum ga_epoch_state {
+    GA_EPOCH_RUNNING,
+    GA_EPOCH_PAUSED,
+    GA_EPOCH_DONE,
+    GA_EPOCH_STALLED,
+    GA_EPOCH_AGREED,
+    GA_EPOCH_ON_TARGET
+};
+
+struct ga_progress {
+    enum ga_epoch_state state;
+    int generation;
+    int end;             /* of the epoch */
+    double best;         /* in the user's terms */
+    int64_t evaluations; /* in the generation loop of this call */
+    double seconds;      /* likewise */
+    double seconds_per_generation;
+};
+
+/* Hears of progress every `interval` seconds or so, and at the end. */
+struct ga_observer {
+    void (*hear)(void *context, const struct ga_progress *progress);
+    void *context;
+    double interval;
+};
+
+/* When to break off an epoch so that it can be saved. At least one generation runs first. */
+struct ga_pause {
+    bool (*requested)(void);
+    double after_seconds;
+    bool happened;
+};
+
+/* The generation of the checkpoint that follows one at `generation`. */
+int ga_epoch_end(const struct ga_settings *settings, int generation);
+
+/* Runs the engine's population, from nothing if its history is empty, to the end of its epoch, a
+ * pause, or a lone shard's stall or target, and stores its rows. Call it again after a pause. */
+GA_CHECKED bool ga_run_epoch(struct ga_engine *engine, const struct ga_observer *observer,
+                             struct ga_pause *pause, struct ga_error *error);
+
+/* --- The genetic algorithm. Its operators are in kernels/ops. */
+
+/* For reals under the dispersion objective. */
+extern const struct ga_algorithm ga_genetic_algorithm;
+
+/* These suit any genome whose children compete with their parents. The first scores twice the
+ * population in starters, and keeps the better half. */
+int64_t ga_genetic_start(struct ga_device device, const struct ga_settings *settings);
+int64_t ga_genetic_step(struct ga_device device, const struct ga_settings *settings,
+                        int generation);
+
+/* --- The stage between epochs: one shard takes in migrants from the others' files. */
+
+/* `paths` are all the shards of one checkpoint, in any order. Every header is checked, but only the
+ * shard and its senders are read whole. Free `result` even if this fails. */
+GA_CHECKED bool ga_migrate(const struct ga_problem *problem, char *const *paths, int count,
+                           int shard, struct ga_population *result, struct ga_buffer *notes,
+                           struct ga_error *error);
+
+/* --- Phases that several algorithms share. */
+
+/* The children take the parents' places, ranked. Children that tie keep their order. */
+void ga_replace_parents(struct ga_device device, const struct ga_settings *settings);
+
+/* A `start` that scores one starter for each row. */
+int64_t ga_start_plainly(struct ga_device device, const struct ga_settings *settings);
+
+/* --- The particle swarm. Its update is in kernels/ops/swarm.h. */
+
+/* For reals under the dispersion objective. Each island is one swarm. */
+extern const struct ga_algorithm ga_swarm_algorithm;
+
+struct ga_swarm_settings ga_swarm_defaults(int update);
+
+#endif

@@ -1,0 +1,122 @@
+/* The linear pair-error fit: its objective, in double and in fixed point. */
+#ifndef GA_FIT_FIT_H
+#define GA_FIT_FIT_H
+
+#include <stdbool.h>
+
+#include "kernels/ops/dispersion.h"
+#include "kernels/ops/op.h"
+#include "lib/base/base.h"
+#include "lib/base/maths.h"
+
+/* --- A fit that is linear in its genes, in double: the one definition of what the search and the
+ * solver minimise. The objective is the sum of the sets' scores plus the restraint. */
+
+enum { GA_NO_PARTNER = -1, GA_ANY_TERMS = 0 };
+
+/* A row's residual is its target minus the sum, over columns, of gene x cell. The score is `weight`
+ * times the mean of |r_i - r_j| over pairs, a pair weighing the product of its rows' weights. */
+struct ga_linear_set {
+    double weight;
+    int rows;
+    int columns;
+    int *column_genes;
+    double *targets;
+    double *cells;       /* rows x columns */
+    double *row_weights; /* NULL if all are 1; otherwise from 0 to 1, and at least two positive */
+};
+
+/* A term is one gene, or two partners. Its size is their Euclidean length. */
+struct ga_linear_fit {
+    int genes;
+    int set_count;
+    struct ga_linear_set *sets;
+    double restraint; /* times the squared distance from the centre */
+    double *centre;   /* by gene */
+    int *partners;    /* by gene: the other gene of its term, or GA_NO_PARTNER */
+    double limit;     /* on the size of each term; 0 if the job sets none */
+    int most_terms;   /* that are not zero, or GA_ANY_TERMS */
+};
+
+GA_OP double ga_row_weight(const double *weights, int row) {
+    return weights ? weights[row] : 1;
+}
+
+/* The total weight of all pairs of rows. `weights` may be NULL, here and below. */
+double ga_pair_weight(const double *weights, int rows);
+
+/* The weighted sum of |r_i - r_j|, from residuals in ascending order. */
+double ga_sorted_pair_sum(const struct ga_row_value *sorted, const double *weights, int rows);
+
+/* Replaces each row's residual by its share of the set's score: half that of every pair it is in.
+ * False if out of memory. */
+GA_CHECKED bool ga_share_out_score(const struct ga_linear_set *set, double *residuals);
+
+/* Finds the weighted mean of each column, and gives the rows' total weight. */
+double ga_column_means(const struct ga_linear_set *set, double *means);
+
+/* The weighted mean of |r_i - r_j|; 0 if no pair has weight. NAN if out of memory. */
+double ga_mean_pair_error(const double *residuals, const double *weights, int rows);
+
+/* The weighted median. NAN if out of memory. */
+double ga_median(const double *values, const double *weights, int count);
+
+/* NULL genes are all zero. */
+void ga_linear_residuals(const struct ga_linear_set *set, const double *genes, double *residuals);
+
+/* NAN if out of memory. */
+double ga_linear_set_score(const struct ga_linear_set *set, const double *genes);
+double ga_linear_fit_score(const struct ga_linear_fit *fit, const double *genes);
+
+double ga_restraint_cost(const struct ga_linear_fit *fit, const double *genes);
+
+/* The size of the term that holds this gene. */
+double ga_term_size(const struct ga_linear_fit *fit, const double *genes, int gene);
+
+/* Shrinks each term that is larger than `limit` to that size. */
+void ga_confine_terms(const struct ga_linear_fit *fit, double limit, double *genes);
+
+/* Both take what is only partly built. */
+void ga_linear_sets_free(struct ga_linear_set *sets, int count);
+void ga_linear_fit_free(struct ga_linear_fit *fit);
+
+/* --- Turns linear datasets, in double, into the fixed-point objective of ops/dispersion.h. */
+
+/* False if out of memory; free the objective either way. */
+GA_CHECKED bool ga_dispersion_build(struct ga_dispersion *objective,
+                                    const struct ga_linear_fit *fit);
+void ga_dispersion_free(struct ga_dispersion *objective);
+
+/* Changes a genome as scoring would: see ops/terms.h. False if out of memory. */
+GA_CHECKED bool ga_dispersion_repair(const struct ga_dispersion *objective, int genes,
+                                     float *genome);
+
+/* --- What a problem's solver is asked, and what it finds. */
+
+/* Weighted like the set's score, and NAN where unknown. */
+struct ga_set_errors {
+    double held_out; /* each row under a fit that did not see it */
+    double left_out; /* under a fit to other sets alone, if they use all its genes */
+};
+
+/* Starts as {0}, which knows nothing. Free `sets`. */
+struct ga_validation {
+    int set_count;
+    struct ga_set_errors *sets;
+};
+
+struct ga_solving {
+    bool held_out; /* also cross-validate */
+    int effort;    /* times the usual work, for a solver that may give up */
+    int threads;   /* 0 for every available core; the result does not depend on it */
+};
+
+/* In the user's terms. */
+struct ga_solution {
+    double *genes;                   /* the caller's, one for each free gene */
+    double objective;                /* of those genes */
+    double bound;                    /* at least 0; an upper one if the problem maximises */
+    struct ga_validation validation; /* may stay empty */
+};
+
+#endif

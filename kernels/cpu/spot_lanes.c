@@ -39,10 +39,10 @@ static void start(struct ga_particle_lanes *particle, struct ga_spot_start drawn
 }
 
 static void move(struct ga_axis_lanes *restrict axis, struct ga_swarm_rule rule,
-                 struct ga_pulls pulls, const float *restrict swarm_best) {
+                 struct ga_coefficients coefficients, const float *restrict swarm_best) {
     for (int lane = 0; lane < GA_SPOT_LANES; lane++) {
         struct ga_motion motion = {axis->position[lane], axis->velocity[lane]};
-        motion = ga_move(&rule, pulls, motion, axis->best[lane], swarm_best[lane]);
+        motion = ga_move(&rule, coefficients, motion, axis->best[lane], swarm_best[lane]);
         axis->position[lane] = motion.position;
         axis->velocity[lane] = motion.velocity;
     }
@@ -89,9 +89,10 @@ static struct leaders run_generation(const struct ga_spot_search *search, int ge
         if (generation == 0) {
             start(&particles[i], ga_draw_spot_start(search, i));
         } else {
-            struct ga_spot_pulls pulls = ga_draw_spot_pulls(search, i, generation);
-            move(&particles[i].x, search->rule, pulls.x, leaders->x);
-            move(&particles[i].y, search->rule, pulls.y, leaders->y);
+            struct ga_spot_coefficients coefficients =
+                ga_draw_spot_coefficients(search, i, generation);
+            move(&particles[i].x, search->rule, coefficients.x, leaders->x);
+            move(&particles[i].y, search->rule, coefficients.y, leaders->y);
         }
         score(&particles[i], group, &next);
     }

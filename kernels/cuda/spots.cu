@@ -58,9 +58,10 @@ __global__ void __launch_bounds__(GA_MOST_SPOT_PARTICLES)
                 centres[blockIdx.x] = {swarm.x, swarm.y, generation};
             return;
         }
-        const ga_spot_pulls pulls = ga_draw_spot_pulls(&search, particle, generation + 1);
-        x = ga_move(&search.rule, pulls.x, x, own.x, swarm.x);
-        y = ga_move(&search.rule, pulls.y, y, own.y, swarm.y);
+        const ga_spot_coefficients coefficients =
+            ga_draw_spot_coefficients(&search, particle, generation + 1);
+        x = ga_move(&search.rule, coefficients.x, x, own.x, swarm.x);
+        y = ga_move(&search.rule, coefficients.y, y, own.y, swarm.y);
     }
 }
 

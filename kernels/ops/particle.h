@@ -29,7 +29,7 @@ GA_OP void ga_fly_particle(const struct ga_swarm_rule *rule, struct ga_occasion 
         struct ga_stream stream = ga_stream_at(at, GA_FOR_MUTATION, rank, pair);
         for (int g = 2 * pair; g < ga_min(2 * pair + 2, genes); g++) {
             struct ga_motion motion = {old[genes + g], old[2 * genes + g]};
-            motion = ga_move(rule, ga_draw_pulls(rule, &stream), motion, old[g], swarm[g]);
+            motion = ga_move(rule, ga_draw_coefficients(rule, &stream), motion, old[g], swarm[g]);
             row[g] = old[g];
             row[genes + g] = trial[g] = motion.position;
             row[2 * genes + g] = motion.velocity;

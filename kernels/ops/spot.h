@@ -28,8 +28,8 @@ struct ga_spot_start {
     struct ga_motion x, y;
 };
 
-struct ga_spot_pulls {
-    struct ga_pulls x, y;
+struct ga_spot_coefficients {
+    struct ga_coefficients x, y;
 };
 
 /* The outer pixels of one axis, as multiples of the middle one. */
@@ -112,14 +112,14 @@ GA_OP struct ga_spot_start ga_draw_spot_start(const struct ga_spot_search *searc
     return start;
 }
 
-GA_OP struct ga_spot_pulls ga_draw_spot_pulls(const struct ga_spot_search *search, int particle,
-                                              int generation) {
+GA_OP struct ga_spot_coefficients ga_draw_spot_coefficients(const struct ga_spot_search *search,
+                                                            int particle, int generation) {
     struct ga_occasion at = {search->seed, generation, 0};
     struct ga_stream stream = ga_stream_at(at, GA_FOR_MUTATION, particle, 0);
-    struct ga_spot_pulls pulls;
-    pulls.x = ga_draw_pulls(&search->rule, &stream);
-    pulls.y = ga_draw_pulls(&search->rule, &stream);
-    return pulls;
+    struct ga_spot_coefficients coefficients;
+    coefficients.x = ga_draw_coefficients(&search->rule, &stream);
+    coefficients.y = ga_draw_coefficients(&search->rule, &stream);
+    return coefficients;
 }
 
 #endif

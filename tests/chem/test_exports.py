@@ -9,10 +9,10 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from test_base import frcmod
 
 import harness
 import molecules
+from molecules import frcmod
 from workshop import tool
 
 KILOJOULES = 4.184

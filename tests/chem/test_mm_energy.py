@@ -1,4 +1,4 @@
-"""lib/amber's energies and dihedral angles, against sander's."""
+"""lib/chem/mm's energies and dihedral angles, against sander's."""
 
 import hashlib
 import math

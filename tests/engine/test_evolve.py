@@ -10,6 +10,7 @@ import pytest
 
 import harness
 import oracle
+from optima import SER_VAL
 from oracle import Population
 from workshop import TOPOLOGIES, TRAINING, results_of, summary_of, table_of, tool
 
@@ -139,7 +140,7 @@ def test_uniform_mutation_stays_within_its_step(shop):
 def test_legacy_operators_come_near_the_optimum(shop, genetic):
     out = shop.make(input=harness.EXAMPLE, population=300, generations=1000, genetic=genetic)
     # The optimum is from linear programming; with no torsions the score is 4.72.
-    assert summary_of(out)["score"] == pytest.approx(2.23232886, rel=0.03)
+    assert summary_of(out)["score"] == pytest.approx(SER_VAL, rel=0.03)
 
 
 @pytest.mark.parametrize(("population", "genes"), [(2, "1"), (3, "1"), (33, "1 2 3")])

@@ -12,20 +12,9 @@ import pytest
 import harness
 import oracle
 from oracle import Population
-from problem_file import split
-from workshop import TRAINING, summary_of, tool
+from problem_file import stored_rows
+from workshop import TIED, TRAINING, summary_of, tool
 
-# Two types share the first two genes.
-TIED = """\
--a N -CX-2C-OH -0 3 1
--b C -CX-2C-OH -0 3 1
--c CX-2C-OH-HO -1 2
-first a b c
--170.0   60.0  10.0 -1000.25 1.50
- -95.5  -75.0  50.0  -998.50 2.25
- -20.0  180.0 -80.0 -1001.75 0.50
-  45.5   10.0 170.0  -999.00 3.00
-"""
 NAMES = ["N-CX-2C-OH:3", "N-CX-2C-OH:1", "CX-2C-OH-HO:2"]
 HEAD = "\t".join(["island", "score", *NAMES]) + "\n"
 ROWS = [[0.5, -1.25, 2.0], [3.0, 0.125, -4.0]]
@@ -43,15 +32,6 @@ SMALL_NAMES = [f"A{t}-CT-CT-OH:{n}" for t in "ab" for n in (1, 2, 3, 4)]
 
 def job_for(shop, start):
     return shop.job(input=shop.write("tied.train", TIED), start=shop.write("from", start).name)
-
-
-def stored_rows(image: bytes, genes: int = 3):
-    """By schemas/problem-bin.md. None stands for a gene without a value."""
-    _, tail = split(image)[2]["steering"]
-    fixed, rows = struct.unpack_from("<II", tail)
-    assert (fixed, len(tail)) == (0, 8 + 4 * rows * genes)
-    table = struct.iter_unpack(f"<{genes}f", tail[8:])
-    return [[None if math.isnan(value) else value for value in row] for row in table]
 
 
 def read(shop, start):

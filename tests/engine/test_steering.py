@@ -7,6 +7,7 @@ import pytest
 
 import harness
 from harness import checkpoints
+from optima import SER_VAL
 from oracle import Population
 from workshop import flip_bit, results_of, snapshot, summary_of, tool
 
@@ -19,7 +20,6 @@ JOB = {
     "migration": {"migrants": 2},
 }
 # The exact optimum of the shipped example, by linear programming.
-OPTIMUM = 2.23232886
 
 
 def checkpoint(out, generation, shard):
@@ -45,16 +45,16 @@ def test_the_optimum_typed_into_one_island_reaches_every_shard_and_the_frcmod(sh
     converged = shop.make(input=harness.EXAMPLE, population=500, generations=None)
     genes = [str(value) for value in summary_of(converged)["amplitudes"].values()]
     out = shop.make(input=harness.EXAMPLE, **JOB)
-    assert summary_of(out)["score"] > 1.1 * OPTIMUM
+    assert summary_of(out)["score"] > 1.1 * SER_VAL
     later = {name: text for name, text in checkpoints(out).items() if name > "g000000004"}
 
     edit = retype(checkpoint(out, 3, 1), 39, "99", genes)
     log = rerun(shop, out, input=harness.EXAMPLE)
     assert "g000000003-s0001.pop.gz was edited" in log
-    assert summary_of(out)["score"] == pytest.approx(OPTIMUM, rel=1e-4)
+    assert summary_of(out)["score"] == pytest.approx(SER_VAL, rel=1e-4)
     for shard in range(3):
         best = min(float(row[1]) for row in Population.read(checkpoint(out, 12, shard)).cells)
-        assert best == pytest.approx(OPTIMUM, rel=1e-4)
+        assert best == pytest.approx(SER_VAL, rel=1e-4)
     assert checkpoint(out, 3, 1).read_bytes() == edit
     assert {p.name: gzip.decompress(p.read_bytes()) for p in out.glob("superseded/1/*")} == later
 
@@ -150,7 +150,7 @@ def test_a_finished_run_that_an_edit_spoils_goes_on(shop, stop):
     empty(max(out.glob("pop/*")))
     assert tool("ga-status", out).stdout.startswith("unfinished")
     shop.make(out=out, **settings)
-    assert summary_of(out)["score"] < stop.get("target", 1.0001 * OPTIMUM)
+    assert summary_of(out)["score"] < stop.get("target", 1.0001 * SER_VAL)
 
 
 def test_an_edit_is_followed_without_seals_and_shows_in_the_status(shop):

@@ -3,11 +3,11 @@
 import math
 
 import pytest
-from test_optima import OPTIMA, SER_VAL
 
 import harness
 import oracle
 from harness import checkpoints
+from optima import OPTIMA, SER_VAL
 from oracle import Population
 from workshop import TRAINING, summary_of, tool
 

@@ -1,4 +1,4 @@
-"""The search nears the exact optima, and the solver reaches them(from linear programming)."""
+"""The search nears the exact optima, and the solver reaches them."""
 
 import sys
 
@@ -6,20 +6,8 @@ import pytest
 
 import harness
 import oracle
+from optima import OPTIMA, SER_VAL
 from workshop import summary_of
-
-SER_VAL = 2.23232886
-OPTIMA = {
-    "cnx": 3.13008334,
-    "butane": 0.11239326,
-    "mse": 0.21566117,
-    "tpomet": 1.19228181,
-    "xtb": SER_VAL,
-    "xtb.genA": SER_VAL,
-    "xtb.tied": SER_VAL,
-    "side1": 1.55421525,
-    "side15": 23.06518987,
-}
 
 
 def fit_to_optimum(training, out, optimum):

@@ -9,6 +9,7 @@ from scipy import optimize
 
 import harness
 import oracle
+from optima import SER_VAL
 from programme import SHAPES, random_fit
 from workshop import TRAINING, snapshot, summary_of, tool
 
@@ -184,7 +185,7 @@ def test_one_wrong_energy_barely_moves_the_fit(shop):
     lines[29] = " ".join([*rest, str(float(mm) + 500)])
     out = shop.solve("\n".join(lines))
     on_clean_data = oracle.frcmod_score(harness.EXAMPLE.read_text(), out / "fit.frcmod")
-    assert on_clean_data == pytest.approx(2.23232886, rel=0.005)
+    assert on_clean_data == pytest.approx(SER_VAL, rel=0.005)
     assert any(".train:30" in warning for warning in summary_of(out)["warnings"])
 
 

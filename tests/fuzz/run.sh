@@ -30,7 +30,9 @@ shift $((OPTIND - 1))
 
 scratch=$(mktemp -d -p /dev/shm 2>/dev/null || mktemp -d)
 trap 'rm -rf -- "$scratch"' EXIT
-PYTHONPATH=$root/tests:$root/tests/support /usr/bin/python3 -B "$here/seeds.py" "$scratch"
+# The seeds include the small files that the tests of these folders spell out.
+modules=$root/tests$(printf ':%s' "$root"/tests/{support,chem,engine,io,problems,torsion})
+PYTHONPATH=$modules /usr/bin/python3 -B "$here/seeds.py" "$scratch"
 targets=("$@")
 (($#)) || mapfile -t targets < <(basename -s .dict -- "$scratch"/*.dict)
 

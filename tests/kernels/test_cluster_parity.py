@@ -1,6 +1,6 @@
 """Every back end must give the clusters on which a GPU and the CPU agreed.
 
-To record them, on a machine with a GPU: GAPIPE_CONFIRM=1 pytest tests/parity -k gpu_and_cpu
+To record them, on a machine with a GPU: GAPIPE_CONFIRM=1 pytest tests/kernels -k gpu_and_cpu
 """
 
 import hashlib
@@ -12,7 +12,7 @@ import pytest
 
 import harness
 import reads
-from checks import SANITIZERS, confirm, require, sanitize
+from parity import SANITIZERS, confirm, require, sanitize
 
 CONFIRMED = Path(__file__).with_name("confirmed_clusters.json")
 

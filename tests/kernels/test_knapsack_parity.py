@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 
 import knapsacks
-from checks import SANITIZERS, confirm_checkpoints, digest_checkpoints, sanitize_search
-from test_parity import SMALL, TINY
+from parity import SANITIZERS, SMALL, TINY, confirm_checkpoints, digest_checkpoints, sanitize_search
 
 CONFIRMED = Path(__file__).with_name("confirmed_knapsacks.json")
 WALK = TINY | {"algorithm": "walk", "walk": {"steps": 1001}}

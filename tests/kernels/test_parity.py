@@ -2,7 +2,7 @@
 
 Those digests were recorded only where a GPU and the CPU agreed, so a machine with no GPU still
 checks the values that the GPU gives. After raising GA_NUMERICS, record them again on a machine
-with a GPU and the public data: GAPIPE_CONFIRM=1 pytest tests/parity -k gpu_and_cpu
+with a GPU and the public data: GAPIPE_CONFIRM=1 pytest tests/kernels -k gpu_and_cpu
 """
 
 import json
@@ -11,8 +11,11 @@ from pathlib import Path
 import pytest
 
 import harness
-from checks import (
+from parity import (
+    EVERYTHING,
     SANITIZERS,
+    SMALL,
+    TINY,
     confirm_checkpoints,
     digest_checkpoints,
     require,
@@ -21,16 +24,7 @@ from checks import (
 )
 
 CONFIRMED = Path(__file__).with_name("confirmed.json")
-SMALL = {"population": 150, "islands": 3, "generations": 24, "epoch": 16, "migration": {"every": 7}}
-TINY = {"population": 40, "islands": 2, "generations": 6, "epoch": 4, "migration": {"every": 3}}
 MIXED = [5000, 2, 1024, 33, 16, 513, 17, 1025, 200, 100, 12000, 500]
-EVERYTHING = {
-    "boltzmann": 2000,
-    "restraint": 0.03,
-    "max_amplitude": 0.7,
-    "max_terms": 5,
-    "phases": "free",
-}
 
 
 def operators(topology="ring", **genetic):

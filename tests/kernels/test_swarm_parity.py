@@ -11,8 +11,17 @@ import pytest
 
 import harness
 import patches
-from checks import SANITIZERS, confirm, digest_checkpoints, require, sanitize, sanitize_search
-from test_parity import EVERYTHING, SMALL, TINY
+from parity import (
+    EVERYTHING,
+    SANITIZERS,
+    SMALL,
+    TINY,
+    confirm,
+    digest_checkpoints,
+    require,
+    sanitize,
+    sanitize_search,
+)
 
 CONFIRMED = Path(__file__).with_name("confirmed_swarms.json")
 ORIGINAL = {"swarm": {"update": "original"}}

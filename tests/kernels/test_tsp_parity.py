@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from checks import SANITIZERS, confirm_checkpoints, digest_checkpoints, sanitize_search
+from parity import SANITIZERS, confirm_checkpoints, digest_checkpoints, sanitize_search
 from tsplib import COORDINATE_TYPES, clustered_instance, random_instance
 
 CONFIRMED = Path(__file__).with_name("confirmed_tsp.json")

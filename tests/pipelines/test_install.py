@@ -15,10 +15,10 @@ import pytest
 import harness
 import oracle
 from harness import BIN, BUILD, ROOT, run
+from optima import SER_VAL
 from shell import completions, need
 from workshop import summary_of
 
-OPTIMUM = 2.23232886  # of ser_val.train, by a linear programme that met its dual bound
 SOURCES = [".gitignore", "CMakeLists.txt", "README.md", "docs", "kernels", "lib", "pipelines"]
 SOURCES += ["schemas", "tests", "tools"]
 TOOLS = sorted(path.name for path in BIN.glob("ga-*"))
@@ -102,7 +102,7 @@ def prefix(request, tmp_path_factory) -> Path:
 
 def check_optimal(frcmod: Path) -> None:
     score = oracle.frcmod_score(harness.EXAMPLE.read_text(), frcmod)
-    assert score == pytest.approx(OPTIMUM, abs=1e-6)
+    assert score == pytest.approx(SER_VAL, abs=1e-6)
 
 
 def test_the_example_is_fitted_through_a_symlink_and_through_make(prefix, tmp_path):
@@ -113,7 +113,7 @@ def test_the_example_is_fitted_through_a_symlink_and_through_make(prefix, tmp_pa
     makefile = prefix / "share/gapipe/ga.mk"
     run("make", "-f", makefile, f"JOB={example / 'job.yaml'}", "OUT=made", cwd=tmp_path)
     summary = summary_of(tmp_path / "made")
-    assert OPTIMUM - 1e-3 < summary["score"] < 1.1 * OPTIMUM  # it is restrained
+    assert SER_VAL - 1e-3 < summary["score"] < 1.1 * SER_VAL  # it is restrained
 
 
 def test_ga_slurm_finds_its_scripts_through_a_symlink(prefix, tmp_path):
@@ -158,7 +158,7 @@ def check_example_program(program: Path, prefix: Path) -> None:
     frcmod = program.with_name("fit.frcmod")
     lines = run(program, prefix / "share/gapipe/examples/torsion/ser_val.train", frcmod).stdout
     figures = [float(word) for word in re.findall(r"\d\.\d+", lines.splitlines()[-1])]
-    assert figures == pytest.approx([OPTIMUM, OPTIMUM], abs=1e-6)
+    assert figures == pytest.approx([SER_VAL, SER_VAL], abs=1e-6)
     check_optimal(frcmod)
 
 

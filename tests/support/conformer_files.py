@@ -1,4 +1,4 @@
-"""Runs the driver of lib/conformers, and writes small files in the layouts of real programs."""
+"""Runs the driver of lib/chem/conformers, and writes small files in real programs' layouts."""
 
 import struct
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Test molecules, built by tleap and measured by sander, and the probe that shows lib/amber.
+"""Test molecules, built by tleap and measured by sander, and the probe that shows lib/chem.
 
 To record tests/fixtures/amber again, from the top directory:
 
@@ -27,8 +27,9 @@ RECIPES = {
     "val": FF14SB + "m = sequence {ACE VAL NME}\n",
     "phases": FF14SB + "loadamberparams phases.frcmod\n" + SERINE,
     "ff19sb": "source leaprc.protein.ff19SB\nm = sequence {ACE PRO PHE GLY NME}\n",
-    # Wildcard torsions and impropers, a nitrile, and rings of three and six.
-    "gaff2": "source leaprc.gaff2\nloadamberparams missing.frcmod\nm = loadmol2 benzamide.mol2\n",
+    # Wildcard torsions and impropers, a nitrile, and rings of three and six. The frcmod is stored
+    # because AmberTools 26's `parmchk2 -s gaff2` reads gaff.dat or gaff2.dat by chance.
+    "gaff2": "source leaprc.gaff2\nloadamberparams benzamide.frcmod\nm = loadmol2 benzamide.mol2\n",
     "glycam": "source leaprc.GLYCAM_06j-1\nm = sequence {OME 4YB 0LB}\n",
 }
 
@@ -49,13 +50,14 @@ json.dump(results, open("energies.json", "w"))
 """
 
 
+def frcmod(*lines):
+    return "\n".join(["a title", "DIHE", *lines, "", ""])
+
+
 def tleap(amber, folder, name, recipe):
     """Saves the unit `m` of the recipe as NAME.prmtop and NAME.inpcrd."""
-    for source in ("benzamide.mol2", "phases.frcmod"):
+    for source in ("benzamide.mol2", "benzamide.frcmod", "phases.frcmod"):
         (folder / source).write_bytes((FIXTURES / source).read_bytes())
-    if "missing.frcmod" in recipe:
-        flags = ["-i", "benzamide.mol2", "-f", "mol2", "-s", "gaff2", "-o", "missing.frcmod"]
-        harness.run(amber / "parmchk2", *flags, cwd=folder)
     (folder / "leap.in").write_text(f"{recipe}saveamberparm m {name}.prmtop {name}.inpcrd\nquit\n")
     assert "Errors = 0" in harness.run(amber / "tleap", "-f", "leap.in", cwd=folder).stdout
     return folder / f"{name}.prmtop"

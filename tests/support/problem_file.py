@@ -1,5 +1,6 @@
 """problem.bin, taken apart and put together as schemas/problem-bin.md describes it."""
 
+import math
 import struct
 import zlib
 
@@ -52,3 +53,12 @@ def untagged(image):
     old = sealed(MAGIC + word(1 + parts) + body)
     assert old[-4:] == word(stored_hash)
     return old
+
+
+def stored_rows(image: bytes, genes: int = 3):
+    """By schemas/problem-bin.md. None stands for a gene without a value."""
+    _, tail = split(image)[2]["steering"]
+    fixed, rows = struct.unpack_from("<II", tail)
+    assert (fixed, len(tail)) == (0, 8 + 4 * rows * genes)
+    table = struct.iter_unpack(f"<{genes}f", tail[8:])
+    return [[None if math.isnan(value) else value for value in row] for row in table]

@@ -8,6 +8,17 @@ import harness
 from harness import BIN, run
 
 TRAINING = harness.synthetic_training([12, 9], types=2)
+# Two types share the first two genes.
+TIED = """\
+-a N -CX-2C-OH -0 3 1
+-b C -CX-2C-OH -0 3 1
+-c CX-2C-OH-HO -1 2
+first a b c
+-170.0   60.0  10.0 -1000.25 1.50
+ -95.5  -75.0  50.0  -998.50 2.25
+ -20.0  180.0 -80.0 -1001.75 0.50
+  45.5   10.0 170.0  -999.00 3.00
+"""
 SMALL_JOB = {"population": 20, "generations": 10}
 FITS = ["fit.frcmod", "datasets.tsv", "scores.tsv", "summary.json"]
 RESULTS = [*FITS, "conformers.tsv", "report.html"]  # these two also name the input files

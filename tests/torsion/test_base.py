@@ -3,10 +3,11 @@
 import math
 
 import pytest
-from test_start import TIED, stored_rows
 
 import oracle
-from workshop import TRAINING, summary_of, tool
+from molecules import frcmod
+from problem_file import stored_rows
+from workshop import TIED, TRAINING, summary_of, tool
 
 BASE = """\
 a force field
@@ -17,10 +18,6 @@ Aa-CT-CT-OH    1    0.400     0.0    6.
 OH-CT-CT-Ab    1   -0.700     0.0    2.
 
 """
-
-
-def frcmod(*lines):
-    return "\n".join(["a title", "DIHE", *lines, "", ""])
 
 
 def test_the_base_is_scored_with_all_of_its_terms(shop):

@@ -3,11 +3,10 @@
 import re
 
 import pytest
-from test_base import frcmod
 
 import harness
 import molecules
-from molecules import FF14SB, SER, SERINE, VAL
+from molecules import FF14SB, SER, SERINE, VAL, frcmod
 from workshop import summary_of, tool
 
 PHASES = molecules.FIXTURES / "phases.frcmod"

@@ -7,16 +7,16 @@ import statistics
 import subprocess
 
 import pytest
-from test_prmtop import SER_TEXT, fields, with_fields
 
 import example
 import harness
 import molecules
 import oracle
 from example import JOB, KCAL_PER_HARTREE, SER, SER_TYPES, VAL, column, mdcrd, rows_of, xyz
+from optima import SER_VAL
+from prmtop_text import SER_TEXT, fields, with_fields
 from workshop import summary_of, tool
 
-OPTIMUM = 2.23232886  # of ser_val.train, by linear programming
 FRAMES = example.frames_of("ser_alpha")
 HARTREES = example.hartrees_of("ser_alpha")
 OTHER_SER = SER | {"name": "other", "topology": "other.prmtop"}
@@ -59,7 +59,7 @@ def test_the_example_and_its_training_file_reach_the_optimum(project):
     for source in (job, project.folder / "made.train"):
         out = project.run(source)
         real = oracle.frcmod_score(harness.EXAMPLE.read_text(), out / "fit.frcmod")
-        assert [summary_of(out)["score"], real] == pytest.approx([OPTIMUM] * 2, abs=1e-5)
+        assert [summary_of(out)["score"], real] == pytest.approx([SER_VAL] * 2, abs=1e-5)
         assert summary_of(out)["warnings"] == []
 
 

@@ -3,10 +3,10 @@
 import gzip
 
 import pytest
-from test_base import frcmod
 
 import harness
 import oracle
+from molecules import frcmod
 from workshop import TRAINING, snapshot, summary_of, table_of, tool
 
 A, B = (oracle.either_way([first, "CT", "CT", "OH"]) for first in ("Aa", "Ab"))

@@ -12,6 +12,15 @@ import pytest
 import harness
 
 SANITIZERS = ["memcheck", "racecheck", "initcheck", "synccheck"]
+SMALL = {"population": 150, "islands": 3, "generations": 24, "epoch": 16, "migration": {"every": 7}}
+TINY = {"population": 40, "islands": 2, "generations": 6, "epoch": 4, "migration": {"every": 3}}
+EVERYTHING = {
+    "boltzmann": 2000,
+    "restraint": 0.03,
+    "max_amplitude": 0.7,
+    "max_terms": 5,
+    "phases": "free",
+}
 
 why_not = functools.cache(harness.why_not)
 

@@ -7,6 +7,11 @@ import harness
 from workshop import Workshop
 
 
+def pytest_itemcollected(item):
+    if item.get_closest_marker("large"):
+        item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The public data: skipped where it is not configured, a failure where it is wrong."""

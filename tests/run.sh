@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds into build/, and runs every test. Arguments go to pytest.
+# Installs what is missing, builds, and runs every test. Arguments go to pytest.
+# GAPIPE_BUILD names the build directory (default: build).
 # Tests that need GAPIPE_SHARED (public data) or GAPIPE_AMBER (AmberTools) skip where it is unset,
 # and those that start a throwaway Slurm unless GAPIPE_SLURM=1.
 set -euo pipefail
 # shellcheck source=pipelines/setup.sh
 source "$(dirname -- "$(realpath -- "$0")")/../pipelines/setup.sh"
-export GAPIPE_BUILD=$root/build PYTHONDONTWRITEBYTECODE=1
+export GAPIPE_BUILD=${GAPIPE_BUILD:-$root/build} PYTHONDONTWRITEBYTECODE=1
 
 # The python3 on PATH may be pyenv's or conda's, which does not see Debian's packages.
 packages=("${build_packages[@]}" libcmocka-dev)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds with clang, AddressSanitizer and UBSan into build/sanitize, runs the unit and pipeline tests
+# Builds with clang, AddressSanitizer and UBSan into build/sanitize, runs the C and Python tests
 # on that, and fuzzes briefly. Arguments go to pytest.
 set -euo pipefail
 # shellcheck source=pipelines/setup.sh
@@ -24,14 +24,14 @@ options=log_path=$reports/report:exitcode=86
 export ASAN_OPTIONS=$options:allocator_may_return_null=1 UBSAN_OPTIONS=$options:print_stacktrace=1
 
 # These test scripts and pages, or spend their time on more of what other tests do.
-left_out='test_slurm_mock or test_manual or test_man_and_completion or test_bench or fifty_kills'
-left_out+=' or take_turns or in_mid_batch or table_that_cannot_fit or too_large_for_a_matrix'
+left_out='test_slurm_mock or test_manual or test_man_and_completion or test_bench'
+left_out+=' or in_mid_batch or table_that_cannot_fit or too_large_for_a_matrix'
 left_out+=' or endless_stream or (gzip_bomb and not zeros)'
 
 status=0
 ctest --test-dir "$GAPIPE_BUILD" --output-on-failure --no-tests=error -j "$(nproc)" || status=1
-/usr/bin/python3 -m pytest "$root/tests" --ignore "$root/tests/kernels" -q -rfE -n auto --maxprocesses 8 --dist loadfile \
-    -m 'not large' -k "not ($left_out)" "$@" || status=1
+/usr/bin/python3 -m pytest "$root/tests" --ignore "$root/tests/kernels" -q -rfE \
+    -n auto --maxprocesses 8 --dist loadfile -m 'not slow' -k "not ($left_out)" "$@" || status=1
 if grep -lrE 'ERROR|runtime error' "$reports" | xargs -r head -v -n 40 | grep . >&2; then
     say "a sanitizer reported the faults above"
     status=1

@@ -227,7 +227,7 @@ def test_a_held_out_error_that_would_take_hours_is_left_out_with_a_note(shop):
     job = shop.job(
         input=shop.write("data", one_dataset(100, 3) + "/\n" + idle * 2000), restraint="auto"
     )
-    done = capped("ga-solve", shop.prep(job), "-o", shop.new(), mib=1024, seconds=60)
+    done = capped("ga-solve", shop.prep(job), "-o", shop.new(), mib=1024)
     assert done.returncode == 0
     assert "the held-out error was not measured" in done.stderr
 

@@ -1,52 +1,26 @@
 """However a run is stopped, the same command then gives the result of an unbroken run."""
 
-import contextlib
+import itertools
 import os
 import random
 import re
 import shutil
 import signal
-import subprocess
-import threading
-import time
 from pathlib import Path
 
 import pytest
 
 import harness
 from harness import BIN, checkpoints
-from workshop import TRAINING, results_of, snapshot, summary_of, tool
+from processes import AT_ONCE, interrupt, kill, read_until, signalled, started
+from workshop import ENDLESS, TRAINING, results_of, saved_generation, snapshot, summary_of, tool
 
 SHARDED = {"shards": 3, "islands": 2, "migration": {"every": 7, "migrants": 3}}
-# Too long ever to finish, so that a signal always finds it in its first epoch.
-ENDLESS = {"generations": 10**8, "epoch": 10**8}
 
 
 def assert_same_run(out, reference):
     assert checkpoints(out) == checkpoints(reference)
     assert results_of(out) == results_of(reference)
-
-
-@contextlib.contextmanager
-def started(*command):
-    """A command in a process group of its own, which does not outlive the test."""
-    words = [str(word) for word in command]
-    with subprocess.Popen(
-        words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, start_new_session=True
-    ) as process:
-        # A test that waits on an endless run in vain must fail, not hang.
-        watchdog = threading.Timer(120, os.killpg, (process.pid, signal.SIGKILL))
-        watchdog.start()
-        try:
-            yield process
-        finally:
-            watchdog.cancel()
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-
-
-def read_until(process, text):
-    assert any(text in line for line in process.stderr), f"it never said '{text}'"
 
 
 def stopped_run(shop, device="cpu"):
@@ -59,11 +33,6 @@ def stopped_run(shop, device="cpu"):
     return out
 
 
-def saved_generation(out):
-    (row,) = re.findall(r"(\d+) +\S+ +\(saved in mid-epoch\)", tool("ga-status", out).stdout)
-    return int(row)
-
-
 def assert_goes_on_from_its_save(shop, out):
     saved = saved_generation(out)
     settings = ENDLESS | {"generations": saved + 25}
@@ -72,27 +41,25 @@ def assert_goes_on_from_its_save(shop, out):
     assert not (out / "partial").exists()
 
 
-def test_fifty_kills_at_random_moments(shop):
-    settings = SHARDED | {"population": 200, "generations": 1500, "epoch": 250}
-    options = ("-j2", "THREADS=1", "SAVE_EVERY=0.005")
-    began = time.monotonic()
+@pytest.mark.parametrize("step", [7, pytest.param(1, marks=pytest.mark.slow)])
+def test_a_kill_at_each_change_to_a_file(shop, step):
+    """Each run is killed again while it recovers, unless it finishes first."""
+    settings = {"shards": 2, "islands": 2, "generations": 4, "epoch": 2, "migration": {"every": 1}}
+    options = ("THREADS=1", f"SAVE_EVERY={AT_ONCE}")
     reference = shop.make(*options, **settings)
-    longest = (time.monotonic() - began) / 4
-
-    moments = random.Random(1)
-    kills = 0
-    while kills < 50:
+    draw = random.Random(1)
+    for count in itertools.count(1, step):
         out = shop.new()
-        status = None
-        while status != 0:
-            command = shop.make_command(out, *options, **settings)
-            with started(*command) as process, contextlib.suppress(subprocess.TimeoutExpired):
-                process.communicate(timeout=moments.uniform(0, longest) if kills < 50 else None)
-            status = process.returncode
-            assert status in (0, -signal.SIGKILL)
-            kills += status != 0
+        command = shop.make_command(out, *options, **settings)
+        status = interrupt(*command, at="*", count=count)
+        if status == 0:
+            break
+        assert status == -signal.SIGKILL
+        assert interrupt(*command, at="*", count=draw.randint(1, 12)) in (0, -signal.SIGKILL)
+        harness.run(*command)
         assert_same_run(out, reference)
         assert not list(out.rglob("*.tmp"))
+    assert count > 50
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1])
@@ -144,32 +111,40 @@ def test_ending_make_alone_saves_the_epoch(shop, number):
 
 def test_max_time_stops_a_run(shop):
     out = shop.new()
-    while not list(out.glob("partial/*.pop.gz")):  # a busy machine may spend the time starting
-        tool("ga-run", shop.job(**ENDLESS), "-o", out, "--device=cpu", "--max-time=0.2s", status=75)
+    command = (BIN / "ga-run", shop.job(**ENDLESS), "-o", out, "--device=cpu")
+    with started(*command, "--max-time=1e-6") as process:
+        process.communicate()
+    assert process.returncode == 75
+    # The timer's own signal, sent early, makes the time run out in mid-epoch.
+    with started(*command, "--max-time=1d") as process:
+        read_until(process, "running on")
+        process.send_signal(signal.SIGALRM)
+        process.communicate()
+    assert process.returncode == 75
     assert_goes_on_from_its_save(shop, out)
 
 
 def test_a_long_epoch_saves_as_it_goes(shop):
     out = shop.new()
-    with started(*shop.make_command(out, "SAVE_EVERY=0.01", **ENDLESS)) as process:
-        read_until(process, "saving")
-        read_until(process, "saving")
+    command = shop.make_command(out, f"SAVE_EVERY={AT_ONCE}", **ENDLESS)
+    kill(*command, at="renamed *partial/*", count=2)
+    assert saved_generation(out) == 2
     assert_goes_on_from_its_save(shop, out)
 
 
 def test_ga_evolve_alone_goes_on_from_its_own_saves_only(shop):
-    def evolve(status, **settings):
-        job = shop.job(generations=3000, epoch=3000, **settings)
-        options = ["--max-time=1e-6"] if status else []
-        command = (shop.problem, "--job", job, "-o", "end.pop.gz", "--device=cpu", *options)
-        return tool("ga-evolve", *command, cwd=shop.folder, status=status).stderr
+    def command(**settings):
+        job = shop.job(**ENDLESS | settings)
+        return (BIN / "ga-evolve", shop.problem, "--job", job, "-o", "end.pop.gz", "--device=cpu")
 
-    evolve(75)
+    with started(*command(), "--max-time=1e-6", cwd=shop.folder) as process:
+        said = process.communicate()[1]
+    assert process.returncode == 75
     assert not (shop.folder / "end.pop.gz").exists()
-    assert "going on" not in evolve(0, seed=2)
-    assert "going on" in evolve(0)
-    unbroken = shop.evolve(generations=3000, epoch=3000)
-    assert (shop.folder / "end.pop.gz").read_bytes() == unbroken.read_bytes()
+    end = {"generations": int(re.search(r"stopped at generation (\d+)", said)[1]) + 25}
+    assert "going on" not in harness.run(*command(**end, seed=2), cwd=shop.folder).stderr
+    assert "going on" in harness.run(*command(**end), cwd=shop.folder).stderr
+    assert (shop.folder / "end.pop.gz").read_bytes() == shop.evolve(**ENDLESS | end).read_bytes()
 
 
 @pytest.mark.parametrize("epoch", [20, 37, 1000])
@@ -202,19 +177,24 @@ def test_changed_settings_are_refused_beside_a_save(shop):
 
 
 def test_two_runs_in_one_directory_take_turns(shop):
-    settings = SHARDED | {"generations": 200, "epoch": 10}
+    settings = SHARDED | {"generations": 40, "epoch": 10}
     out = shop.new()
     command = shop.make_command(out, "-j2", **settings)
-    with started(*command) as first, started(*command) as second:
-        logs = first.communicate()[1] + second.communicate()[1]
+    with signalled(*command, at="renamed *pop/*", count=4, number=signal.SIGSTOP) as first:
+        os.waitid(os.P_PID, first.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+        with started(*command) as second:
+            read_until(second, "another run is using")
+            os.killpg(first.pid, signal.SIGCONT)
+            assert first.communicate()[1].count("running on") == 3 * 4
+            assert "running on" not in second.communicate()[1]
     assert (first.returncode, second.returncode) == (0, 0)
-    assert logs.count("running on") == 3 * 20
     assert_same_run(out, shop.make(**settings))
 
 
 def test_a_second_run_waits_and_changes_nothing(shop):
     out = shop.new()
-    with started(BIN / "ga-run", shop.job(**ENDLESS), "-o", out, "--device=cpu") as first:
+    flags = ("--device=cpu", "--save-every=1d")
+    with started(BIN / "ga-run", shop.job(**ENDLESS), "-o", out, *flags) as first:
         read_until(first, "running on")
         before = snapshot(out)
         with started(BIN / "ga-run", shop.job(seed=2), "-o", out) as second:

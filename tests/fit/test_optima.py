@@ -26,7 +26,9 @@ def test_the_shipped_example(tmp_path):
     assert score == pytest.approx(expected, abs=1e-10)
 
 
-@pytest.mark.parametrize("name", OPTIMA)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name == "side15")) for name in OPTIMA]
+)
 def test_public_set(shared, tmp_path, name):
     training, out = harness.public_set(shared, name, tmp_path), tmp_path / "out"
     score = fit_to_optimum(training, out, OPTIMA[name])

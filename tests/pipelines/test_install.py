@@ -23,7 +23,10 @@ SOURCES = [".gitignore", "CMakeLists.txt", "README.md", "docs", "kernels", "lib"
 SOURCES += ["schemas", "tests", "tools"]
 TOOLS = sorted(path.name for path in BIN.glob("ga-*"))
 
-pytestmark = pytest.mark.skipif("GAPIPE_SANITIZED" in os.environ, reason="not a build to install")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif("GAPIPE_SANITIZED" in os.environ, reason="not a build to install"),
+]
 
 
 def cached(name: str) -> str:

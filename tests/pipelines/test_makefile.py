@@ -4,12 +4,12 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 
 import pytest
 
 import harness
 from harness import MAKEFILE, checkpoints, run
+from processes import kill
 from workshop import PREPARED, RESULTS, TRAINING, results_of, snapshot, summary_of, table_of, tool
 
 SHARDED = {"shards": 3, "islands": 2, "generations": 30, "epoch": 10, "migration": {"every": 4}}
@@ -148,14 +148,9 @@ def test_fewer_generations_report_the_shorter_run_and_keep_the_longer(shop):
 
 def test_a_killed_run_resumes_to_the_same_result(shop):
     out = shop.new()
-    # It cannot finish before the kill, and is then cut down to a little past where it got.
-    command = shop.make_command(out, "-j2", **SHARDED | {"generations": 1_000_000})
-    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.DEVNULL) as make:
-        while make.poll() is None and not list(out.glob("pop/g*20-*")):
-            time.sleep(0.002)
-        os.killpg(make.pid, signal.SIGKILL)
-    job = SHARDED | {"generations": int(max(checkpoints(out))[1:10]) + 10}
-    assert everything(shop.make(out=out, **job)) == everything(shop.make(**job))
+    kill(*shop.make_command(out, "-j2", **SHARDED), at="renamed *pop/g*20-*")
+    assert 3 < len(checkpoints(out)) <= 6
+    assert everything(shop.make(out=out, **SHARDED)) == everything(shop.make(**SHARDED))
 
 
 @pytest.mark.parametrize(

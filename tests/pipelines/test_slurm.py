@@ -12,16 +12,15 @@ import pytest
 
 from awkward import ALL_AT_ONCE, Layout
 from harness import BIN, BUILD, checkpoints, run
-from workshop import SMALL_JOB, results_of, tool
+from processes import GUARD
+from workshop import ENDLESS, SMALL_JOB, results_of, snapshot, tool
 
-pytestmark = pytest.mark.skipif(
-    os.environ.get("GAPIPE_SLURM") != "1", reason="GAPIPE_SLURM is not 1"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.environ.get("GAPIPE_SLURM") != "1", reason="GAPIPE_SLURM is not 1"),
+]
 
 SHORT = {"shards": 3, "epoch": 10, "generations": 30}
-# Epochs that last long enough to be interrupted.
-SLOW = {"shards": 3, "population": 2000, "epoch": 5000, "generations": 15000}
-ENDLESS = {"shards": 2, "population": 2000, "epoch": 10**6, "generations": 10**6}
 
 
 def free_ports() -> int:
@@ -47,6 +46,7 @@ def cluster(request):
             env.delenv(name)
         env.setenv("SLURM_CONF", f"{state}/slurm.conf")
         env.setenv("SLURM_UP_PORT", str(free_ports()))
+        env.setenv("SLURM_UP_KILLWAIT", str(GUARD))  # a cancelled job has time to save
         try:
             run("bash", script, state)
             yield Path(state)
@@ -62,7 +62,7 @@ def empty_queue(cluster, no_gpu):
 
 
 def wait_for(condition: Callable[[], object], what: str) -> None:
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + GUARD
     while True:
         jobs = queued()
         if condition():
@@ -98,36 +98,40 @@ def assert_local_result(shop, out: Path, settings: dict) -> None:
     assert results_of(out) == results_of(local)
 
 
-def is_searching(out: Path) -> bool:
-    """Whether a ga-evolve of this run has used a tenth of a second, and so is past its start."""
-    for process in Path("/proc").glob("[0-9]*"):
-        try:
-            fields = (process / "stat").read_text().split()
-            if fields[1] == "(ga-evolve)" and (process / "cwd").resolve() == out:
-                return int(fields[13]) > os.sysconf("SC_CLK_TCK") / 10
-        except (OSError, IndexError):
-            continue
-    return False
+def wait_for_searches(out: Path, count: int) -> None:
+    wait_for(lambda: logs(out).count("running on") == count, f"{count} searches to have started")
 
 
 def test_a_chain_cancelled_midway_and_resubmitted_gives_the_local_result(shop):
-    job, out = shop.job(**SLOW), shop.folder / "a b %j 100% $HOME 'q' \"d\""
-    first = submit(job, out, "-t", "10", "-p", "test")
-    assert len(first) == 4
+    """The run is extended by epochs that cannot end, and then cut to a little past its saves."""
+    out = shop.folder / "a b %j 100% $HOME 'q' \"d\""
+    brief = ENDLESS | {"shards": 3, "generations": 10}
+    first = submit(shop.job(**brief), out)
+    drain()
+    assert states(first[0]) == {"COMPLETED"}
+    assert (out / f"slurm/shard-{first[0]}_2.log").exists()
+    done = snapshot(out / "pop")
+    assert len(done) == 3
+
+    job = shop.job(**brief | {"generations": 3 * ENDLESS["epoch"]})
+    assert len(submit(job, out, "-t", "60", "-p", "test")) == 4
     assert "still in the queue" in tool("ga-slurm", job, "-o", out, status=1).stderr
     assert "PENDING" in tool("ga-slurm", "status", out).stdout
-    wait_for(lambda: states(first[0]) == {"COMPLETED"} and is_searching(out), "the second epoch")
+    wait_for_searches(out, 6)
     tool("ga-slurm", "cancel", out)
     assert queued() == ""
-    assert 3 <= len(checkpoints(out)) < 9
-    assert (out / f"slurm/shard-{first[0]}_2.log").exists()
-    done = {path: path.stat().st_mtime_ns for path in out.glob("pop/*.pop.gz")}
+    assert snapshot(out / "pop") == done
+    saves = [int(number) for number in re.findall(r"stopped at generation (\d+)", logs(out))]
+    assert len(saves) == 3, logs(out)
 
-    assert len(submit(job, out)) < 4
+    settings = brief | {"generations": max(saves) + 10}
+    assert len(submit(shop.job(**settings), out)) == 2
     drain()
-    assert {path: path.stat().st_mtime_ns for path in done} == done
-    assert len(checkpoints(out)) == 9
-    assert_local_result(shop, out, SLOW)
+    assert logs(out).count("going on from generation") == 3
+    assert done.items() <= snapshot(out / "pop").items()
+    local = shop.make("-j3", "THREADS=1", out=shop.make(**brief), **settings)
+    assert checkpoints(out) == checkpoints(local)
+    assert results_of(out) == results_of(local)
 
 
 def test_a_failed_shard_leaves_nothing_pending(shop):
@@ -150,15 +154,15 @@ def test_closing_jobs_submit_more_until_the_run_stalls(shop):
     assert_local_result(shop, out, settings)
 
 
-@pytest.mark.parametrize("flag", ["--single", "--ahead=1"])
-def test_the_warning_signal_saves_the_epoch(shop, flag):
+@pytest.mark.parametrize(("flag", "at_once"), [("--single", 1), ("--ahead=1", 2)])
+def test_the_warning_signal_saves_the_epoch(shop, flag, at_once):
     out = shop.new()
-    job = submit(shop.job(**ENDLESS), out, flag)[0]
-    wait_for(lambda: is_searching(out), "the search to start")
+    job = submit(shop.job(shards=2, **ENDLESS), out, flag)[0]
+    wait_for_searches(out, at_once)
     run("scancel", "--batch", "--signal=USR1", job)
     drain()
     assert re.search(r"ExitCode=75:0", run("scontrol", "show", "job", job).stdout), logs(out)
-    assert list(out.glob("partial/*.pop.gz")), logs(out)
+    assert len(list(out.glob("partial/*.pop.gz"))) == at_once, logs(out)
 
 
 def test_the_single_script_can_be_submitted_directly(shop):

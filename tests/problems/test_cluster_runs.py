@@ -4,8 +4,6 @@ import html
 import json
 import shutil
 import signal
-import subprocess
-import time
 
 import jsonschema
 import pytest
@@ -14,6 +12,7 @@ import cluster_oracle
 import harness
 import reads
 from problem_file import untagged
+from processes import AT_ONCE, interrupt
 from workshop import flip_bit, snapshot, summary_of, table_of, tool
 
 EXAMPLE = harness.ROOT / "pipelines/examples/cluster"
@@ -94,24 +93,21 @@ def test_a_finished_run_does_nothing(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def slow(tmp_path_factory):
-    """A job of many blocks, whose threshold defeats the index, and its results."""
-    folder = tmp_path_factory.mktemp("slow")
-    job = job_in(folder, reads.unrelated(40_000, 32), threshold=11)
+def blocks(tmp_path_factory):
+    """A job of four blocks, whose threshold defeats the index, and its results."""
+    folder = tmp_path_factory.mktemp("blocks")
+    job = job_in(folder, reads.unrelated(15_000, 32), threshold=11)
     make(job, folder / "out")
     return job, results_of(folder / "out")
 
 
 @pytest.mark.parametrize(("how", "status"), [(signal.SIGTERM, 75), (signal.SIGKILL, -9)])
-def test_it_resumes_from_its_save(tmp_path, slow, how, status):
-    job, expected = slow
+def test_it_resumes_from_its_save(tmp_path, blocks, how, status):
+    job, expected = blocks
     tool("ga-prep", job, "--run", tmp_path)
-    flags = ["--device=cpu", "--threads=1", "--save-every=0.000001"]
-    with subprocess.Popen([harness.BIN / "ga-batch", tmp_path, *flags]) as batch:
-        while not (tmp_path / SAVED).exists() and batch.poll() is None:
-            time.sleep(0.001)
-        batch.send_signal(how)
-    assert batch.returncode == status
+    flags = ["--device=cpu", "--threads=1", f"--save-every={AT_ONCE}"]
+    command = (harness.BIN / "ga-batch", tmp_path, *flags)
+    assert interrupt(*command, at="renamed *.part", count=2, number=how) == status
     assert (tmp_path / SAVED).exists()
     make(job, tmp_path)
     assert results_of(tmp_path) == expected

@@ -3,15 +3,14 @@
 import gzip
 import shutil
 import statistics
-import time
 
 import pytest
-from test_resume import started
 
 import harness
 import patches
 from harness import BIN
 from problem_file import untagged
+from processes import AT_ONCE, kill
 from spot_optima import optimum
 from workshop import summary_of, table_of, tool
 
@@ -121,10 +120,8 @@ def test_a_killed_run_resumes_in_mid_batch(shop):
     settings = {"problem": "spots", "input": path}
     job, out = harness.write_job(shop.new(".yaml"), settings), shop.new()
     tool("ga-prep", job, "--run", out)
-    flags = ["--device=cpu", "--threads=1", "--save-every=0.001"]
-    with started(BIN / "ga-batch", out, *flags) as process:
-        while process.poll() is None and not list(out.glob("batches/b*.part")):
-            time.sleep(0.005)
+    flags = ["--device=cpu", "--threads=1", f"--save-every={AT_ONCE}"]
+    kill(BIN / "ga-batch", out, *flags, at="renamed *.part")
     assert [file.suffix for file in out.glob("batches/b*")] == [".part"]
     tool("ga-run", job, "-o", out, "--device=cpu")
     once = [row[1:] for row in patches.centres(fit(shop, patches.text(SOME)))]

@@ -3,18 +3,17 @@
 import gzip
 import itertools
 import json
-import time
 
 import jsonschema
 import pytest
 import yaml
-from test_resume import ENDLESS, saved_generation, started
 
 import harness
 import tsplib
 from harness import checkpoints
+from processes import AT_ONCE, kill
 from tsplib import Instance, random_instance, read_tour
-from workshop import summary_of, table_of, tool
+from workshop import ENDLESS, summary_of, table_of, tool
 
 EXAMPLES = harness.ROOT / "pipelines/examples/tsp"
 SWAPPING = {"every": 1, "migrants": 1, "topology": "random"}
@@ -114,12 +113,9 @@ def test_epochs_and_threads_do_not_change_the_result(shop):
 
 def test_a_killed_run_resumes_to_the_same_bytes(shop):
     job, out = job_for(shop, HARD["clusters"], population=20, **ENDLESS), shop.new()
-    with started(*shop.make_command(out, "SAVE_EVERY=0.01", **job)) as process:
-        while process.poll() is None and not list(out.glob("partial/*.pop.gz")):
-            time.sleep(0.005)
-    saved = saved_generation(out)
-    job["generations"] = saved + 10
-    assert f"from generation {saved}," in harness.run(*shop.make_command(out, **job)).stderr
+    kill(*shop.make_command(out, f"SAVE_EVERY={AT_ONCE}", **job), at="renamed *partial/*", count=3)
+    job["generations"] = 13
+    assert "from generation 3," in harness.run(*shop.make_command(out, **job)).stderr
     assert checkpoints(out) == checkpoints(shop.make(**job))
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from pathlib import Path
 
 import harness
@@ -20,6 +21,8 @@ first a b c
   45.5   10.0 170.0  -999.00 3.00
 """
 SMALL_JOB = {"population": 20, "generations": 10}
+# Too long ever to finish, so that a signal always finds it in its first epoch.
+ENDLESS = {"generations": 10**8, "epoch": 10**8}
 FITS = ["fit.frcmod", "datasets.tsv", "scores.tsv", "summary.json"]
 RESULTS = [*FITS, "conformers.tsv", "report.html"]  # these two also name the input files
 PREPARED = ["problem.bin", "problem.bin.sources", "run-settings.yaml", ".run.lock"]
@@ -46,6 +49,11 @@ def snapshot(folder: Path) -> dict:
     """Differs if any file is added, removed or rewritten, even with the same bytes."""
     files = (path for path in folder.rglob("*") if path.is_file())
     return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in files}
+
+
+def saved_generation(out: Path) -> int:
+    (row,) = re.findall(r"(\d+) +\S+ +\(saved in mid-epoch\)", tool("ga-status", out).stdout)
+    return int(row)
 
 
 def flip_bit(data: bytes, at: int) -> bytes:

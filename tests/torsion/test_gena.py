@@ -5,13 +5,14 @@ import os
 import re
 import signal
 import struct
-import subprocess
 import sys
+import time
 
 import pytest
 
 import oracle
 from harness import BIN, run, synthetic_training
+from processes import GUARD, read_until, started
 from workshop import tool
 
 # Labels out of order, a group of two types, a type under two labels, and a misplaced blank.
@@ -361,19 +362,45 @@ def test_help_and_version():
     assert tool("ga-gena", "--version").stdout.startswith("ga-gena (gapipe) ")
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1])
-def test_a_signal_gives_the_files_of_a_run_that_ended_there(gena, folder, number):
-    write_parmfile(folder, nGen=999999999, peng=1000)
-    flags = "-r {0}.r -f {0}.f -s {0}.s -y {0}.y --threads 1"
-    command = [BIN / "ga-gena", "-i", "train", "-p", "parm", *flags.format("cut").split()]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            next(line for line in process.stderr if "running on" in line)
-            process.send_signal(number)
-            assert process.wait(timeout=120) == 75
-        finally:
-            process.kill()
-        reached = re.search(r"after (\d+) of", process.stderr.read())[1]
-    gena(flags.format("whole"), True, nGen=reached, peng=1000)
+OUTPUTS = "-r {0}.r -f {0}.f -s {0}.s -y {0}.y --threads 1"
+CUT = [BIN / "ga-gena", "-i", "train", "-p", "parm", *OUTPUTS.format("cut").split()]
+EACH_SIGNAL = pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1])
+
+
+def generations_before_the_stop(process):
+    said = process.communicate()[1]
+    assert process.returncode == 75
+    return int(re.search(r"after (\d+) of", said)[1])
+
+
+def assert_cut_is_a_whole_run(gena, generations):
+    gena(OUTPUTS.format("whole"), True, nGen=generations, peng=1000)
     for suffix in "rfsy":
         assert read(f"cut.{suffix}") == read(f"whole.{suffix}")
+
+
+@EACH_SIGNAL
+def test_a_signal_gives_the_files_of_a_run_that_ended_there(gena, folder, number):
+    """Nothing shows when the first generation is over, so the wait grows until it was."""
+    write_parmfile(folder, nGen=999999999, peng=1000)
+    reached, wait = 0, 0.01
+    while reached == 0:
+        assert wait < GUARD
+        with started(*CUT) as process:
+            read_until(process, "running on")
+            time.sleep(wait)
+            process.send_signal(number)
+            reached, wait = generations_before_the_stop(process), 2 * wait
+    assert_cut_is_a_whole_run(gena, reached)
+
+
+@EACH_SIGNAL
+def test_a_signal_at_the_start_gives_the_files_of_no_generations(gena, folder, number):
+    def leave_pending():
+        signal.pthread_sigmask(signal.SIG_BLOCK, [number])
+        os.kill(os.getpid(), number)
+
+    write_parmfile(folder, peng=1000)
+    with started(*CUT, preexec_fn=leave_pending) as process:
+        assert generations_before_the_stop(process) == 0
+    assert_cut_is_a_whole_run(gena, 0)

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import harness
-from pipeline.scans import dataset, declare, heavy, scattered
+from support.scans import dataset, declare, heavy, scattered
 
 DRAWS = 100
 CASES = [  # conformers, types of four amplitudes, restraint

@@ -12,12 +12,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+import test_forms
+import test_qm_outputs
 import yaml
 
 import conformer_files
 import forms
-import test_forms
-import test_qm_outputs
 import tsplib
 from harness import BIN, ROOT, run, write_job
 

@@ -2,20 +2,22 @@
 #ifndef GA_FIT_FIT_H
 #define GA_FIT_FIT_H
 
-#include <stdbool.h>
-
 #include "kernels/ops/dispersion.h"
 #include "kernels/ops/op.h"
 #include "lib/base/base.h"
 #include "lib/base/maths.h"
 
-/* --- A fit that is linear in its genes, in double: the one definition of what the search and the
- * solver minimise. The objective is the sum of the sets' scores plus the restraint. */
+/* --- The one definition of what the search and the solver minimise. For genes x,
+ *
+ *     objective = sum of the sets' scores + restraint |x - centre|^2,
+ *     score = weight x (sum over i < j of w_i w_j |r_i - r_j|) / (sum over i < j of w_i w_j),
+ *     r_i = target_i - sum over columns of gene x cell,
+ *
+ * where w are the rows' weights. A score has the targets' unit, and ignores their offset. It is
+ * Jaeckel's rank dispersion with Wilcoxon scores (Ann. Math. Statist. 43, 1449, 1972). */
 
 enum { GA_NO_PARTNER = -1, GA_ANY_TERMS = 0 };
 
-/* A row's residual is its target minus the sum, over columns, of gene x cell. The score is `weight`
- * times the mean of |r_i - r_j| over pairs, a pair weighing the product of its rows' weights. */
 struct ga_linear_set {
     double weight;
     int rows;
@@ -31,11 +33,11 @@ struct ga_linear_fit {
     int genes;
     int set_count;
     struct ga_linear_set *sets;
-    double restraint; /* times the squared distance from the centre */
-    double *centre;   /* by gene */
-    int *partners;    /* by gene: the other gene of its term, or GA_NO_PARTNER */
-    double limit;     /* on the size of each term; 0 if the job sets none */
-    int most_terms;   /* that are not zero, or GA_ANY_TERMS */
+    double restraint;
+    double *centre; /* by gene */
+    int *partners;  /* by gene: the other gene of its term, or GA_NO_PARTNER */
+    double limit;   /* on the size of each term; 0 if the job sets none */
+    int most_terms; /* that are not zero, or GA_ANY_TERMS */
 };
 
 GA_OP double ga_row_weight(const double *weights, int row) {
@@ -80,14 +82,14 @@ void ga_confine_terms(const struct ga_linear_fit *fit, double limit, double *gen
 void ga_linear_sets_free(struct ga_linear_set *sets, int count);
 void ga_linear_fit_free(struct ga_linear_fit *fit);
 
-/* --- Turns linear datasets, in double, into the fixed-point objective of ops/dispersion.h. */
+/* --- The same objective in fixed point, for the kernels: see kernels/ops/dispersion.h. */
 
 /* False if out of memory; free the objective either way. */
 GA_CHECKED bool ga_dispersion_build(struct ga_dispersion *objective,
                                     const struct ga_linear_fit *fit);
 void ga_dispersion_free(struct ga_dispersion *objective);
 
-/* Changes a genome as scoring would: see ops/terms.h. False if out of memory. */
+/* Changes a genome as scoring would: see kernels/ops/terms.h. False if out of memory. */
 GA_CHECKED bool ga_dispersion_repair(const struct ga_dispersion *objective, int genes,
                                      float *genome);
 

@@ -1,8 +1,7 @@
+/* Scales and rounds a fit, so that the kernels sum its pairs in integers, in any order. */
 #include "lib/fit/fit.h"
 
 #include <stdlib.h>
-
-#include "lib/fit/fixed_weights.h"
 
 /* A set on its way to fixed point. */
 struct draft {
@@ -35,13 +34,38 @@ static bool find_centre(struct draft *draft) {
     return !isnan(draft->spread);
 }
 
+/* Once a row outweighs the rest by this much, only its own pairs count and more weight changes
+ * nothing. Holding it there leaves the rest 28 bits to share. */
+static const double most_dominance = 0x1p23;
+
+/* To the form that the kernels sum exactly. Each result fits a float, and is 0 for a row too light
+ * to count. A score moves by a few parts in 10^7 at most, however many decades the weights span. */
+static void round_weights(const double *weights, int rows, double *rounded) {
+    int heaviest = 0;
+    for (int row = 1; row < rows; row++)
+        if (weights[row] > weights[heaviest])
+            heaviest = row;
+    double rest = 0;
+    for (int row = 0; row < rows; row++)
+        rest += row == heaviest ? 0 : weights[row];
+    double most = fmin(weights[heaviest], most_dominance * rest);
+    for (int row = 0; row < rows; row++)
+        rounded[row] = (float)rint(fmin(weights[row], most) / (most + rest) * 0x1p51);
+
+    /* A power of two brings the weight of all pairs to between 2^18 and 2^20. */
+    int exponent = 0;
+    frexp(ga_pair_weight(rounded, rows), &exponent);
+    for (int row = 0; row < rows; row++)
+        rounded[row] = ldexp(rounded[row], 10 - ga_divide_up(exponent, 2));
+}
+
 static bool start_draft(const struct ga_linear_set *set, struct draft *draft) {
     draft->set = *set;
     if (set->row_weights) {
         draft->set.row_weights = malloc((size_t)set->rows * sizeof(double));
         if (!draft->set.row_weights)
             return false;
-        ga_round_weights(set->row_weights, set->rows, draft->set.row_weights);
+        round_weights(set->row_weights, set->rows, draft->set.row_weights);
     }
     return find_centre(draft);
 }

@@ -1,8 +1,7 @@
+/* The objective in double. */
 #include "lib/fit/fit.h"
 
 #include <stdlib.h>
-
-#include "lib/base/maths.h"
 
 double ga_pair_weight(const double *weights, int rows) {
     double below = 0;

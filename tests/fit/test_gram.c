@@ -1,7 +1,7 @@
 /* The factor and the inverse, over several panels, against Gauss-Jordan elimination. */
 #include <stdlib.h>
 
-#include "lib/fit/solver/solver.h"
+#include "lib/fit/solver/gram.h"
 #include "tests/support/unit.h"
 
 enum { GENES = 421, MOST_SETS = 64 };

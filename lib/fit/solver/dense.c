@@ -1,8 +1,11 @@
-/* Operands are packed in strips: TILE numbers side by side for each step of a sum. Two strips make
- * a tile of the result. */
-#include "lib/fit/solver/solver.h"
+/* The two matrix products that take nearly all the time of a large fit, in tiles that stay in
+ * registers. Operands are packed in strips: TILE numbers side by side for each step of a sum. Two
+ * strips make a tile of the result. */
+#include "lib/fit/solver/internal.h"
 
 #include <stdlib.h>
+
+#include "kernels/cpu/pool.h"
 
 enum { TILE = 8, STRIP_CELLS = TILE * GA_DENSE_DEPTH, FEWEST_THREADED_ROWS = 256 };
 

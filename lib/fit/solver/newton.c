@@ -1,78 +1,86 @@
-#include "lib/fit/solver/solver.h"
+/* Newton's method on the smoothed objective F_h, following its minimum as the width h shrinks
+ * (Madsen and Nielsen's continuation for L1 fits, SIAM J. Optim. 3, 223, 1993). For the gradient g
+ * and the Hessian H, each step is a line search along
+ *
+ *     d = -(H + damping x A + ridge)^-1 g,
+ *
+ * where A is the Hessian of least squares: H alone is singular while few pairs are near. The
+ * damping falls after a long step and rises after a short one. The decrement is -g . d. */
+#include "lib/fit/solver/internal.h"
 
 #include <stdlib.h>
 
-#include "lib/base/maths.h"
-
 enum { MOST_STEPS_PER_WIDTH = 100, MOST_TRIALS = 60, MOST_FAILED_PROOFS = 2 };
-enum { FEWEST_COASTS = 8, MOST_COASTS = 60 };
+enum { FEWEST_CONJUGATE_STEPS = 8, MOST_CONJUGATE_STEPS = 60, VECTORS = 5 };
 static const double narrowing = 0.25;
 
 struct descent {
-    struct ga_newton *newton;
-    struct ga_landscape *land;
+    struct ga_objective *objective;
     struct ga_accuracy accuracy;
     int count; /* of genes */
+    double *genes, *direction, *trial, *last_direction, *last_gradient;
     double *best;
     struct ga_minimum minimum;
-    double scale;   /* what the gap is relative to */
-    double spread;  /* the mean pair error, at best */
-    double noise;   /* differences in the objective below this are rounding */
-    double damping; /* times spread */
+    double scale;      /* what the gap is relative to */
+    double pair_error; /* the mean, at best */
+    double noise;      /* differences in the objective below this are rounding */
+    double damping;    /* times pair_error */
     double ridge;
 };
 
 bool ga_newton_open(struct ga_newton *newton, const struct ga_linear_fit *fit, int threads) {
-    *newton = (struct ga_newton){.genes = calloc(5 * (size_t)fit->genes, sizeof(double))};
-    if (!newton->genes)
+    *newton = (struct ga_newton){.objective = calloc(1, sizeof *newton->objective),
+                                 .vectors = calloc(ga_row(VECTORS, fit->genes), sizeof(double))};
+    if (!newton->objective || !newton->vectors ||
+        !ga_objective_open(newton->objective, fit, threads))
         return false;
-    newton->direction = newton->genes + fit->genes;
-    newton->trial = newton->direction + fit->genes;
-    newton->last_direction = newton->trial + fit->genes;
-    newton->last_gradient = newton->last_direction + fit->genes;
-    return ga_landscape_open(&newton->land, fit, threads);
+    newton->land.factor_cost = newton->objective->factor_cost;
+    return true;
 }
 
 void ga_newton_close(struct ga_newton *newton) {
-    ga_landscape_close(&newton->land);
-    free(newton->genes);
+    if (newton->objective)
+        ga_objective_close(newton->objective);
+    free(newton->objective);
+    free(newton->vectors);
     *newton = (struct ga_newton){0};
 }
 
 /* Keeps the nearest allowed point to `step` along the direction, if it is the best so far. */
-static void consider(struct descent *descent, double step) {
-    struct ga_newton *newton = descent->newton;
+static void keep_if_best(struct descent *descent, double step) {
     size_t bytes = (size_t)descent->count * sizeof(double);
-    memcpy(newton->trial, newton->genes, bytes);
-    ga_add_multiple(newton->trial, step, newton->direction, descent->count);
-    ga_confine_terms(descent->land->fit, descent->land->fit->limit, newton->trial);
-    double objective = ga_landscape_objective(descent->land, newton->trial);
-    if (objective < descent->minimum.objective) {
-        descent->minimum.objective = objective;
-        double typical = fmax(ga_landscape_typical(descent->land, newton->trial), 1e-4 * objective);
-        descent->scale = descent->accuracy.proven ? objective : fmin(objective, typical);
-        descent->spread = objective / descent->land->total_weight;
-        memcpy(descent->best, newton->trial, bytes);
+    memcpy(descent->trial, descent->genes, bytes);
+    ga_add_multiple(descent->trial, step, descent->direction, descent->count);
+    ga_confine_terms(descent->objective->fit, descent->objective->fit->limit, descent->trial);
+    double value = ga_objective_value(descent->objective, descent->trial);
+    if (value < descent->minimum.objective) {
+        descent->minimum.objective = value;
+        double robust =
+            fmax(ga_objective_robust_value(descent->objective, descent->trial), 1e-4 * value);
+        descent->scale = descent->accuracy.proven ? value : fmin(value, robust);
+        descent->pair_error = value / descent->objective->total_weight;
+        memcpy(descent->best, descent->trial, bytes);
     }
 }
 
 /* With the last factor: the move that would cancel a gradient. */
 static void find_direction(struct descent *descent, const double *gradient) {
-    double *direction = descent->newton->direction;
+    double *direction = descent->direction;
     memcpy(direction, gradient, (size_t)descent->count * sizeof *direction);
-    ga_gram_solve(&descent->land->gram, direction);
+    ga_gram_solve(&descent->objective->gram, direction);
     for (int g = 0; g < descent->count; g++)
-        direction[g] = ga_is_zeroed(descent->land, g) ? 0 : -direction[g];
+        direction[g] = ga_is_zeroed(descent->objective, g) ? 0 : -direction[g];
 }
 
-/* The slope along a line only rises, so this brackets its zero and closes in by false position. */
+/* The slope along a line only rises, so this brackets its zero and closes in by the Illinois form
+ * of false position (Dowell and Jarratt, BIT 11, 168, 1971). */
 static double search_line(struct descent *descent, double first_slope) {
-    struct ga_newton *newton = descent->newton;
     double steps[2] = {0, INFINITY};
     double slopes[2] = {first_slope, 0};
     double step = 1;
     for (int trial = 0, last_side = -1; trial < MOST_TRIALS; trial++) {
-        double slope = ga_landscape_slope(descent->land, newton->genes, newton->direction, step);
+        double slope =
+            ga_objective_slope(descent->objective, descent->genes, descent->direction, step);
         if (slope >= 0.25 * first_slope && slope <= -0.02 * first_slope)
             return step;
         int side = slope > 0;
@@ -98,59 +106,64 @@ static bool suffices(const struct descent *descent, double bound) {
     return bound >= fmin(descent->minimum.objective - tolerance(descent), descent->accuracy.cutoff);
 }
 
-/* After a Newton step, the curvature differs by only the few pairs that came near or parted. Where
- * a new factor is dear, conjugate gradients (Polak and Ribiere's) on the old one make up for those,
- * for about as long as the factor would take, or until a step gains less than `least_gain`. */
-static void coast(struct descent *descent, double last_gain, double least_gain) {
-    struct ga_landscape *land = descent->land;
-    struct ga_newton *newton = descent->newton;
+/* After a Newton step, the Hessian differs by only the few pairs that came near or parted. Where a
+ * new factor is expensive, conjugate gradients make up for those, preconditioned by the old factor:
+ *
+ *     d = -M^-1 g + max(0, beta) d0,    beta = (g - g0) . M^-1 g / (g0 . M^-1 g0),
+ *
+ * where 0 marks the last step (Polak and Ribiere, 1969). They go on for about as long as a factor
+ * would take, or until a step gains less than `least_gain`. */
+static void take_conjugate_steps(struct descent *descent, double last_decrement,
+                                 double least_gain) {
+    struct ga_objective *objective = descent->objective;
     int count = descent->count;
-    int steps = (int)fmin(ga_landscape_steps_per_factor(land), MOST_COASTS);
-    for (int i = 0; steps >= FEWEST_COASTS && i < steps; i++) {
-        memcpy(newton->last_direction, newton->direction, (size_t)count * sizeof(double));
-        memcpy(newton->last_gradient, land->gradient, (size_t)count * sizeof(double));
-        ga_landscape_survey(land, newton->genes);
-        find_direction(descent, land->gradient);
-        double gain = -ga_dot(land->gradient, newton->direction, count);
-        double share = (gain + ga_dot(newton->last_gradient, newton->direction, count)) / last_gain;
-        ga_add_multiple(newton->direction, fmax(share, 0), newton->last_direction, count);
-        double slope = ga_dot(land->gradient, newton->direction, count);
-        if (!(slope < 0 && gain > 0))
+    int steps = (int)fmin(ga_objective_steps_per_factor(objective), MOST_CONJUGATE_STEPS);
+    for (int i = 0; steps >= FEWEST_CONJUGATE_STEPS && i < steps; i++) {
+        memcpy(descent->last_direction, descent->direction, (size_t)count * sizeof(double));
+        memcpy(descent->last_gradient, objective->gradient, (size_t)count * sizeof(double));
+        ga_objective_gradient(objective, descent->genes);
+        find_direction(descent, objective->gradient);
+        double decrement = -ga_dot(objective->gradient, descent->direction, count);
+        double beta = (decrement + ga_dot(descent->last_gradient, descent->direction, count)) /
+                      last_decrement;
+        ga_add_multiple(descent->direction, fmax(beta, 0), descent->last_direction, count);
+        double slope = ga_dot(objective->gradient, descent->direction, count);
+        if (!(slope < 0 && decrement > 0))
             return;
-        ga_landscape_aim(land, newton->direction);
+        ga_objective_set_direction(objective, descent->direction);
         double step = search_line(descent, slope);
-        ga_add_multiple(newton->genes, step, newton->direction, count);
+        ga_add_multiple(descent->genes, step, descent->direction, count);
         if (-slope * step < least_gain)
             return;
-        last_gain = gain;
+        last_decrement = decrement;
     }
 }
 
 /* Takes Newton steps at one width: until they gain little beside the smoothing's own error or, if
- * `fully`, until the bound is what it should be. Leaves the genes surveyed and the factor made. */
-static void settle(struct descent *descent, bool fully) {
-    struct ga_landscape *land = descent->land;
-    struct ga_newton *newton = descent->newton;
+ * `fully`, until the bound is what it should be. Leaves the gradient and the factor current. */
+static void take_newton_steps(struct descent *descent, bool fully) {
+    struct ga_objective *objective = descent->objective;
     for (int steps = 0, idle = 0;; steps++) {
-        ga_landscape_survey(land, newton->genes);
-        ga_landscape_factor(land, newton->genes, descent->damping / descent->spread,
+        ga_objective_gradient(objective, descent->genes);
+        ga_objective_factor(objective, descent->genes, descent->damping / descent->pair_error,
                             descent->ridge);
-        find_direction(descent, land->gradient);
-        double gain = -ga_dot(land->gradient, newton->direction, descent->count);
-        double error = fmax(fabs(land->objective - land->hoped_bound), tolerance(descent));
-        if (!fully && gain <= 0.03 * error)
+        find_direction(descent, objective->gradient);
+        double decrement = -ga_dot(objective->gradient, descent->direction, descent->count);
+        double error = fmax(fabs(objective->value - objective->bound_estimate), tolerance(descent));
+        if (!fully && decrement <= 0.03 * error)
             return;
-        ga_landscape_aim(land, newton->direction);
-        double bound = fully ? ga_landscape_bound(land, newton->genes) : 0;
+        ga_objective_set_direction(objective, descent->direction);
+        double bound = fully ? ga_objective_bound(objective, descent->genes) : 0;
         descent->minimum.bound = fmax(descent->minimum.bound, bound);
-        if ((fully &&
-             (land->hoped_bound - bound <= 0.1 * tolerance(descent) || suffices(descent, bound))) ||
-            !(gain > 0) || steps == MOST_STEPS_PER_WIDTH || idle == 4)
+        bool tight = objective->bound_estimate - bound <= 0.1 * tolerance(descent) ||
+                     suffices(descent, bound);
+        bool stuck = !(decrement > 0) || steps == MOST_STEPS_PER_WIDTH || idle == 4;
+        if ((fully && tight) || stuck)
             return;
-        idle += gain <= 1e-6 * tolerance(descent);
-        double step = search_line(descent, -gain);
-        ga_add_multiple(newton->genes, step, newton->direction, descent->count);
-        coast(descent, gain, fully ? 1e-7 * tolerance(descent) : 1e-4 * error);
+        idle += decrement <= 1e-6 * tolerance(descent);
+        double step = search_line(descent, -decrement);
+        ga_add_multiple(descent->genes, step, descent->direction, descent->count);
+        take_conjugate_steps(descent, decrement, fully ? 1e-7 * tolerance(descent) : 1e-4 * error);
         if (step > 0.7)
             descent->damping = fmax(descent->damping * 0.1, 1e-9);
         else if (step < 0.3)
@@ -161,41 +174,40 @@ static void settle(struct descent *descent, bool fully) {
 /* While the near pairs stay the same, the minimum moves in a line as the width shrinks. The end of
  * that line is the exact optimum, once they are the right pairs. */
 static void extrapolate(struct descent *descent) {
-    find_direction(descent, descent->land->width_slope);
-    consider(descent, 0);
-    consider(descent, 1);
+    find_direction(descent, descent->objective->near_gradient);
+    keep_if_best(descent, 0);
+    keep_if_best(descent, 1);
 }
 
 static void narrow(struct descent *descent) {
-    struct ga_landscape *land = descent->land;
-    struct ga_newton *newton = descent->newton;
+    struct ga_objective *objective = descent->objective;
     for (int g = 0; g < descent->count; g++)
-        newton->direction[g] *= 1 - narrowing;
-    land->width = narrowing * fmin(land->width, 4 * descent->spread);
-    ga_landscape_survey(land, newton->genes);
-    double slope = ga_dot(land->gradient, newton->direction, descent->count);
-    ga_landscape_aim(land, newton->direction);
+        descent->direction[g] *= 1 - narrowing;
+    objective->width = narrowing * fmin(objective->width, 4 * descent->pair_error);
+    ga_objective_gradient(objective, descent->genes);
+    double slope = ga_dot(objective->gradient, descent->direction, descent->count);
+    ga_objective_set_direction(objective, descent->direction);
     if (slope < 0)
-        ga_add_multiple(newton->genes, search_line(descent, slope), newton->direction,
+        ga_add_multiple(descent->genes, search_line(descent, slope), descent->direction,
                         descent->count);
 }
 
 static void descend(struct descent *descent) {
-    struct ga_landscape *land = descent->land;
-    double narrowest = 1e-3 * descent->noise / land->total_weight;
-    for (int failures = 0; !suffices(descent, descent->minimum.bound) && land->width > narrowest &&
-                           failures < MOST_FAILED_PROOFS;) {
-        settle(descent, false);
+    struct ga_objective *objective = descent->objective;
+    double narrowest = 1e-3 * descent->noise / objective->total_weight;
+    for (int failures = 0; !suffices(descent, descent->minimum.bound) &&
+                           objective->width > narrowest && failures < MOST_FAILED_PROOFS;) {
+        take_newton_steps(descent, false);
         extrapolate(descent);
-        bool hopeful = suffices(descent, land->hoped_bound);
-        /* A hope is worth little while the smoothing itself is coarse. */
-        if (hopeful && !descent->accuracy.proven &&
-            land->objective - land->hoped_bound <= 10 * tolerance(descent))
+        bool promising = suffices(descent, objective->bound_estimate);
+        /* An estimate is worth little while the smoothing itself is coarse. */
+        if (promising && !descent->accuracy.proven &&
+            objective->value - objective->bound_estimate <= 10 * tolerance(descent))
             return;
-        if (hopeful && descent->accuracy.proven) {
-            settle(descent, true);
+        if (promising && descent->accuracy.proven) {
+            take_newton_steps(descent, true);
             extrapolate(descent);
-            failures += suffices(descent, land->hoped_bound);
+            failures += suffices(descent, objective->bound_estimate);
         }
         if (!suffices(descent, descent->minimum.bound))
             narrow(descent);
@@ -204,19 +216,24 @@ static void descend(struct descent *descent) {
 
 struct ga_minimum ga_minimise(struct ga_newton *newton, struct ga_accuracy accuracy,
                               double *genes) {
-    struct ga_landscape *land = &newton->land;
-    struct descent descent = {.newton = newton,
-                              .land = land,
+    struct ga_objective *objective = newton->objective;
+    int count = objective->fit->genes;
+    struct descent descent = {.objective = objective,
                               .accuracy = accuracy,
-                              .count = land->fit->genes,
+                              .count = count,
+                              .genes = newton->vectors,
+                              .direction = newton->vectors + count,
+                              .trial = newton->vectors + ga_row(2, count),
+                              .last_direction = newton->vectors + ga_row(3, count),
+                              .last_gradient = newton->vectors + ga_row(4, count),
                               .minimum = {INFINITY, 0}};
     descent.best = genes;
-    for (int g = 0; g < descent.count; g++) {
-        newton->genes[g] = ga_is_zeroed(land, g) ? 0 : genes[g];
-        newton->direction[g] = 0;
+    for (int g = 0; g < count; g++) {
+        descent.genes[g] = ga_is_zeroed(objective, g) ? 0 : genes[g];
+        descent.direction[g] = 0;
     }
-    consider(&descent, 0);
-    if (land->total_weight == 0)
+    keep_if_best(&descent, 0);
+    if (objective->total_weight == 0)
         return descent.minimum;
     descent.noise = 1e-13 * descent.minimum.objective;
     /* A ridge keeps undetermined directions still, but it also hides those that the data barely
@@ -224,10 +241,11 @@ struct ga_minimum ga_minimise(struct ga_newton *newton, struct ga_accuracy accur
     static const double ridges[] = {1e-9, 1e-12, 1e-15};
     for (int attempt = 0; attempt < (accuracy.proven ? 3 : 1); attempt++) {
         bool warm = accuracy.warm && attempt == 0;
-        land->width = warm ? fmin(4 * land->width, descent.spread) : descent.spread;
+        objective->width =
+            warm ? fmin(4 * objective->width, descent.pair_error) : descent.pair_error;
         descent.damping = 0.01;
         descent.ridge = ridges[attempt];
-        memcpy(newton->genes, genes, (size_t)descent.count * sizeof *genes);
+        memcpy(descent.genes, genes, (size_t)count * sizeof *genes);
         descend(&descent);
         if (suffices(&descent, descent.minimum.bound + 10 * tolerance(&descent)))
             break;

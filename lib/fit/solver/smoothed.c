@@ -1,8 +1,16 @@
-#include "lib/fit/solver/solver.h"
+/* One set's score with the kink of each pair rounded off, by Huber's function (Ann. Math. Statist.
+ * 35, 73, 1964). For residuals r, row weights w and a width h, in the units of r,
+ *
+ *     S_h = scale x sum over i < j of w_i w_j rho(r_i - r_j),
+ *     rho(e) = e^2 / 2h for a near pair, |e| < h, and |e| - h / 2 otherwise,
+ *     y_i = dS_h / dr_i = scale x w_i x sum over j of w_j rho'(r_i - r_j).
+ *
+ * As |rho'| <= 1, the true score of any residuals r* is at least y . r*: y is a dual feasible
+ * point. Near pairs are neighbours in sorted order, so y and the Hessian take a sort and a sliding
+ * window, and no pair is ever stored. */
+#include "lib/fit/solver/internal.h"
 
 #include <stdlib.h>
-
-#include "lib/base/maths.h"
 
 static const double *cells_of(const struct ga_linear_set *set, int row) {
     return set->cells + ga_row(row, set->columns);
@@ -21,8 +29,8 @@ bool ga_smoothed_open(struct ga_smoothed *smoothed, const struct ga_linear_set *
     if (!smoothed->sorted || !smoothed->means || !smoothed->residuals)
         return false;
     smoothed->shift = smoothed->residuals + rows;
-    smoothed->pull = smoothed->shift + rows;
-    smoothed->near_pull = smoothed->pull + rows;
+    smoothed->dual = smoothed->shift + rows;
+    smoothed->near_dual = smoothed->dual + rows;
 
     double pairs = ga_pair_weight(set->row_weights, set->rows);
     if (pairs == 0 || set->weight == 0)
@@ -57,15 +65,15 @@ static void subtract_model(const struct ga_smoothed *smoothed, const double *gen
         out[row] = (targets ? targets[row] : 0) - ga_dot(cells_of(set, row), own, set->columns);
 }
 
-void ga_smoothed_place(struct ga_smoothed *smoothed, const double *genes) {
+void ga_smoothed_set_genes(struct ga_smoothed *smoothed, const double *genes) {
     subtract_model(smoothed, genes, smoothed->set->targets, smoothed->residuals);
 }
 
-void ga_smoothed_aim(struct ga_smoothed *smoothed, const double *direction) {
+void ga_smoothed_set_direction(struct ga_smoothed *smoothed, const double *direction) {
     subtract_model(smoothed, direction, NULL, smoothed->shift);
 }
 
-void ga_smoothed_try(struct ga_smoothed *smoothed, double step) {
+void ga_smoothed_sort(struct ga_smoothed *smoothed, double step) {
     struct ga_row_value *sorted = smoothed->sorted;
     for (int k = 0; k < smoothed->count; k++)
         sorted[k].value =
@@ -73,12 +81,12 @@ void ga_smoothed_try(struct ga_smoothed *smoothed, double step) {
     ga_sort_values(sorted, sorted + smoothed->count, smoothed->count);
 }
 
-double ga_smoothed_score(const struct ga_smoothed *smoothed) {
+double ga_smoothed_true_score(const struct ga_smoothed *smoothed) {
     return smoothed->scale *
            ga_sorted_pair_sum(smoothed->sorted, smoothed->set->row_weights, smoothed->count);
 }
 
-/* Adds the pull on each row of those that come before it, going up or down. The running sums hold
+/* Adds to each row's dual its pairs with those before it, going up or down. The running sums hold
  * only distances within the width, so they keep their precision however narrow that is. */
 static void sweep(struct ga_smoothed *smoothed, double width, int way) {
     const struct ga_row_value *sorted = smoothed->sorted;
@@ -100,19 +108,19 @@ static void sweep(struct ga_smoothed *smoothed, double width, int way) {
             near = distances = 0;
         distances += near * fabs(sorted[k].value - last);
         double factor = way * smoothed->scale * weight_at(smoothed, k);
-        double near_pull = factor * distances / width;
-        smoothed->near_pull[sorted[k].row] += near_pull;
-        smoothed->pull[sorted[k].row] += factor * far + near_pull;
+        double near_dual = factor * distances / width;
+        smoothed->near_dual[sorted[k].row] += near_dual;
+        smoothed->dual[sorted[k].row] += factor * far + near_dual;
     }
 }
 
-void ga_smoothed_find_pull(struct ga_smoothed *smoothed, double width) {
-    memset(smoothed->pull, 0, 2 * (size_t)smoothed->set->rows * sizeof(double));
+void ga_smoothed_find_dual(struct ga_smoothed *smoothed, double width) {
+    memset(smoothed->dual, 0, 2 * (size_t)smoothed->set->rows * sizeof(double));
     sweep(smoothed, width, 1);
     sweep(smoothed, width, -1);
 }
 
-double ga_smoothed_extend_pull(struct ga_smoothed *smoothed, double width) {
+double ga_smoothed_extrapolate_dual(struct ga_smoothed *smoothed, double width) {
     const struct ga_row_value *sorted = smoothed->sorted;
     double least = INFINITY;
     double most = -INFINITY;
@@ -135,7 +143,7 @@ double ga_smoothed_extend_pull(struct ga_smoothed *smoothed, double width) {
                 most = fmax(most, shift);
                 widest = fmax(widest, fabs(sorted[k].value - sorted[oldest].value));
             }
-            smoothed->pull[sorted[k].row] +=
+            smoothed->dual[sorted[k].row] +=
                 smoothed->scale * weight * (near * shift - shifts) / width;
             near += weight;
             shifts += weight * shift;
@@ -144,18 +152,14 @@ double ga_smoothed_extend_pull(struct ga_smoothed *smoothed, double width) {
     return fmax(0, (widest + (most - least)) / width - 1);
 }
 
-/* Pulls add up to zero, so any offset would cancel, but only after swelling the rounding error. */
-double ga_smoothed_support(const struct ga_smoothed *smoothed) {
+/* Duals add up to zero, so any offset would cancel, but only after swelling the rounding error. */
+double ga_smoothed_dual_value(const struct ga_smoothed *smoothed) {
     const struct ga_row_value *sorted = smoothed->sorted;
     double sum = 0;
     for (int k = 0; k < smoothed->count; k++)
         sum +=
-            smoothed->pull[sorted[k].row] * (sorted[k].value - sorted[smoothed->count / 2].value);
+            smoothed->dual[sorted[k].row] * (sorted[k].value - sorted[smoothed->count / 2].value);
     return sum;
-}
-
-double ga_smoothed_slope(const struct ga_smoothed *smoothed) {
-    return ga_dot(smoothed->pull, smoothed->shift, smoothed->set->rows);
 }
 
 void ga_smoothed_add_gradient(const struct ga_smoothed *smoothed, const double *by_row,
@@ -179,8 +183,9 @@ static void centre_row(const struct ga_smoothed *smoothed, int rank, double *cen
         centred[column] = cells[column] - smoothed->means[column];
 }
 
-/* The sum over near pairs of (a_i - a_j)(a_i - a_j)', taken as that over rows of a_i times the sum
- * of a_i - a_j. The rows from `first` to below `end` are near no others. */
+/* The sum over near pairs of w_i w_j (a_i - a_j)(a_i - a_j)', for rows of cells a, taken as that
+ * over rows of w_i a_i times the sum of w_j (a_i - a_j). The rows from `first` to below `end` are
+ * near no others. */
 static void add_cluster(const struct ga_smoothed *smoothed, double width, int first, int end,
                         struct ga_dense *dense) {
     const struct ga_row_value *sorted = smoothed->sorted;
@@ -208,8 +213,8 @@ static void add_cluster(const struct ga_smoothed *smoothed, double width, int fi
     }
 }
 
-void ga_smoothed_curvature(const struct ga_smoothed *smoothed, double width,
-                           struct ga_dense *dense) {
+void ga_smoothed_add_hessian(const struct ga_smoothed *smoothed, double width,
+                             struct ga_dense *dense) {
     const struct ga_row_value *sorted = smoothed->sorted;
     for (int first = 0, end = 1; first < smoothed->count; first = end++) {
         while (end < smoothed->count && sorted[end].value - sorted[end - 1].value < width)

@@ -1,5 +1,11 @@
-/* A term goes by its last gene: the one whose partner, if any, comes before it. */
-#include "lib/fit/solver/solver.h"
+/* The best fit with a limited number of terms, by branch and bound over subsets (Furnival and
+ * Wilson, Technometrics 16, 499, 1974). Dropping a term never lowers the minimum, so
+ *
+ *     the minimum over a subset >= the dual bound of any set of terms that holds it,
+ *
+ * and a branch ends once that bound reaches the best objective so far. Backward elimination and
+ * swaps find the first subset. A term goes by its last gene, whose partner, if any, is earlier. */
+#include "lib/fit/solver/internal.h"
 
 #include <stdlib.h>
 
@@ -10,10 +16,10 @@ struct search {
     struct ga_newton *newton;
     const struct ga_linear_fit *fit;
     struct ga_accuracy accuracy;
-    double deadline; /* in work */
-    bool *zeroed;    /* by gene: what the landscape sees */
-    bool *chosen;    /* by term */
-    double *worth;   /* by term */
+    double most_work;
+    bool *zeroed;       /* by gene: what the objective sees */
+    bool *chosen;       /* by term */
+    double *importance; /* by term */
     double *best;
     struct ga_minimum minimum; /* the bound covers the subsets that are dealt with */
     bool out_of_memory;
@@ -40,8 +46,8 @@ static void copy_genes(const struct search *search, double *to, const double *fr
     memcpy(to, from, (size_t)search->fit->genes * sizeof *to);
 }
 
-static bool has_time(const struct search *search) {
-    return search->newton->land.work < search->deadline && !search->out_of_memory;
+static bool may_go_on(const struct search *search) {
+    return search->newton->objective->work < search->most_work && !search->out_of_memory;
 }
 
 static bool keep_if_best(struct search *search, double objective, const double *genes) {
@@ -52,38 +58,39 @@ static bool keep_if_best(struct search *search, double objective, const double *
     return true;
 }
 
-/* What least squares would lose without each allowed term, once the others have made up for it. */
-static void find_worth(struct search *search, const double *genes, double objective) {
-    struct ga_landscape *land = &search->newton->land;
+/* What least squares would lose without each allowed term, once the others have made up for it:
+ * x_g^2 / (H^-1)_gg, summed over its genes. */
+static void find_importance(struct search *search, const double *genes, double value) {
+    struct ga_objective *objective = search->newton->objective;
     int count = search->fit->genes;
-    land->width = INFINITY;
-    ga_landscape_factor(land, genes, land->total_weight / (objective + 1e-50), 1e-9);
-    memset(search->worth, 0, (size_t)count * sizeof *search->worth);
-    if (!ga_gram_invert_factor(&land->gram, NULL))
+    objective->width = INFINITY;
+    ga_objective_factor(objective, genes, objective->total_weight / (value + 1e-50), 1e-9);
+    memset(search->importance, 0, (size_t)count * sizeof *search->importance);
+    if (!ga_gram_invert_factor(&objective->gram, NULL))
         search->out_of_memory = true;
     for (int g = 0; g < count; g++)
         if (!search->zeroed[g])
-            search->worth[ga_max(g, search->fit->partners[g])] +=
-                genes[g] * genes[g] / *ga_gram_cell(&land->gram, g, g);
-    land->work += 30 * (double)ga_gram_size(&land->gram) + 4 * land->gram.cost;
+            search->importance[ga_max(g, search->fit->partners[g])] +=
+                genes[g] * genes[g] / *ga_gram_cell(&objective->gram, g, g);
+    objective->work += 30 * (double)ga_gram_size(&objective->gram) + 4 * objective->gram.cost;
 }
 
-/* Of the allowed terms that are not chosen; `sign` 1 for the most worth and -1 for the least. */
+/* Of the allowed terms that are not chosen; the most important for `sign` 1, or the least. */
 static int pick_term(const struct search *search, int sign) {
     int pick = NO_TERM;
     for (int g = 0; g < search->fit->genes; g++)
         if (is_term(search, g) && !search->zeroed[g] && !search->chosen[g] &&
-            (pick == NO_TERM || sign * search->worth[g] > sign * search->worth[pick]))
+            (pick == NO_TERM || sign * search->importance[g] > sign * search->importance[pick]))
             pick = g;
     return pick;
 }
 
-/* Drops the least worthy terms, a few at a time, until few enough are left. */
+/* Drops the least important terms, a few at a time, until few enough are left. */
 static double eliminate(struct search *search, double *genes) {
     double objective = ga_minimise(search->newton, rough, genes).objective;
     for (int surplus; (surplus = count_allowed(search) - search->fit->most_terms) > 0;) {
-        find_worth(search, genes, objective);
-        for (int i = ga_divide_up(surplus, has_time(search) ? 8 : 1); i > 0; i--)
+        find_importance(search, genes, objective);
+        for (int i = ga_divide_up(surplus, may_go_on(search) ? 8 : 1); i > 0; i--)
             set_zeroed(search, pick_term(search, -1), true);
         objective = ga_minimise(search->newton, rough, genes).objective;
     }
@@ -91,17 +98,19 @@ static double eliminate(struct search *search, double *genes) {
 }
 
 /* The dropped term along which the smoothed score falls fastest, of those not yet tried. */
-static int pick_newcomer(struct search *search, const bool *tried) {
-    struct ga_landscape *land = &search->newton->land;
-    land->width = search->minimum.objective / land->total_weight + 1e-50;
-    ga_landscape_survey(land, search->best);
+static int pick_entering(struct search *search, const bool *tried) {
+    struct ga_objective *objective = search->newton->objective;
+    objective->width = search->minimum.objective / objective->total_weight + 1e-50;
+    ga_objective_gradient(objective, search->best);
     int pick = NO_TERM;
     double steepest = 0;
     for (int g = 0; g < search->fit->genes; g++) {
         int term = ga_max(g, search->fit->partners[g]);
-        double slope = land->data_slope[g] - 2 * land->restraint * search->fit->centre[g];
-        double spread = land->spread[ga_gram_cell(&land->gram, g, g) - land->gram.values];
-        double steepness = slope * slope / (spread + 1e-6 * land->total_weight);
+        double slope =
+            objective->data_gradient[g] - 2 * objective->fit->restraint * search->fit->centre[g];
+        double curvature =
+            objective->least_squares[ga_gram_cell(&objective->gram, g, g) - objective->gram.values];
+        double steepness = slope * slope / (curvature + 1e-6 * objective->total_weight);
         if (search->zeroed[g] && !tried[term] && steepness > steepest) {
             steepest = steepness;
             pick = term;
@@ -113,23 +122,23 @@ static int pick_newcomer(struct search *search, const bool *tried) {
 /* Lets a dropped term in and another out, for as long as that helps. */
 static void swap_terms(struct search *search, double *genes, bool *tried) {
     size_t count = (size_t)search->fit->genes;
-    for (int failures = 0; failures < MOST_SWAP_FAILURES && has_time(search); failures++) {
-        int newcomer = pick_newcomer(search, tried);
-        if (newcomer == NO_TERM)
+    for (int failures = 0; failures < MOST_SWAP_FAILURES && may_go_on(search); failures++) {
+        int entering = pick_entering(search, tried);
+        if (entering == NO_TERM)
             return;
-        tried[newcomer] = search->chosen[newcomer] = true;
-        set_zeroed(search, newcomer, false);
+        tried[entering] = search->chosen[entering] = true;
+        set_zeroed(search, entering, false);
         copy_genes(search, genes, search->best);
-        find_worth(search, genes, ga_minimise(search->newton, rough, genes).objective);
-        int leaver = pick_term(search, -1);
-        search->chosen[newcomer] = false;
-        set_zeroed(search, leaver, true);
+        find_importance(search, genes, ga_minimise(search->newton, rough, genes).objective);
+        int leaving = pick_term(search, -1);
+        search->chosen[entering] = false;
+        set_zeroed(search, leaving, true);
         if (keep_if_best(search, ga_minimise(search->newton, rough, genes).objective, genes)) {
             memset(tried, 0, count * sizeof *tried);
             failures = -1;
         } else {
-            set_zeroed(search, leaver, false);
-            set_zeroed(search, newcomer, true);
+            set_zeroed(search, leaving, false);
+            set_zeroed(search, entering, true);
         }
     }
 }
@@ -158,9 +167,9 @@ static void try_chosen(struct search *search, double *genes) {
         return;
     for (int g = 0; g < search->fit->genes; g++)
         zeroed[g] = !search->chosen[ga_max(g, search->fit->partners[g])];
-    search->newton->land.zeroed = zeroed;
+    search->newton->objective->zeroed = zeroed;
     struct ga_minimum minimum = relax(search, genes);
-    search->newton->land.zeroed = allowed;
+    search->newton->objective->zeroed = allowed;
     keep_if_best(search, minimum.objective, genes);
     close_branch(search, minimum.bound);
     free(zeroed);
@@ -178,7 +187,7 @@ static void branch(struct search *search, int room, struct ga_minimum relaxed,
     search->out_of_memory = search->out_of_memory || !genes || !dropped;
     if (genes)
         copy_genes(search, genes, start);
-    while (genes && dropped && relaxed.bound < cutoff(search) && has_time(search)) {
+    while (genes && dropped && relaxed.bound < cutoff(search) && may_go_on(search)) {
         if (count_allowed(search) <= search->fit->most_terms) {
             keep_if_best(search, relaxed.objective, genes);
             break;
@@ -188,13 +197,13 @@ static void branch(struct search *search, int room, struct ga_minimum relaxed,
             relaxed.bound = INFINITY;
             break;
         }
-        find_worth(search, genes, relaxed.objective);
+        find_importance(search, genes, relaxed.objective);
         int term = dropped[drops++] = pick_term(search, 1);
         search->chosen[term] = true;
         branch(search, room - 1, relaxed, genes);
         search->chosen[term] = false;
         set_zeroed(search, term, true);
-        if (has_time(search))
+        if (may_go_on(search))
             relaxed = relax(search, genes);
     }
     close_branch(search, relaxed.bound);
@@ -220,26 +229,26 @@ static void search_subsets(struct search *search, double *genes, double *all, bo
 
 bool ga_minimise_sparsely(struct ga_newton *newton, struct ga_accuracy accuracy, double effort,
                           double *genes, struct ga_minimum *minimum) {
-    const struct ga_linear_fit *fit = newton->land.fit;
+    const struct ga_linear_fit *fit = newton->objective->fit;
     size_t count = (size_t)fit->genes;
     bool *flags = calloc(3 * count, sizeof *flags);
     double *vectors = calloc(3 * count, sizeof *vectors);
     struct search search = {.newton = newton,
                             .fit = fit,
                             .accuracy = accuracy,
-                            .deadline = newton->land.work + effort,
+                            .most_work = newton->objective->work + effort,
                             .zeroed = flags,
                             .minimum = {INFINITY, INFINITY},
                             .out_of_memory = !flags || !vectors};
     if (!search.out_of_memory && fit->most_terms != GA_ANY_TERMS &&
         fit->most_terms < count_allowed(&search)) {
         search.chosen = flags + count;
-        search.worth = vectors;
+        search.importance = vectors;
         search.best = genes;
-        newton->land.zeroed = flags;
+        newton->objective->zeroed = flags;
         copy_genes(&search, vectors + 2 * count, genes);
         search_subsets(&search, vectors + count, vectors + 2 * count, flags + 2 * count);
-        newton->land.zeroed = NULL;
+        newton->objective->zeroed = NULL;
     } else {
         search.minimum = ga_minimise(newton, accuracy, genes);
     }

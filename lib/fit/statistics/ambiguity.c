@@ -1,17 +1,15 @@
-/* Column g of the inverse Hessian says how the other genes make up for a move of gene g, so it
- * names g's group. Fixing a gene takes a matrix of rank one from the inverse, and the search goes
- * on in what is left. */
+/* Finds collinear genes by their variance inflation (Marquardt, Technometrics 12, 591, 1970), here
+ * Z_gg x ideal_g, where Z is the inverse Hessian. Column g of Z says how the other genes make up
+ * for a move of gene g, so it names g's group. Fixing g leaves Z - Z_g Z_g' / Z_gg, and the search
+ * goes on in that. */
 #include "lib/fit/statistics/statistics.h"
 
 #include <stdlib.h>
 
-#include "lib/base/maths.h"
-#include "lib/fit/solver/solver.h"
-
 /* Variances, as multiples of an even scan's. A gene whose error was infinite has no error to scale,
  * so it stays loose above the second. */
 static const double loose_inflation = 25;
-static const double hopeless_inflation = 1e4;
+static const double singular_inflation = 1e4;
 
 /* A group holds a gene, its foremost partner, and loose genes that do this share as much. */
 static const double least_share = 0.25;
@@ -37,7 +35,7 @@ static double looseness(const struct search *search, int g) {
     if (search->result->is_constant[g] || !(inflation > loose_inflation))
         return 0;
     double error = gene->error * sqrt(search->variances[g] / search->first_variances[g]);
-    bool loose = isinf(error) ? inflation > hopeless_inflation : error > search->tolerance;
+    bool loose = isinf(error) ? inflation > singular_inflation : error > search->tolerance;
     return loose ? inflation : 0;
 }
 

@@ -1,0 +1,508 @@
+/* K-fold cross-validation (Stone, J. R. Statist. Soc. B 36, 111, 1974). Each row's error is its
+ * residual under a fit that did not see its fold, and the held-out error is the score of those:
+ *
+ *     e_i = r_i(x fitted without i's fold) - the median of r at that x,    held out = score(e).
+ *
+ * It chooses the restraint, and judges the whole fit. A false result means no memory. */
+#include "lib/fit/statistics/statistics.h"
+
+#include <stdlib.h>
+
+#include "lib/base/text.h"
+#include "lib/fit/solver/solver.h"
+
+/* --- Folds. */
+
+/* Few rows need many folds, so that each fit sees nearly all of them; many rows make fits slow. */
+enum { MANY_FOLDS = 10, FEW_FOLDS = 5, MANY_ROWS = 1000 };
+enum { SAMPLED_ROWS = 5000, SAMPLED_ROWS_PER_COLUMN = 50 };
+
+/* A fit in which some rows or sets have no weight. It borrows the rest from the whole. */
+struct part {
+    struct ga_linear_fit fit;
+    double *weights;
+};
+
+/* Rows are numbered through all the sets. */
+struct folds {
+    const struct ga_linear_fit *fit;
+    int count;
+    size_t rows;
+    unsigned char *fold_of; /* by row */
+};
+
+/* 53 bits, which a double holds. Cells are rounded, so that an angle's last bit is no matter. */
+static double hash_row(const struct ga_linear_set *set, int row) {
+    uint64_t hash = 0;
+    for (int column = 0; column < set->columns; column++) {
+        double cell = set->cells[ga_row(row, set->columns) + (size_t)column];
+        hash = (hash + (uint64_t)llrint(cell * 0x1p24) + 1) * 0x9E3779B97F4A7C15U;
+        hash ^= hash >> 29;
+    }
+    return (double)(hash * 0xBF58476D1CE4E5B9U >> 11);
+}
+
+static bool assign_set(const struct ga_linear_set *set, int folds, int *turn,
+                       unsigned char *fold_of) {
+    struct ga_row_value *order = calloc(2 * (size_t)set->rows, sizeof *order);
+    if (!order)
+        return false;
+    int count = 0;
+    for (int row = 0; row < set->rows; row++)
+        if (ga_row_weight(set->row_weights, row) > 0)
+            order[count++] = (struct ga_row_value){hash_row(set, row), row};
+    ga_sort_values(order, order + count, count);
+    for (int k = 0; k < count; k++) {
+        if (set->weight > 0 && (k == 0 || order[k].value != order[k - 1].value))
+            *turn = (*turn + 1) % folds;
+        fold_of[order[k].row] = (unsigned char)*turn;
+    }
+    free(order);
+    return true;
+}
+
+/* Spreads the rows of each set evenly, in an order that depends on their cells alone. Rows with
+ * equal cells go together. Free `fold_of` even if this fails. */
+static bool assign_folds(struct folds *folds, const struct ga_linear_fit *fit) {
+    *folds = (struct folds){.fit = fit};
+    for (int i = 0; i < fit->set_count; i++)
+        folds->rows += (size_t)fit->sets[i].rows;
+    folds->count = folds->rows > MANY_ROWS ? FEW_FOLDS : MANY_FOLDS;
+    folds->fold_of = calloc(folds->rows + 1, 1);
+    unsigned char *next = folds->fold_of;
+    for (int i = 0, turn = 0; next && i < fit->set_count; i++)
+        next =
+            assign_set(&fit->sets[i], folds->count, &turn, next) ? next + fit->sets[i].rows : NULL;
+    return next != NULL;
+}
+
+static bool begin_part(struct part *part, const struct ga_linear_fit *fit) {
+    *part = (struct part){.fit = *fit};
+    size_t bytes = (size_t)fit->set_count * sizeof *fit->sets;
+    part->fit.sets = malloc(bytes);
+    return part->fit.sets && memcpy(part->fit.sets, fit->sets, bytes);
+}
+
+static bool part_without_fold(struct part *part, const struct folds *folds, int fold) {
+    if (!begin_part(part, folds->fit))
+        return false;
+    part->weights = calloc(folds->rows, sizeof *part->weights);
+    size_t at = 0;
+    for (int i = 0; part->weights && i < part->fit.set_count; i++) {
+        struct ga_linear_set *set = &part->fit.sets[i];
+        const double *whole = set->row_weights;
+        set->row_weights = part->weights + at;
+        for (int row = 0; row < set->rows; row++)
+            set->row_weights[row] = folds->fold_of[at++] == fold ? 0 : ga_row_weight(whole, row);
+    }
+    return part->weights != NULL;
+}
+
+static bool part_without_sets(struct part *part, const struct ga_linear_fit *fit,
+                              const int *group_of_set, int group) {
+    if (!begin_part(part, fit))
+        return false;
+    for (int i = 0; i < fit->set_count; i++)
+        if (group_of_set[i] == group)
+            part->fit.sets[i].weight = 0;
+    return true;
+}
+
+static void part_free(struct part *part) {
+    free(part->fit.sets);
+    free(part->weights);
+    *part = (struct part){0};
+}
+
+/* The errors of one fold's rows: their residuals less the set's median, as offsets do not count. */
+static bool predict_fold(const struct folds *folds, int fold, const double *genes, double *errors) {
+    size_t at = 0;
+    bool ok = true;
+    for (int i = 0; ok && i < folds->fit->set_count; i++) {
+        const struct ga_linear_set *set = &folds->fit->sets[i];
+        double *residuals = calloc((size_t)set->rows, sizeof *residuals);
+        if (!residuals)
+            return false;
+        ga_linear_residuals(set, genes, residuals);
+        double median = ga_median(residuals, set->row_weights, set->rows);
+        ok = !isnan(median);
+        for (int row = 0; row < set->rows; row++, at++)
+            if (folds->fold_of[at] == fold)
+                errors[at] = residuals[row] - median;
+        free(residuals);
+    }
+    return ok;
+}
+
+/* --- The choice of a restraint. */
+
+/* These, and `firm`, are for sets of weight 1. */
+static const double strengths[] = {10,    3,     1,    0.3,  0.1,  0.03, 0.01,
+                                   0.003, 0.001, 3e-4, 1e-4, 3e-5, 1e-5};
+enum { STRENGTHS = sizeof strengths / sizeof *strengths };
+
+static const double firm = 0.01;
+
+/* A job's restraint is at most 1e6. */
+static const double smallest_unit = 1e-30;
+static const double largest_unit = 1e5;
+
+static double unit_of(const struct ga_linear_fit *fit) {
+    double total = 0;
+    int count = 0;
+    for (int i = 0; i < fit->set_count; i++) {
+        total += fit->sets[i].weight;
+        count += fit->sets[i].weight > 0;
+    }
+    double mean = count > 0 ? fmin(fmax(total / count, smallest_unit), largest_unit) : 1;
+    double unit = 1;
+    while (mean > sqrt(10) * unit)
+        unit *= 10;
+    while (mean * sqrt(10) < unit)
+        unit /= 10;
+    return unit;
+}
+
+double ga_scaled_restraint(const struct ga_linear_fit *fit, double strength) {
+    char text[16]; /* by way of its one digit, to be exactly what a job would say */
+    ga_format(text, sizeof text, "%.0e", strength * unit_of(fit));
+    return ga_strtod(text, NULL);
+}
+
+/* The held-out errors at every strength. */
+struct path {
+    struct folds folds;
+    double *errors; /* strengths x rows */
+    bool *done;     /* by fold */
+};
+
+/* From strong to weak, each fit starting at the last, and none at one that saw the fold. */
+static void fit_path(void *context, int fold, int thread) {
+    (void)thread;
+    struct path *path = context;
+    const struct ga_linear_fit *fit = path->folds.fit;
+    struct part part;
+    struct ga_newton newton = {0};
+    double *genes = calloc((size_t)fit->genes, sizeof *genes);
+    bool ok = part_without_fold(&part, &path->folds, fold) && genes &&
+              ga_newton_open(&newton, &part.fit, 1);
+    if (ok)
+        memcpy(genes, fit->centre, (size_t)fit->genes * sizeof *genes);
+    for (int s = 0; ok && s < STRENGTHS; s++) {
+        part.fit.restraint = ga_scaled_restraint(fit, strengths[s]);
+        ga_minimise(&newton, (struct ga_accuracy){.gap = 1e-3, .cutoff = INFINITY, .warm = s > 0},
+                    genes);
+        ok = predict_fold(&path->folds, fold, genes, path->errors + (size_t)s * path->folds.rows);
+    }
+    path->done[fold] = ok;
+    ga_newton_close(&newton);
+    part_free(&part);
+    free(genes);
+}
+
+static double total_of(const double *shares, size_t count) {
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += shares[i];
+    return total;
+}
+
+/* The standard error of the difference between two scores, from the rows' shares s of it. As for
+ * any U-statistic, it is 2 sqrt(sum of (s - mean)^2) (Hoeffding, Ann. Math. Statist. 19, 293,
+ * 1948). */
+static double difference_error(const struct ga_linear_fit *fit, const double *one,
+                               const double *other) {
+    double squares = 0;
+    for (int i = 0; i < fit->set_count; i++) {
+        const struct ga_linear_set *set = &fit->sets[i];
+        size_t rows = (size_t)set->rows;
+        double weight = set->row_weights ? total_of(set->row_weights, rows) : set->rows;
+        double mean = weight > 0 ? (total_of(one, rows) - total_of(other, rows)) / weight : 0;
+        for (int row = 0; row < set->rows; row++) {
+            double excess = *one++ - *other++ - mean * ga_row_weight(set->row_weights, row);
+            squares += excess * excess;
+        }
+    }
+    return 2 * sqrt(squares);
+}
+
+/* A weak restraint lets amplitudes run away, and near-copies of a conformer in other folds hide
+ * that. So one weaker than `firm` must beat the stronger ones by more than chance. */
+static double best_strength(const struct path *path) {
+    const struct ga_linear_fit *fit = path->folds.fit;
+    size_t rows = path->folds.rows;
+    double *shares = path->errors;
+    const double *best_shares = shares;
+    int best = 0;
+    for (int s = 0; s < STRENGTHS; s++) {
+        const double *own = shares;
+        for (int i = 0; i < fit->set_count; shares += fit->sets[i++].rows)
+            if (!ga_share_out_score(&fit->sets[i], shares))
+                return NAN;
+        double margin = strengths[s] < firm ? difference_error(fit, own, best_shares) : 0;
+        if (total_of(own, rows) + margin < total_of(best_shares, rows)) {
+            best = s;
+            best_shares = own;
+        }
+    }
+    return ga_scaled_restraint(fit, strengths[best]);
+}
+
+static double cross_validate_strengths(const struct ga_linear_fit *fit, struct ga_pool *pool) {
+    struct path path = {0};
+    bool ok = assign_folds(&path.folds, fit);
+    path.errors = calloc(STRENGTHS * path.folds.rows, sizeof *path.errors);
+    path.done = calloc((size_t)path.folds.count, sizeof *path.done);
+    ok = ok && path.errors && path.done;
+    if (ok && pool)
+        ga_pool_run(pool, fit_path, &path, path.folds.count);
+    for (int fold = 0; ok && fold < path.folds.count; fold++) {
+        if (!pool)
+            fit_path(&path, fold, 0);
+        ok = path.done[fold];
+    }
+    double strength = ok ? best_strength(&path) : NAN;
+    free(path.folds.fold_of);
+    free(path.errors);
+    free(path.done);
+    return strength;
+}
+
+static int sampled_rows(const struct ga_linear_set *set) {
+    return ga_min(set->rows, ga_max(SAMPLED_ROWS, SAMPLED_ROWS_PER_COLUMN * set->columns));
+}
+
+static bool sample_set(struct ga_linear_set *sample, const struct ga_linear_set *set) {
+    int rows = sampled_rows(set);
+    *sample = (struct ga_linear_set){.weight = set->weight,
+                                     .rows = rows,
+                                     .columns = set->columns,
+                                     .column_genes = calloc((size_t)set->columns, sizeof(int)),
+                                     .targets = calloc((size_t)rows, sizeof(double)),
+                                     .cells = calloc(ga_row(rows, set->columns), sizeof(double)),
+                                     .row_weights = calloc((size_t)rows, sizeof(double))};
+    struct ga_row_value *order = calloc(2 * (size_t)set->rows, sizeof *order);
+    bool ok =
+        order && sample->column_genes && sample->targets && sample->cells && sample->row_weights;
+    for (int row = 0; ok && row < set->rows; row++)
+        order[row] = (struct ga_row_value){
+            -ga_row_weight(set->row_weights, row) / (1 + hash_row(set, row)), row};
+    if (ok) {
+        ga_sort_values(order, order + set->rows, set->rows);
+        memcpy(sample->column_genes, set->column_genes, (size_t)set->columns * sizeof(int));
+    }
+    for (int k = 0; ok && k < rows; k++) {
+        int row = order[k].row;
+        sample->targets[k] = set->targets[row];
+        sample->row_weights[k] = ga_row_weight(set->row_weights, row);
+        memcpy(sample->cells + ga_row(k, set->columns), set->cells + ga_row(row, set->columns),
+               (size_t)set->columns * sizeof(double));
+    }
+    free(order);
+    return ok;
+}
+
+/* A copy in which a very large set keeps only a sample of its rows, heavy ones first. It borrows
+ * the centre and partners, so free its sets alone. */
+static bool sample_fit(struct ga_linear_fit *sample, const struct ga_linear_fit *fit) {
+    *sample = *fit;
+    sample->sets = calloc((size_t)fit->set_count, sizeof *sample->sets);
+    bool ok = sample->sets != NULL;
+    for (int i = 0; ok && i < fit->set_count; i++)
+        ok = sample_set(&sample->sets[i], &fit->sets[i]);
+    return ok;
+}
+
+/* Thousands of rows leave little for a restraint to do, and more would only take time. */
+double ga_choose_restraint(const struct ga_linear_fit *fit, struct ga_pool *pool) {
+    struct ga_linear_fit sample;
+    double strength = sample_fit(&sample, fit) ? cross_validate_strengths(&sample, pool) : NAN;
+    ga_linear_sets_free(sample.sets, sample.set_count);
+    return strength;
+}
+
+/* --- The errors of a whole fit. */
+
+enum { NO_GROUP = -1, USUAL_GROUPS = 8, MOST_GROUPS = 16 };
+
+/* Each task is a whole fit without one fold of rows, or without one group of sets. */
+struct trial {
+    const struct ga_linear_fit *fit;
+    bool auto_restraint;
+    double effort;
+    struct folds folds;
+    double *errors; /* by row */
+    int *group_of_set;
+    int groups;
+    struct ga_set_errors *sets;
+    bool *done; /* by task */
+};
+
+double ga_held_out_total(const struct ga_validation *validation) {
+    double total = validation->set_count > 0 ? 0 : NAN;
+    for (int i = 0; i < validation->set_count; i++)
+        total += validation->sets[i].held_out;
+    return total;
+}
+
+static void count_users(const struct ga_linear_set *set, int change, int *users) {
+    for (int column = 0; set->weight > 0 && column < set->columns; column++)
+        users[set->column_genes[column]] += change;
+}
+
+static bool is_covered(const struct ga_linear_set *set, const int *users) {
+    for (int column = 0; column < set->columns; column++)
+        if (users[set->column_genes[column]] < 2)
+            return false;
+    return set->weight > 0;
+}
+
+/* A set can be left out if others use all its genes. To save time when such sets are many, several
+ * go out together, so long as that stays true. */
+static bool group_sets(struct trial *trial) {
+    const struct ga_linear_fit *fit = trial->fit;
+    int *users = calloc((size_t)fit->genes, sizeof *users);
+    if (!users)
+        return false;
+    int eligible = 0;
+    for (int i = 0; i < fit->set_count; i++) {
+        trial->group_of_set[i] = NO_GROUP;
+        count_users(&fit->sets[i], 1, users);
+    }
+    for (int i = 0; i < fit->set_count; i++)
+        eligible += is_covered(&fit->sets[i], users);
+    for (int left = eligible; left > 0 && trial->groups < MOST_GROUPS; trial->groups++) {
+        int room = ga_divide_up(eligible, USUAL_GROUPS);
+        for (int i = 0; room > 0 && i < fit->set_count; i++) {
+            if (trial->group_of_set[i] == NO_GROUP && is_covered(&fit->sets[i], users)) {
+                trial->group_of_set[i] = trial->groups;
+                count_users(&fit->sets[i], -1, users);
+                room--;
+                left--;
+            }
+        }
+        for (int i = 0; i < fit->set_count; i++)
+            if (trial->group_of_set[i] == trial->groups)
+                count_users(&fit->sets[i], 1, users);
+    }
+    free(users);
+    return true;
+}
+
+/* Everything is chosen afresh, so that nothing of the held-out data reaches the genes. */
+static bool fit_part(const struct trial *trial, struct ga_linear_fit *fit, double *genes) {
+    if (trial->auto_restraint)
+        fit->restraint = ga_choose_restraint(fit, NULL);
+    memcpy(genes, fit->centre, (size_t)fit->genes * sizeof *genes);
+    struct ga_newton newton = {0};
+    struct ga_minimum minimum;
+    bool ok = !isnan(fit->restraint) && ga_newton_open(&newton, fit, 1) &&
+              ga_minimise_sparsely(&newton, (struct ga_accuracy){.gap = 1e-5, .cutoff = INFINITY},
+                                   trial->effort, genes, &minimum);
+    ga_newton_close(&newton);
+    return ok;
+}
+
+static bool score_group(const struct trial *trial, int group, const double *genes) {
+    for (int i = 0; i < trial->fit->set_count; i++) {
+        if (trial->group_of_set[i] != group)
+            continue;
+        trial->sets[i].left_out = ga_linear_set_score(&trial->fit->sets[i], genes);
+        if (isnan(trial->sets[i].left_out))
+            return false;
+    }
+    return true;
+}
+
+static void run_task(void *context, int task, int thread) {
+    (void)thread;
+    struct trial *trial = context;
+    int group = task - trial->folds.count;
+    double *genes = calloc((size_t)trial->fit->genes, sizeof *genes);
+    struct part part;
+    bool ok = group < 0 ? part_without_fold(&part, &trial->folds, task)
+                        : part_without_sets(&part, trial->fit, trial->group_of_set, group);
+    if (ok && genes && fit_part(trial, &part.fit, genes))
+        trial->done[task] = group < 0 ? predict_fold(&trial->folds, task, genes, trial->errors)
+                                      : score_group(trial, group, genes);
+    part_free(&part);
+    free(genes);
+}
+
+static bool run_tasks(struct trial *trial, struct ga_pool *pool) {
+    const struct ga_linear_fit *fit = trial->fit;
+    for (int i = 0; i < fit->set_count; i++)
+        trial->sets[i].left_out = NAN;
+    int tasks = trial->folds.count + trial->groups;
+    trial->effort /= tasks;
+    ga_pool_run(pool, run_task, trial, tasks);
+    bool ok = true;
+    for (int task = 0; task < tasks; task++)
+        ok = ok && trial->done[task];
+    const double *errors = trial->errors;
+    for (int i = 0; ok && i < fit->set_count; i++) {
+        const struct ga_linear_set *set = &fit->sets[i];
+        trial->sets[i].held_out =
+            set->weight * ga_mean_pair_error(errors, set->row_weights, set->rows);
+        ok = !isnan(trial->sets[i].held_out);
+        errors += set->rows;
+    }
+    return ok;
+}
+
+bool ga_validate(struct ga_validation *validation, const struct ga_linear_fit *fit,
+                 bool auto_restraint, double effort, struct ga_pool *pool) {
+    size_t sets = (size_t)fit->set_count;
+    *validation = (struct ga_validation){fit->set_count, calloc(sets, sizeof *validation->sets)};
+    struct trial trial = {.fit = fit,
+                          .auto_restraint = auto_restraint,
+                          .effort = effort,
+                          .group_of_set = calloc(sets, sizeof(int)),
+                          .sets = validation->sets};
+    bool ok = assign_folds(&trial.folds, fit);
+    trial.errors = calloc(trial.folds.rows, sizeof *trial.errors);
+    trial.done = calloc((size_t)trial.folds.count + MOST_GROUPS, sizeof *trial.done);
+    ok = ok && trial.sets && trial.group_of_set && trial.errors && trial.done &&
+         group_sets(&trial) && run_tasks(&trial, pool);
+    free(trial.folds.fold_of);
+    free(trial.errors);
+    free(trial.group_of_set);
+    free(trial.done);
+    return ok;
+}
+
+/* --- The budget. */
+
+/* Multiplications in one Newton step, for each unit of `effort`. A solution takes some 40 steps. */
+static const double most_step_cost = 1e12;
+
+/* About so many solutions: both repeat the fit often, but to a loose tolerance. */
+static const double restraining_cost = 10;
+static const double validating_cost = 10;
+
+static const double bytes_per_row = 80;
+
+bool ga_draw_up_budget(struct ga_budget *budget, const struct ga_linear_fit *fit,
+                       bool auto_restraint) {
+    struct ga_gram gram;
+    bool ok = ga_gram_plan(&gram, fit);
+    double whole = gram.cost;
+    double sampled = gram.cost;
+    double rows = 0;
+    int widest = 0;
+    for (int i = 0; i < fit->set_count; i++) {
+        const struct ga_linear_set *set = &fit->sets[i];
+        whole += ga_block_cost(set, set->rows);
+        sampled += ga_block_cost(set, sampled_rows(set));
+        rows += set->rows;
+        widest = ga_max(widest, set->columns);
+    }
+    budget->solving = whole / most_step_cost;
+    budget->restraining = restraining_cost * sampled / most_step_cost;
+    budget->validating =
+        validating_cost * (budget->solving + (auto_restraint ? budget->restraining : 0));
+    size_t cells = ok ? 2 * ga_gram_size(&gram) + ga_triangle_size(widest) : 0;
+    budget->bytes = (double)(cells * sizeof(double)) + bytes_per_row * rows;
+    ga_gram_close(&gram);
+    return ok;
+}

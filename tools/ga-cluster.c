@@ -2,9 +2,7 @@
 
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
-#include "lib/problems/sequences/greedy.h"
-#include "lib/problems/sequences/reader.h"
-#include "lib/problems/sequences/writers.h"
+#include "lib/problems/sequences/kind.h"
 #include "tools/cli.h"
 
 static const char help[] =
@@ -36,7 +34,7 @@ struct request {
     const char *input, *table;
     const char *outputs[OUTPUTS]; /* NULL if not wanted */
     struct ga_cluster_rule rule;
-    struct ga_cluster_means means;
+    struct ga_cluster_options clustering;
     bool quiet;
 };
 
@@ -124,7 +122,7 @@ static bool run(const struct request *request, struct ga_error *error) {
         ga_rule_warn(request->rule, &sequences, &warnings);
     cli_say_lines("warning: ", &warnings);
     ok = ok && ga_clusters_start(&clusters, &sequences, error) &&
-         ga_cluster_greedily(&clusters, request->rule, request->means, &hardware, error) &&
+         ga_cluster_greedily(&clusters, request->rule, request->clustering, &hardware, error) &&
          write_outputs(request, &clusters, error);
     if (ok && !request->quiet)
         cli_say("%s from %s, on %s", ga_counted(clusters.count, "cluster").text,
@@ -148,13 +146,13 @@ int main(int argc, char **argv) {
         {"clusters", .text = &request.outputs[CLUSTERS]},
         {"members", .text = &request.outputs[MEMBERS]},
         {"device", .number = &device, .choices = cli_devices},
-        {"threads", .number = &request.means.threads, .least = 1, .most = CLI_MOST_THREADS},
+        {"threads", .number = &request.clustering.threads, .least = 1, .most = CLI_MOST_THREADS},
         {"quiet", 'q', .flag = &request.quiet},
         {0},
     };
     request.input =
         cli_parse(&(struct cli_tool){"ga-cluster", help, options, 1, 1}, argc, argv).values[0];
-    request.means.device = (enum ga_device_wish)device;
+    request.clustering.device = (enum ga_device_wish)device;
     check_usage(&request);
     struct ga_error error;
     return cli_finish(run(&request, &error), &error);

@@ -1,15 +1,97 @@
 /* Dynamic programming over a core that grows outwards from the break item, as in Pisinger's minknap
- * (Operations Research 45, 1997). The table's row is kept as a list of the states that no lighter
- * state is worth as much as, so its size follows the instance and not the capacity's units. An item
- * or a state that cannot beat the best packing, even by fractions of items, is left out.
+ * (Operations Research 45, 758, 1997). A state is a weight W and a value V. Each stage merges the
+ * list of states with a copy in which one more item is flipped, and keeps a state only if no
+ * lighter one is worth as much and
  *
- * A list that outgrows its limit is thinned, as in the approximation schemes. What that may have
- * cost is known, and gives the bound. */
-#include "lib/problems/knapsack/solver.h"
+ *     V + (capacity - W) v / w >= best + 1,
+ *
+ * where v / w is that of the next item to add or, if W is too heavy, to drop. So the list's size
+ * follows the instance and not the capacity's units. An item whose reduced cost is more than the
+ * relaxation's lead over best + 1 is never flipped.
+ *
+ * A list that outgrows its limit is thinned by value, as in the approximation scheme of Ibarra and
+ * Kim (J. ACM 22, 463, 1975). What that may have cost is known, and gives the bound. */
+#include "lib/problems/knapsack/internal.h"
 
 #include <stdlib.h>
 
-#include "lib/problems/knapsack/trails.h"
+/* --- Which genes each state has flipped. A state carries its last 32 stages as bits. Earlier ones
+ * go to an archive that states share, at a cost of at most two bits for each state and stage, and
+ * of nothing for a state that has flipped none. */
+
+enum { WINDOW = 32 };
+
+/* Starts as {0}. */
+struct trail {
+    uint32_t flips;   /* in one window of stages */
+    uint32_t earlier; /* an entry of the archive, counted from 1; 0 for none */
+};
+
+struct trails {
+    int stages;
+    int *genes;            /* by stage */
+    uint32_t *window_ends; /* by window: the archive's size once that window was in it */
+    struct ga_buffer archive;
+};
+
+static bool trails_open(struct trails *trails, int most_stages) {
+    size_t windows = (size_t)ga_divide_up(most_stages, WINDOW);
+    *trails = (struct trails){.genes = calloc((size_t)most_stages, sizeof *trails->genes),
+                              .window_ends = calloc(windows, sizeof *trails->window_ends)};
+    return trails->genes && trails->window_ends;
+}
+
+static void trails_close(struct trails *trails) {
+    free(trails->genes);
+    free(trails->window_ends);
+    ga_buffer_free(&trails->archive);
+}
+
+static uint32_t count_entries(const struct trails *trails) {
+    return (uint32_t)(trails->archive.size / sizeof(struct trail));
+}
+
+/* If so, every live trail must be archived before the next stage. */
+static bool trails_are_full(const struct trails *trails) {
+    return trails->stages > 0 && trails->stages % WINDOW == 0;
+}
+
+static bool trails_archive(struct trails *trails, struct trail *trail) {
+    if (trail->flips != 0) {
+        ga_buffer_add(&trails->archive, trail, sizeof *trail);
+        *trail = (struct trail){.earlier = count_entries(trails)};
+    }
+    return !trails->archive.failed;
+}
+
+static void trails_begin_stage(struct trails *trails, int gene) {
+    if (trails_are_full(trails))
+        trails->window_ends[trails->stages / WINDOW - 1] = count_entries(trails);
+    trails->genes[trails->stages++] = gene;
+}
+
+/* The bit of the current stage. */
+static uint32_t trails_flip(const struct trails *trails) {
+    return 1U << (uint32_t)(trails->stages - 1) % WINDOW;
+}
+
+/* Makes in `row` the flips of a trail as it stood at `stage`. */
+static void trails_replay(const struct trails *trails, struct trail trail, int stage,
+                          uint32_t *row) {
+    for (int window = stage / WINDOW;;) {
+        for (uint32_t flips = trail.flips; flips; flips &= flips - 1) {
+            int gene = trails->genes[window * WINDOW + ga_lowest_bit(flips)];
+            ga_set_bit(row, gene, !ga_bit(row, gene));
+        }
+        if (trail.earlier == 0)
+            return;
+        while (window > 0 && trail.earlier <= trails->window_ends[window - 1])
+            window--;
+        memcpy(&trail, trails->archive.data + (trail.earlier - 1) * sizeof trail, sizeof trail);
+    }
+}
+
+/* --- The states. */
 
 enum { MOST_STATES = 1 << 22, MOST_EFFORT = 32 };
 
@@ -19,7 +101,7 @@ static const int64_t usual_work = INT64_C(1) << 29;
 
 struct state {
     struct ga_load load;
-    struct ga_trail trail;
+    struct trail trail;
 };
 
 struct solver {
@@ -27,11 +109,11 @@ struct solver {
     int left, right; /* the next genes to enter the core: one inside, and one outside */
     struct state *states, *spare; /* by rising weight, and so rising value */
     int count, room;
-    struct ga_trails trails;
+    struct trails trails;
     int64_t work, most_work;
 
     int64_t best;
-    struct ga_trail best_trail;
+    struct trail best_trail;
     int best_stage; /* -1 while the best is the greedy packing */
 
     /* Two limits on what thinning has lost. */
@@ -82,10 +164,10 @@ static void branch_on(struct solver *solver, int gene) {
     const struct ga_load change =
         ga_load_with((struct ga_load){0}, sack->items[gene], gene >= sack->break_item);
     const struct ga_load rates[] = {rate_for(solver, false), rate_for(solver, true)};
-    const uint32_t flip = ga_trails_flip(&solver->trails);
+    const uint32_t flip = trails_flip(&solver->trails);
     const struct state *end = solver->states + solver->count;
     struct state *out = solver->spare;
-    int64_t richest = -1;
+    int64_t most_value = -1;
     for (const struct state *kept = solver->states, *flipped = kept; kept < end || flipped < end;) {
         struct state next;
         if (flipped == end ||
@@ -96,9 +178,9 @@ static void branch_on(struct solver *solver, int gene) {
             next.load = ga_load_with(next.load, change, true);
             next.trail.flips |= flip;
         }
-        if (next.load.value <= richest)
+        if (next.load.value <= most_value)
             continue;
-        richest = next.load.value;
+        most_value = next.load.value;
         bool fits = next.load.weight <= sack->capacity;
         if (fits && next.load.value > solver->best) {
             solver->best = next.load.value;
@@ -128,7 +210,7 @@ static int count_apart(const struct solver *solver, int64_t spacing) {
     return count;
 }
 
-static void give_up_on(struct solver *solver, struct ga_load load) {
+static void bound_dropped_state(struct solver *solver, struct ga_load load) {
     int64_t capacity = solver->sack->capacity;
     struct ga_load rate = rate_for(solver, load.weight <= capacity);
     ga_product lead = lead_over(solver->lost_ceiling, load, capacity, rate);
@@ -148,18 +230,18 @@ static void thin(struct solver *solver, int most) {
         if (count == 0 || state.load.value >= solver->states[count - 1].load.value + spacing)
             solver->states[count++] = state;
         else
-            give_up_on(solver, state.load);
+            bound_dropped_state(solver, state.load);
     }
     solver->count = count;
 }
 
 static bool run_stage(struct solver *solver, int gene) {
-    for (int i = 0; ga_trails_are_full(&solver->trails) && i < solver->count; i++)
-        if (!ga_trails_archive(&solver->trails, &solver->states[i].trail))
+    for (int i = 0; trails_are_full(&solver->trails) && i < solver->count; i++)
+        if (!trails_archive(&solver->trails, &solver->states[i].trail))
             return false;
     if (!make_room(solver))
         return false;
-    ga_trails_begin_stage(&solver->trails, gene);
+    trails_begin_stage(&solver->trails, gene);
     branch_on(solver, gene);
     solver->work += solver->count;
     int64_t share = solver->most_work / solver->sack->useful;
@@ -196,18 +278,18 @@ bool ga_knapsack_solve(const struct ga_knapsack *sack, int effort, uint32_t *row
                             .most_work = usual_work * ga_min(effort, MOST_EFFORT),
                             .best = load.value,
                             .best_stage = -1};
-    bool ok = ga_trails_open(&solver.trails, sack->useful) && solver.states;
+    bool ok = trails_open(&solver.trails, sack->useful) && solver.states;
     if (ok)
         solver.states[0] = (struct state){.load = sack->break_load};
     ok = ok && grow_core(&solver);
     if (ok && solver.best_stage >= 0) {
         for (int word = 0; word < ga_words_for_bits(sack->count); word++)
             row[word] = ga_prefix_word(sack->break_item, word);
-        ga_trails_replay(&solver.trails, solver.best_trail, solver.best_stage, row);
+        trails_replay(&solver.trails, solver.best_trail, solver.best_stage, row);
     }
-    int64_t doubt = solver.lost_ceiling > solver.best ? solver.lost_ceiling - solver.best : 0;
-    *bound = solver.best + (doubt < solver.lost_value ? doubt : solver.lost_value);
-    ga_trails_close(&solver.trails);
+    int64_t gap = solver.lost_ceiling > solver.best ? solver.lost_ceiling - solver.best : 0;
+    *bound = solver.best + (gap < solver.lost_value ? gap : solver.lost_value);
+    trails_close(&solver.trails);
     free(solver.states);
     free(solver.spare);
     return ok;

@@ -1,10 +1,15 @@
-#include "lib/problems/sequences/greedy.h"
+/* Greedy clustering by abundance, as in mothur's pre.cluster (Schloss and others, Appl. Environ.
+ * Microbiol. 75, 7537, 2009). Taken in order of rank, a sequence joins the first centre that is
+ * within the threshold by Hamming distance and may absorb it, or else becomes a centre.
+ *
+ * That order makes the rule sequential, but only just. A whole block of sequences is matched at
+ * once against the centres of earlier blocks, by threads or a GPU. Those that are left need only be
+ * compared, in turn, with the centres of their own block. */
+#include "lib/problems/sequences/internal.h"
 
 #include <stdlib.h>
 
 #include "kernels/matcher.h"
-#include "lib/base/base.h"
-#include "lib/problems/sequences/index.h"
 
 /* Rough figures from tests/bench_cluster.py. */
 static const double gpu_start_seconds = 0.5;
@@ -84,8 +89,9 @@ static void settle_block(struct pass *pass, int first, int count) {
     }
 }
 
-static bool run_blocks(struct pass *pass, struct ga_cluster_means means, struct ga_error *error) {
-    if (means.device == GA_DEVICE_GPU && !move_to_gpu(pass))
+static bool run_blocks(struct pass *pass, struct ga_cluster_options options,
+                       struct ga_error *error) {
+    if (options.device == GA_DEVICE_GPU && !move_to_gpu(pass))
         return GA_FAIL(error, "no usable GPU: %s; device cpu or auto gives the same result",
                        pass->fault);
     for (int left = pass->ranked.index.count - pass->clusters->placed; left > 0;) {
@@ -97,9 +103,9 @@ static bool run_blocks(struct pass *pass, struct ga_cluster_means means, struct 
         double block_seconds = ga_seconds() - start;
         settle_block(pass, first, count);
         left -= count;
-        if (means.pause && means.pause())
+        if (options.pause && options.pause())
             break;
-        if (means.device == GA_DEVICE_AUTO && !pass->gpu_state && !pass->fault[0] &&
+        if (options.device == GA_DEVICE_AUTO && !pass->gpu_state && !pass->fault[0] &&
             gpu_would_pay(pass, block_seconds))
             move_to_gpu(pass);
     }
@@ -121,16 +127,16 @@ static void describe(const struct pass *pass, enum ga_device_wish wish, struct g
 }
 
 bool ga_cluster_greedily(struct ga_clusters *clusters, struct ga_cluster_rule rule,
-                         struct ga_cluster_means means, struct ga_error *hardware,
+                         struct ga_cluster_options options, struct ga_error *hardware,
                          struct ga_error *error) {
-    struct pass pass = {.clusters = clusters, .pool = ga_pool_open(means.threads)};
+    struct pass pass = {.clusters = clusters, .pool = ga_pool_open(options.threads)};
     if (pass.pool && ga_rank_sequences(&pass.ranked, clusters->sequences, rule, pass.pool))
         pass.filings =
             malloc(ga_row(GA_MATCH_BLOCK, pass.ranked.index.tables) * sizeof *pass.filings);
     bool ok = (pass.filings || GA_NO_MEMORY(error)) && file_earlier_centres(&pass, error) &&
-              run_blocks(&pass, means, error);
+              run_blocks(&pass, options, error);
     if (ok)
-        describe(&pass, means.device, hardware);
+        describe(&pass, options.device, hardware);
     if (pass.gpu_state)
         pass.gpu->close(pass.gpu_state);
     free(pass.filings);

@@ -1,9 +1,159 @@
-#include "lib/problems/sequences/index.h"
+/* Ranks the sequences, and lays them out for the kernels. Two that differ in at most d columns
+ * agree on one of any d + 1 segments of the columns, so each segment has a hash table of the
+ * centres. */
+#include "lib/problems/sequences/internal.h"
 
 #include <stdlib.h>
 
 #include "lib/base/maths.h"
-#include "lib/problems/sequences/segments.h"
+
+/* --- The letters, as the rule reads them. */
+
+/* These two use masks where branches would keep their loops from being vectorised. */
+static unsigned char is_gap(char letter) {
+    return (unsigned char)((letter == '-') | (letter == '.'));
+}
+
+static char as_mothur_reads(char letter) {
+    char upper = (char)(letter & ~0x20);
+    char gap = (char)-is_gap(letter);
+    char base = (char)(-(upper == 'A') + -(upper == 'C') + -(upper == 'G') + -(upper == 'T'));
+    return (char)((letter & gap) | (upper & base) | ('N' & ~(gap | base)));
+}
+
+/* A sequence's own letters, or a copy in `room`, which holds as many. */
+static const char *spell(struct ga_cluster_rule rule, const struct ga_sequences *sequences,
+                         int sequence, char *room) {
+    const char *letters = ga_sequence_letters(sequences, sequence);
+    int length = sequences->length;
+    if (rule.name != GA_RULE_MOTHUR)
+        return letters;
+    for (int column = 0; column < length; column++)
+        room[column] = as_mothur_reads(letters[column]);
+    if (letters[0] != '-')
+        return room;
+    for (int column = 0; column < length && room[column] == '-'; column++)
+        room[column] = '.';
+    for (int column = length - 1; column >= 0 && room[column] == '-'; column--)
+        room[column] = '.';
+    return room;
+}
+
+/* Marks the columns in which sequences can be said to differ. */
+static bool mark_columns(struct ga_cluster_rule rule, const struct ga_sequences *sequences,
+                         unsigned char *marks) {
+    size_t length = (size_t)sequences->length;
+    char *room = calloc(2, length);
+    if (!room)
+        return false;
+    /* mothur drops a column that holds only - and . */
+    unsigned char gaps_differ = rule.name != GA_RULE_MOTHUR;
+    const char *first = spell(rule, sequences, 0, room + length);
+    memset(marks, 0, length);
+    for (int i = 1; i < sequences->count; i++) {
+        const char *letters = spell(rule, sequences, i, room);
+        for (size_t column = 0; column < length; column++) {
+            unsigned char both_gaps = is_gap(letters[column]) & is_gap(first[column]);
+            marks[column] |=
+                (unsigned char)((letters[column] != first[column]) & (gaps_differ | !both_gaps));
+        }
+    }
+    free(room);
+    return true;
+}
+
+/* --- The segments. A run of neighbouring columns would often be all gaps or all conserved, so
+ * columns go to the segments in turn, the most variable first. Any division gives the same
+ * clusters. */
+
+struct segments {
+    int count; /* threshold + 1; or 1, where comparing with every centre is quicker */
+    bool indexed;
+    int column_count;
+    int *columns; /* all that can differ. Item i is in segment i % count */
+};
+
+enum { MOST_PAIRS = 1024 };
+
+/* Pairs of sequences from all over the input. */
+struct sample {
+    const struct ga_sequences *sequences;
+    struct ga_cluster_rule rule;
+    int pairs;
+    char *room; /* for two */
+};
+
+struct pair {
+    const char *first, *second;
+};
+
+static struct pair draw_pair(const struct sample *sample, int number) {
+    const struct ga_sequences *sequences = sample->sequences;
+    /* Steps of the golden ratio fall in with no order that the input may have. */
+    uint32_t scattered = (uint32_t)number * 0x9E3779B9U;
+    int first = (int)((int64_t)number * sequences->count / sample->pairs);
+    int second = (int)((uint64_t)scattered * (uint64_t)sequences->count >> 32);
+    return (struct pair){spell(sample->rule, sequences, first, sample->room),
+                         spell(sample->rule, sequences, second, sample->room + sequences->length)};
+}
+
+static bool order_columns(struct segments *segments, const struct sample *sample,
+                          const unsigned char *marks) {
+    int length = sample->sequences->length;
+    double *agreements = calloc((size_t)length, sizeof *agreements);
+    if (!agreements)
+        return false;
+    for (int number = 0; number < sample->pairs; number++) {
+        struct pair pair = draw_pair(sample, number);
+        for (int column = 0; column < length; column++)
+            agreements[column] += pair.first[column] == pair.second[column];
+    }
+    struct ga_row_value *order = ga_sorted_values(agreements, length);
+    bool ok = order != NULL;
+    for (int i = 0; ok && i < length; i++)
+        if (marks[order[i].row])
+            segments->columns[segments->column_count++] = order[i].row;
+    free(order);
+    free(agreements);
+    return ok;
+}
+
+static bool agree_on_segment(const struct segments *segments, struct pair pair, int segment) {
+    for (int i = segment; i < segments->column_count; i += segments->count)
+        if (pair.first[segments->columns[i]] != pair.second[segments->columns[i]])
+            return false;
+    return true;
+}
+
+/* A pair is compared once for each segment that it agrees on. */
+static bool index_saves_work(const struct segments *segments, const struct sample *sample) {
+    int comparisons = 0;
+    for (int number = 0; number < sample->pairs && comparisons < sample->pairs; number++) {
+        struct pair pair = draw_pair(sample, number);
+        for (int segment = 0; segment < segments->count; segment++)
+            comparisons += agree_on_segment(segments, pair, segment);
+    }
+    return comparisons < sample->pairs;
+}
+
+static bool choose_segments(struct segments *segments, const struct ga_sequences *sequences,
+                            struct ga_cluster_rule rule) {
+    size_t length = (size_t)sequences->length;
+    *segments = (struct segments){rule.threshold + 1, .columns = malloc(length * sizeof(int))};
+    struct sample sample = {sequences, rule, ga_min(sequences->count, MOST_PAIRS),
+                            malloc(2 * length)};
+    unsigned char *marks = malloc(length);
+    bool ok = segments->columns && sample.room && marks && mark_columns(rule, sequences, marks) &&
+              order_columns(segments, &sample, marks);
+    segments->indexed = ok && index_saves_work(segments, &sample);
+    if (!segments->indexed)
+        segments->count = 1;
+    free(marks);
+    free(sample.room);
+    return ok;
+}
+
+/* --- The rows and the index. */
 
 enum { ROWS_PER_ITEM = 256 };
 
@@ -12,7 +162,7 @@ struct layout {
     struct ga_ranked_sequences *ranked;
     const struct ga_sequences *sequences;
     struct ga_cluster_rule rule;
-    struct ga_segments segments;
+    struct segments segments;
     int segment_words;
     char *room; /* a sequence for each thread */
 };
@@ -47,9 +197,8 @@ static int hash_segment(const uint64_t *words, int count, int table_size) {
 
 static void fill_row(const struct layout *layout, int rank, char *room) {
     struct ga_centre_index *index = &layout->ranked->index;
-    struct ga_segments segments = layout->segments;
-    const char *letters =
-        ga_rule_spell(layout->rule, layout->sequences, layout->ranked->order[rank], room);
+    struct segments segments = layout->segments;
+    const char *letters = spell(layout->rule, layout->sequences, layout->ranked->order[rank], room);
     uint64_t *row = index->rows + ga_row(rank, index->words);
     for (int segment = 0; segment < segments.count; segment++) {
         uint64_t *words = row + ga_row(segment, layout->segment_words);
@@ -83,7 +232,7 @@ static void place_buckets(const struct ga_centre_index *index) {
 }
 
 static bool allocate(struct layout *layout, int threads) {
-    const struct ga_segments *segments = &layout->segments;
+    const struct segments *segments = &layout->segments;
     int count = layout->sequences->count;
     int widest = ga_max(1, ga_divide_up(segments->column_count, segments->count));
     layout->segment_words = ga_divide_up(widest, sizeof(uint64_t));
@@ -116,7 +265,7 @@ bool ga_rank_sequences(struct ga_ranked_sequences *ranked, const struct ga_seque
                        struct ga_cluster_rule rule, struct ga_pool *pool) {
     *ranked = (struct ga_ranked_sequences){0};
     struct layout layout = {.ranked = ranked, .sequences = sequences, .rule = rule};
-    bool ok = ga_choose_segments(&layout.segments, sequences, rule) &&
+    bool ok = choose_segments(&layout.segments, sequences, rule) &&
               allocate(&layout, ga_pool_threads(pool)) && rank_by_count(&layout);
     if (ok) {
         ga_pool_run(pool, fill_rows, &layout, ga_divide_up(sequences->count, ROWS_PER_ITEM));

@@ -1,20 +1,9 @@
-#include "lib/problems/sequences/kind.h"
+/* problem: cluster, a stage of one batch. */
+#include "lib/problems/sequences/internal.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "lib/engine/job/job.h"
-#include "lib/problems/sequences/encoding.h"
-#include "lib/problems/sequences/greedy.h"
-#include "lib/problems/sequences/page.h"
-#include "lib/problems/sequences/reader.h"
-#include "lib/problems/sequences/writers.h"
-
-#define CLUSTERS_FILE "clusters.tsv"
-#define MEMBERS_FILE "members.tsv"
-#define CENTRE_LINES_FILE "centres.txt"
-#define CENTRE_FASTA_FILE "centres.fasta"
-#define CENTRE_TABLE_FILE "centres.count_table"
 
 /* A little under what a problem file may hold. */
 static const size_t largest_payload = (size_t)4000 << 20;
@@ -79,10 +68,10 @@ static bool advance(const struct ga_problem *problem, const struct ga_settings *
                     struct ga_batch *batch, struct ga_error *error) {
     (void)settings;
     const struct task *task = problem->data;
-    struct ga_cluster_means means = {batch->device, batch->threads, batch->pause};
+    struct ga_cluster_options options = {batch->device, batch->threads, batch->pause};
     struct ga_clusters clusters;
     bool ok = restore(&clusters, task, &batch->state, error) &&
-              ga_cluster_greedily(&clusters, task->rule, means, &batch->hardware, error);
+              ga_cluster_greedily(&clusters, task->rule, options, &batch->hardware, error);
     if (ok) {
         batch->state.size = 0;
         ga_clusters_encode(&clusters, &batch->state);
@@ -90,32 +79,6 @@ static bool advance(const struct ga_problem *problem, const struct ga_settings *
     }
     free(clusters.members);
     return ok;
-}
-
-static void add_files(const struct ga_clusters *clusters, struct ga_findings *findings) {
-    bool fasta = clusters->sequences->format != GA_COUNTED_LINES;
-    bool table = ga_has_count_table(clusters->sequences);
-    ga_print_cluster_table(clusters, ga_findings_add_file(findings, CLUSTERS_FILE));
-    ga_print_members(clusters, ga_findings_add_file(findings, MEMBERS_FILE));
-    ga_print_centres(clusters, !table,
-                     ga_findings_add_file(findings, fasta ? CENTRE_FASTA_FILE : CENTRE_LINES_FILE));
-    if (table)
-        ga_print_count_table(clusters, ga_findings_add_file(findings, CENTRE_TABLE_FILE));
-}
-
-static void add_figures(const struct ga_clusters *clusters, struct ga_cluster_rule rule,
-                        struct ga_findings *findings) {
-    const struct ga_sequences *sequences = clusters->sequences;
-    int64_t reads = ga_count_reads(sequences);
-    int singletons = ga_count_singletons(clusters);
-    ga_json_merge(&findings->summary,
-                  json_pack("{ss si si si sI si si}", "rule", ga_rule_names[rule.name], "threshold",
-                            rule.threshold, "sequences", sequences->count, "columns",
-                            sequences->length, "reads", (json_int_t)reads, "clusters",
-                            clusters->count, "singletons", singletons));
-    ga_buffer_print(&findings->table,
-                    "sequences   %d\nreads       %" PRId64 "\nclusters    %d\nsingletons  %d\n",
-                    sequences->count, reads, clusters->count, singletons);
 }
 
 static bool report(const struct ga_problem *problem, const struct ga_settings *settings,
@@ -129,10 +92,7 @@ static bool report(const struct ga_problem *problem, const struct ga_settings *s
                GA_FAIL(error, "the saved clusters are incomplete; delete the batch and run again"));
     if (ok) {
         totals->score = clusters.count;
-        add_files(&clusters, findings);
-        add_figures(&clusters, task->rule, findings);
-        ga_rule_warn(task->rule, &task->sequences, &findings->warnings);
-        ga_add_cluster_page(&clusters, task->rule, &findings->page);
+        ga_report_clusters(&clusters, task->rule, findings);
     }
     free(clusters.members);
     return ok;
@@ -140,8 +100,9 @@ static bool report(const struct ga_problem *problem, const struct ga_settings *s
 
 static const char *const keys[] = {"input", "counts", "threshold", "rule", NULL};
 static const struct ga_algorithm *const no_algorithms[] = {NULL};
-static const char *const result_files[] = {CLUSTERS_FILE,     MEMBERS_FILE,      CENTRE_LINES_FILE,
-                                           CENTRE_FASTA_FILE, CENTRE_TABLE_FILE, NULL};
+static const char *const result_files[] = {GA_CLUSTERS_FILE,     GA_MEMBERS_FILE,
+                                           GA_CENTRE_LINES_FILE, GA_CENTRE_FASTA_FILE,
+                                           GA_CENTRE_TABLE_FILE, NULL};
 
 static const struct ga_stage stage = {
     .count_batches = count_batches, .advance = advance, .report = report};

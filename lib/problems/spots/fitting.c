@@ -1,10 +1,14 @@
-#include "lib/problems/spots/fitting.h"
+/* Fits a batch of patches, and keeps their centres (see schemas/batch.md). A particle swarm
+ * (Kennedy and Eberhart, 1995) for each patch finds the (x, y), in pixels within +-1, that
+ * minimises
+ *
+ *     sum over i, j from -1 to 1 of (pixel_ij - exp(-((i - x)^2 + (j - y)^2) / 2) / (2 pi))^2. */
+#include "lib/problems/spots/internal.h"
 
 #include <stdlib.h>
 
 #include "kernels/cpu/pool.h"
 #include "kernels/cpu/simd.h"
-#include "lib/base/base.h"
 
 enum { CENTRE_BYTES = 12, LEAST_PIECE = 32 };
 

@@ -1,9 +1,88 @@
-#include "lib/problems/tsp/drawing.h"
+/* A tour's part of the report page. */
+#include "lib/problems/tsp/internal.h"
 
 #include <stdlib.h>
 
-#include "lib/io/html/html.h"
-#include "lib/problems/tsp/projection.h"
+#include "lib/base/maths.h"
+
+struct projection {
+    struct ga_point *points; /* x to the right and y up, to one scale; NULL if out of memory */
+    double lap;              /* the width after which x repeats, or 0 */
+    const char *caption;     /* says what the positions mean */
+};
+
+/* The square of what a distance has left once the cities' x explains its part. */
+static double unexplained(const struct ga_map *map, const struct ga_point *points, int a, int b) {
+    double distance = (double)ga_distance(map, a, b);
+    double across = points[a].x - points[b].x;
+    return fmax(distance * distance - across * across, 0);
+}
+
+static int farthest_from(const struct ga_map *map, const struct ga_point *points, int city) {
+    int farthest = city;
+    for (int other = 0; other < map->cities; other++)
+        if (unexplained(map, points, city, other) > unexplained(map, points, city, farthest))
+            farthest = other;
+    return farthest;
+}
+
+/* Sets y to each city's place along the line between two far cities, by the law of cosines. */
+static void find_axis(const struct ga_map *map, struct ga_point *points) {
+    int from = farthest_from(map, points, 0);
+    int to = farthest_from(map, points, from);
+    double square = unexplained(map, points, from, to);
+    for (int city = 0; city < map->cities; city++) {
+        double nearer = unexplained(map, points, from, city) - unexplained(map, points, to, city);
+        points[city].y = square > 0 ? nearer / (2 * sqrt(square)) : 0;
+    }
+}
+
+/* By FastMap (Faloutsos and Lin, SIGMOD 1995). */
+static void lay_out_matrix(const struct ga_map *map, struct ga_point *points) {
+    find_axis(map, points);
+    for (int city = 0; city < map->cities; city++)
+        points[city].x = points[city].y;
+    find_axis(map, points);
+}
+
+/* Equirectangular, and true to scale at the middle latitude. Returns the width of the globe. */
+static double flatten_globe(const struct ga_instance *instance, struct ga_point *points) {
+    double south = INFINITY;
+    double north = -INFINITY;
+    for (int city = 0; city < instance->cities; city++) {
+        points[city].y = ga_geo_degrees(instance->coordinates[city].x);
+        south = fmin(south, points[city].y);
+        north = fmax(north, points[city].y);
+    }
+    double scale = fmax(ga_cos_degrees((south + north) / 2), 0.1);
+    for (int city = 0; city < instance->cities; city++)
+        points[city].x = scale * remainder(ga_geo_degrees(instance->coordinates[city].y), 360);
+    return scale * 360;
+}
+
+static struct projection project_cities(const struct ga_instance *instance) {
+    size_t cities = (size_t)instance->cities;
+    struct projection view = {.points = calloc(cities, sizeof *view.points)};
+    if (!view.points)
+        return view;
+    if (instance->display) {
+        memcpy(view.points, instance->display, cities * sizeof *view.points);
+        view.caption = "Cities are at the file's display coordinates, which set no distance.";
+    } else if (instance->matrix) {
+        lay_out_matrix(&instance->map, view.points);
+        view.caption = "The file has no coordinates, so cities are placed to suit their distances "
+                       "as far as a plane allows. Edges may cross even in the best tour.";
+    } else if (instance->type->metric == GA_METRIC_GEO) {
+        view.lap = flatten_globe(instance, view.points);
+        view.caption = "Cities are at their longitude and latitude, with north at the top.";
+    } else {
+        memcpy(view.points, instance->coordinates, cities * sizeof *view.points);
+        view.caption = instance->type->dimensions == 3
+                           ? "Cities are seen along the z axis, so edges may seem to cross."
+                           : "Cities are at their coordinates, with y up.";
+    }
+    return view;
+}
 
 /* In the drawing's own units, which are fine enough to be whole numbers. */
 #define WIDTH 10000
@@ -12,33 +91,33 @@
 
 enum { MOST_DOTS = 5000 };
 
-/* Moves the spots into the drawing, centred and with y down. Returns its height. */
-static double fit(struct ga_projection *view, int cities) {
+/* Moves the points into the drawing, centred and with y down. Returns its height. */
+static double fit(struct projection *view, int cities) {
     struct ga_range x = GA_EMPTY_RANGE;
     struct ga_range y = GA_EMPTY_RANGE;
     for (int city = 0; city < cities; city++) {
-        ga_range_include(&x, view->spots[city].x);
-        ga_range_include(&y, view->spots[city].y);
+        ga_range_include(&x, view->points[city].x);
+        ga_range_include(&y, view->points[city].y);
     }
     double unit = fmax((x.high - x.low) / (WIDTH - 2.0 * MARGIN),
                        (y.high - y.low) / (MOST_HEIGHT - 2.0 * MARGIN));
     unit = fmax(unit, 1e-12); /* all cities may coincide */
     for (int city = 0; city < cities; city++) {
-        struct ga_point *spot = &view->spots[city];
-        spot->x = round(WIDTH / 2.0 + (spot->x - (x.low + x.high) / 2) / unit);
-        spot->y = round(MARGIN + (y.high - spot->y) / unit);
+        struct ga_point *point = &view->points[city];
+        point->x = round(WIDTH / 2.0 + (point->x - (x.low + x.high) / 2) / unit);
+        point->y = round(MARGIN + (y.high - point->y) / unit);
     }
     view->lap /= unit;
     return 2 * MARGIN + (y.high - y.low) / unit;
 }
 
 /* An edge that is shorter round the back of the globe leaves one side and enters the other. */
-static void print_route(const struct ga_projection *view, const int32_t *order, int cities,
+static void print_route(const struct projection *view, const int32_t *order, int cities,
                         struct ga_buffer *out) {
-    struct ga_point from = view->spots[order[0]];
+    struct ga_point from = view->points[order[0]];
     ga_buffer_print(out, "M%.0f %.0f", from.x, from.y);
     for (int place = 1; place <= cities; place++) {
-        struct ga_point to = view->spots[order[place % cities]];
+        struct ga_point to = view->points[order[place % cities]];
         if (view->lap > 0 && fabs(to.x - from.x) > view->lap / 2) {
             double lap = copysign(view->lap, to.x - from.x);
             ga_buffer_print(out, " %.0f %.0fM%.0f %.0f", to.x - lap, to.y, from.x + lap, from.y);
@@ -48,7 +127,7 @@ static void print_route(const struct ga_projection *view, const int32_t *order, 
     }
 }
 
-static void print_drawing(struct ga_projection *view, const int32_t *order, int cities,
+static void print_drawing(struct projection *view, const int32_t *order, int cities,
                           struct ga_buffer *out) {
     double height = fit(view, cities);
     double stroke = fmin(22, 500 / sqrt(cities));
@@ -61,18 +140,17 @@ static void print_drawing(struct ga_projection *view, const int32_t *order, int 
     print_route(view, order, cities, out);
     ga_buffer_print(out, "\"/>\n<path stroke-width=\"%.1f\" d=\"", 2.6 * stroke);
     for (int city = 0; cities <= MOST_DOTS && city < cities; city++)
-        ga_buffer_print(out, "M%.0f %.0fh0", view->spots[city].x, view->spots[city].y);
+        ga_buffer_print(out, "M%.0f %.0fh0", view->points[city].x, view->points[city].y);
     ga_buffer_print(out,
                     "\"/>\n<circle class=\"before\" cx=\"%.0f\" cy=\"%.0f\" r=\"80\" "
                     "stroke-width=\"22\"/>\n</svg>\n",
-                    view->spots[0].x, view->spots[0].y);
+                    view->points[0].x, view->points[0].y);
 }
 
-bool ga_draw_tour(const struct ga_atlas *atlas, const int32_t *order, int64_t length,
+bool ga_draw_tour(const struct ga_instance *instance, const int32_t *order, int64_t length,
                   struct ga_page *page) {
-    const struct ga_instance *instance = &atlas->instance;
-    struct ga_projection view = ga_project_cities(atlas);
-    if (!view.spots)
+    struct projection view = project_cities(instance);
+    if (!view.points)
         return false;
     page->title = "Travelling salesman tour";
     page->unit = "length";
@@ -85,6 +163,6 @@ bool ga_draw_tour(const struct ga_atlas *atlas, const int32_t *order, int64_t le
                     ga_grouped(length).text, view.caption);
     print_drawing(&view, order, instance->cities, out);
     ga_buffer_print(out, "</section>\n");
-    free(view.spots);
+    free(view.points);
     return true;
 }

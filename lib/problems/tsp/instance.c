@@ -1,6 +1,9 @@
-#include "lib/problems/tsp/instance.h"
+/* An instance in memory and in problem.bin, and its map. */
+#include "lib/problems/tsp/internal.h"
 
 #include <stdlib.h>
+
+#include "lib/base/maths.h"
 
 const struct ga_weight_type ga_weight_types[] = {
     {"EXPLICIT", GA_METRIC_EXPLICIT, 0}, {"EUC_2D", GA_METRIC_EUCLIDEAN, 2},
@@ -17,6 +20,9 @@ void ga_instance_free(struct ga_instance *instance) {
     free(instance->matrix);
     free(instance->coordinates);
     free(instance->display);
+    free(instance->globe);
+    free(instance->arc_cosines);
+    free(instance->neighbours);
     *instance = (struct ga_instance){0};
 }
 
@@ -87,4 +93,189 @@ bool ga_instance_decode_details(struct ga_instance *instance, struct ga_fields *
     if (displayed)
         instance->display = get_points(details, instance->cities, 2);
     return !details->failed && (!displayed || instance->display);
+}
+
+/* --- Each city's nearest cities, which are all that the operators try to join it to. */
+
+/* The nearest cities found so far, nearest first. Ties go to the one found first. */
+struct shortlist {
+    int count;
+    struct ga_row_value items[GA_NEIGHBOURS];
+};
+
+static bool would_list(const struct shortlist *list, double distance) {
+    return list->count < GA_NEIGHBOURS || distance < list->items[GA_NEIGHBOURS - 1].value;
+}
+
+static void offer(struct shortlist *list, int city, double distance) {
+    if (!would_list(list, distance))
+        return;
+    list->count = ga_min(list->count + 1, GA_NEIGHBOURS);
+    int slot = list->count - 1;
+    for (; slot > 0 && distance < list->items[slot - 1].value; slot--)
+        list->items[slot] = list->items[slot - 1];
+    list->items[slot] = (struct ga_row_value){distance, city};
+}
+
+/* A k-d tree (Bentley, Commun. ACM 18, 509, 1975) in an array: each range is split by the city in
+ * its middle. */
+struct tree {
+    const struct ga_point *points;
+    struct ga_row_value *nodes; /* a city, and its coordinate on the axis of its split */
+    struct ga_row_value *spare;
+    uint8_t *axes;
+};
+
+static double along(struct ga_point point, int axis) {
+    const double coordinates[] = {point.x, point.y, point.z};
+    return coordinates[axis];
+}
+
+static int widest_axis(const struct tree *tree, int first, int end) {
+    int widest = 0;
+    double width = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double least = INFINITY;
+        double most = -INFINITY;
+        for (int i = first; i < end; i++) {
+            double value = along(tree->points[tree->nodes[i].row], axis);
+            least = value < least ? value : least;
+            most = value > most ? value : most;
+        }
+        if (most - least > width) {
+            widest = axis;
+            width = most - least;
+        }
+    }
+    return widest;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the range halves
+static void build_tree(struct tree *tree, int first, int end) {
+    if (first == end)
+        return;
+    int axis = widest_axis(tree, first, end);
+    for (int i = first; i < end; i++)
+        tree->nodes[i].value = along(tree->points[tree->nodes[i].row], axis);
+    ga_sort_values(tree->nodes + first, tree->spare, end - first);
+    int middle = (first + end) / 2;
+    tree->axes[middle] = (uint8_t)axis;
+    build_tree(tree, first, middle);
+    build_tree(tree, middle + 1, end);
+}
+
+/* Searches outwards from the node's own place in the tree, so that among many coincident cities
+ * each lists different ones. */
+// NOLINTNEXTLINE(misc-no-recursion): the range halves
+static void search_tree(const struct tree *tree, int node, int first, int end,
+                        struct shortlist *list) {
+    if (first == end)
+        return;
+    int middle = (first + end) / 2;
+    struct ga_point from = tree->points[tree->nodes[node].row];
+    struct ga_point to = tree->points[tree->nodes[middle].row];
+    bool below = node < middle;
+    search_tree(tree, node, below ? first : middle + 1, below ? middle : end, list);
+    struct ga_point step = {to.x - from.x, to.y - from.y, to.z - from.z};
+    if (middle != node)
+        offer(list, tree->nodes[middle].row, step.x * step.x + step.y * step.y + step.z * step.z);
+    double gap = along(step, tree->axes[middle]);
+    if (would_list(list, gap * gap))
+        search_tree(tree, node, below ? middle + 1 : first, below ? end : middle, list);
+}
+
+static void store(const struct ga_map *map, const struct shortlist *list, int city,
+                  struct ga_neighbour *neighbours) {
+    for (int slot = 0; slot < GA_NEIGHBOURS; slot++) {
+        int other = list->count > 0 ? list->items[slot % list->count].row : city;
+        neighbours[ga_row(city, GA_NEIGHBOURS) + (size_t)slot] =
+            (struct ga_neighbour){other, (int32_t)ga_distance(map, city, other)};
+    }
+}
+
+/* By straight lines, whatever the metric. */
+static bool find_among_points(const struct ga_map *map, struct ga_neighbour *neighbours) {
+    size_t cities = (size_t)map->cities;
+    struct tree tree = {map->points, calloc(cities, sizeof *tree.nodes),
+                        calloc(cities, sizeof *tree.spare), calloc(cities, sizeof *tree.axes)};
+    bool ok = tree.nodes && tree.spare && tree.axes;
+    for (int city = 0; ok && city < map->cities; city++)
+        tree.nodes[city].row = city;
+    if (ok)
+        build_tree(&tree, 0, map->cities);
+    for (int node = 0; ok && node < map->cities; node++) {
+        struct shortlist list = {0};
+        search_tree(&tree, node, 0, map->cities, &list);
+        store(map, &list, tree.nodes[node].row, neighbours);
+    }
+    free(tree.nodes);
+    free(tree.spare);
+    free(tree.axes);
+    return ok;
+}
+
+static void find_in_matrix(const struct ga_map *map, struct ga_neighbour *neighbours) {
+    for (int city = 0; city < map->cities; city++) {
+        struct shortlist list = {0};
+        for (int step = 1; step < map->cities; step++) {
+            int other = ga_wrap(city + step, map->cities);
+            offer(&list, other, (double)ga_distance(map, city, other));
+        }
+        store(map, &list, city, neighbours);
+    }
+}
+
+/* NULL if out of memory. If there are too few cities, a list ends with repeats. */
+static struct ga_neighbour *find_neighbours(const struct ga_map *map) {
+    struct ga_neighbour *neighbours =
+        calloc(ga_row(map->cities, GA_NEIGHBOURS), sizeof *neighbours);
+    if (neighbours && map->metric == GA_METRIC_EXPLICIT) {
+        find_in_matrix(map, neighbours);
+    } else if (neighbours && !find_among_points(map, neighbours)) {
+        free(neighbours);
+        return NULL;
+    }
+    return neighbours;
+}
+
+/* --- The map. */
+
+double ga_geo_degrees(double coordinate) {
+    double whole = trunc(coordinate);
+    return whole + 5 * (coordinate - whole) / 3;
+}
+
+/* TSPLIB's cosine formula is the dot product of these. Its published lengths rest on a short pi. */
+static struct ga_point on_globe(struct ga_point city) {
+    const double shortfall = 3.141592 / GA_PI;
+    double latitude = shortfall * ga_geo_degrees(city.x);
+    double longitude = shortfall * ga_geo_degrees(city.y);
+    double radius = ga_cos_degrees(latitude);
+    return (struct ga_point){radius * ga_cos_degrees(longitude), radius * ga_sin_degrees(longitude),
+                             ga_sin_degrees(latitude)};
+}
+
+static bool build_globe(struct ga_instance *instance) {
+    instance->globe = calloc((size_t)instance->cities, sizeof *instance->globe);
+    instance->arc_cosines = calloc(GA_ARC_COSINES, sizeof *instance->arc_cosines);
+    if (!instance->globe || !instance->arc_cosines)
+        return false;
+    for (int city = 0; city < instance->cities; city++)
+        instance->globe[city] = on_globe(instance->coordinates[city]);
+    for (int arc = 0; arc < GA_ARC_COSINES; arc++)
+        instance->arc_cosines[arc] = ga_cos_degrees(arc / GA_EARTH_RADIUS * GA_DEGREES_PER_RADIAN);
+    return true;
+}
+
+bool ga_instance_build_map(struct ga_instance *instance) {
+    if (instance->type->metric == GA_METRIC_GEO && !build_globe(instance))
+        return false;
+    instance->map =
+        (struct ga_map){.cities = instance->cities,
+                        .metric = (int)instance->type->metric,
+                        .matrix = instance->matrix,
+                        .points = instance->globe ? instance->globe : instance->coordinates,
+                        .arc_cosines = instance->arc_cosines};
+    instance->map.neighbours = instance->neighbours = find_neighbours(&instance->map);
+    return instance->neighbours != NULL;
 }

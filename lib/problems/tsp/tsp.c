@@ -3,18 +3,67 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "kernels/tour_ga.h"
 #include "lib/engine/job/job.h"
-#include "lib/engine/problem/problem.h"
 #include "lib/engine/report/report.h"
-#include "lib/io/json.h"
-#include "lib/problems/tsp/drawing.h"
-#include "lib/problems/tsp/eax.h"
-#include "lib/problems/tsp/reader.h"
-#include "lib/problems/tsp/tour_file.h"
+#include "lib/engine/search/search.h"
+#include "lib/problems/tsp/internal.h"
 
-const struct ga_atlas *ga_atlas_of(const struct ga_problem *problem) {
-    return problem->data;
+#define TOUR_FILE "best.tour"
+
+/* --- The genetic algorithm with edge assembly crossover, EAX (Nagata and Kobayashi, INFORMS J.
+ * Comput. 25, 346, 2013). A child is a tour A with one cycle of edges, alternately A's and a
+ * mate's, exchanged, and its subtours joined. A is replaced by the child with the largest
+ *
+ *     length saved / entropy lost,    entropy = -sum over edges of f ln f,
+ *
+ * where f is the share of the island's tours that use an edge. See kernels/ops/tour/eax.h. */
+
+/* 300 tours almost always hold the edges of the best one. Larger instances get fewer, since both
+ * the generations that they need and the time for each grow with the cities. */
+static void eax_set_defaults(struct ga_settings *settings, const struct ga_settings *asked,
+                             int cities) {
+    (void)asked;
+    settings->population = 300;
+    if (cities > 0)
+        settings->population = ga_min(ga_min(10 * cities, 300), ga_max(450000 / cities, 100));
+    settings->epoch = 250;
+    settings->stall = (struct ga_stall_rule){.generations = 50};
 }
+
+static void eax_configure(const struct ga_problem *problem, const struct ga_settings *settings,
+                          struct ga_backend_config *config) {
+    (void)settings;
+    const struct ga_instance *instance = problem->data;
+    config->objective = &instance->map;
+}
+
+/* From tests/bench_tsp.py. On a GPU, a generation lasts at least as long as its slowest child. */
+static struct ga_effort eax_estimate(const struct ga_problem *problem,
+                                     const struct ga_settings *settings) {
+    double work = 2e-7 * problem->genes * settings->islands * settings->population;
+    return (struct ga_effort){work, 2e-3 + work / 100, 50 + problem->genes / 12};
+}
+
+static int64_t eax_step(struct ga_device device, const struct ga_settings *settings,
+                        int generation) {
+    device.backend->breed(device.state, generation);
+    ga_replace_parents(device, settings);
+    return 0;
+}
+
+static const struct ga_algorithm eax_algorithm = {
+    .name = "genetic",
+    .keys = (const char *const[]){GA_ISLAND_KEYS, "stop_on_agreement", NULL},
+    .set_defaults = eax_set_defaults,
+    .method = {&ga_cpu_tour_ga, GA_IF_CUDA(&ga_cuda_tour_ga)},
+    .configure = eax_configure,
+    .estimate = eax_estimate,
+    .start = ga_start_plainly,
+    .step = eax_step,
+};
+
+/* --- The problem. */
 
 static bool tsp_compile(const struct ga_job *job, struct ga_compiled *compiled,
                         struct ga_buffer *notes, struct ga_error *error) {
@@ -31,23 +80,22 @@ static bool tsp_compile(const struct ga_job *job, struct ga_compiled *compiled,
 }
 
 static bool tsp_open(struct ga_problem *problem, struct ga_sections *sections) {
-    struct ga_fields *payload = &sections->in;
-    struct ga_atlas *atlas = calloc(1, sizeof *atlas);
-    problem->data = atlas;
-    return atlas && ga_instance_decode(&atlas->instance, payload) &&
-           ga_declare_numbered_genes(problem, "stop", atlas->instance.cities);
+    struct ga_instance *instance = calloc(1, sizeof *instance);
+    problem->data = instance;
+    return instance && ga_instance_decode(instance, &sections->in) &&
+           ga_declare_numbered_genes(problem, "stop", instance->cities);
 }
 
 static bool tsp_open_details(struct ga_problem *problem, struct ga_fields *details) {
-    return ga_instance_decode_details(&((struct ga_atlas *)problem->data)->instance, details);
+    return ga_instance_decode_details(problem->data, details);
 }
 
 static bool tsp_build(struct ga_problem *problem) {
-    return ga_atlas_build(problem->data);
+    return ga_instance_build_map(problem->data);
 }
 
 static void tsp_close(void *data) {
-    ga_atlas_free(data);
+    ga_instance_free(data);
     free(data);
 }
 
@@ -65,26 +113,25 @@ static int32_t *usual_order(const double *stops, int cities) {
 }
 
 /* `tour_file` may be NULL. False if out of memory. */
-static bool write_up(const struct ga_atlas *atlas, const double *stops, struct ga_buffer *tour_file,
-                     struct ga_findings *findings) {
-    const struct ga_instance *instance = &atlas->instance;
+static bool write_up(const struct ga_instance *instance, const double *stops,
+                     struct ga_buffer *tour_file, struct ga_findings *findings) {
     int32_t *order = usual_order(stops, instance->cities);
     if (!order)
         return false;
-    int64_t length = ga_tour_length(&atlas->map, order);
+    int64_t length = ga_tour_length(&instance->map, order);
     if (tour_file)
         ga_tour_print(instance, order, length, tour_file);
     ga_buffer_print(&findings->table, "instance\tcities\tlength\n%s\t%d\t%" PRId64 "\n",
                     instance->name, instance->cities, length);
     ga_json_set(&findings->summary, "cities", json_integer(instance->cities));
-    bool ok = ga_draw_tour(atlas, order, length, &findings->page);
+    bool ok = ga_draw_tour(instance, order, length, &findings->page);
     free(order);
     return ok;
 }
 
 static bool tsp_report(const struct ga_problem *problem, const struct ga_outcome *outcome,
                        struct ga_findings *findings) {
-    return write_up(problem->data, outcome->genes, ga_findings_add_file(findings, GA_TOUR_FILE),
+    return write_up(problem->data, outcome->genes, ga_findings_add_file(findings, TOUR_FILE),
                     findings);
 }
 
@@ -112,8 +159,8 @@ bool ga_score_tour(struct ga_findings *findings, const struct ga_problem *proble
 const struct ga_problem_kind ga_tsp_kind = {
     .genome = GA_PERMUTATION,
     .keys = (const char *const[]){"input", NULL},
-    .algorithms = (const struct ga_algorithm *const[]){&ga_eax_algorithm, NULL},
-    .result_files = (const char *const[]){GA_TOUR_FILE, NULL},
+    .algorithms = (const struct ga_algorithm *const[]){&eax_algorithm, NULL},
+    .result_files = (const char *const[]){TOUR_FILE, NULL},
     .result_name = "tour",
     .compile = tsp_compile,
     .open = tsp_open,

@@ -1,10 +1,13 @@
-#include "lib/problems/knapsack/reader.h"
+/* Reads or generates an instance, and reads a packing of it. */
+#include "lib/problems/knapsack/internal.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "lib/base/text.h"
-#include "lib/engine/problem/problem.h"
 #include "lib/io/input.h"
+
+/* --- Pisinger, Jooken and `p zeroOne` files, which their first line tells apart. */
 
 enum { MOST_WORDS = 4, NO_COLUMN = -1 };
 
@@ -233,8 +236,8 @@ static bool to_whole_units(const struct reading *reading, struct ga_knapsack_ins
     return true;
 }
 
-bool ga_knapsack_read(struct ga_knapsack_instance *instance, const char *path,
-                      struct ga_buffer *notes, struct ga_error *error) {
+static bool read_instance(struct ga_knapsack_instance *instance, const char *path,
+                          struct ga_buffer *notes, struct ga_error *error) {
     struct reading reading = {.notes = notes};
     bool opened = ga_input_open(&reading.input, path, error);
     bool ok = opened && read_heading(&reading, error);
@@ -251,4 +254,158 @@ bool ga_knapsack_read(struct ga_knapsack_instance *instance, const char *path,
     ga_input_close(&reading.input);
     free(reading.items);
     return ok;
+}
+
+/* --- Strongly correlated instances: weights are uniform, and a value is its weight plus delta. */
+
+enum { CAPACITY, ITEMS, MAX_WEIGHT, DELTA, SEED, KEYS };
+
+static const char *const names[KEYS + 1] = {"capacity", "items", "max_weight", "delta", "seed"};
+
+/* The most items, each of the largest weight plus delta, stay within GA_LARGEST_COST. */
+#define LARGEST_TERM INT64_C(50000000000)
+
+static const struct rule {
+    int64_t least, most;
+    bool required;
+} rules[KEYS] = {
+    [CAPACITY] = {0, GA_LARGEST_COST - 1, true}, [ITEMS] = {1, GA_MOST_GENES, true},
+    [MAX_WEIGHT] = {1, LARGEST_TERM, true},      [DELTA] = {0, LARGEST_TERM, true},
+    [SEED] = {0, GA_LARGEST_COST - 1, false},
+};
+
+static bool read_number(const struct ga_yaml *item, int64_t numbers[KEYS], struct ga_error *error) {
+    int key = ga_find_word(names, item->key);
+    if (key < 0) {
+        ga_error_set(error, item->place, "unknown key 'generate.%.60s'; use ", item->key);
+        ga_error_add_choices(error, names);
+        ga_error_add_guess(error, ga_nearest_word(names, item->key));
+        return false;
+    }
+    if (item->kind == GA_YAML_SCALAR && !item->quoted &&
+        ga_parse_integer(item->text, &numbers[key]) && numbers[key] >= rules[key].least &&
+        numbers[key] <= rules[key].most)
+        return true;
+    ga_error_set(error, item->place,
+                 "generate.%s must be a whole number, in digits, from %" PRId64 " to %" PRId64,
+                 item->key, rules[key].least, rules[key].most);
+    return ga_fail_on_value(item, error);
+}
+
+static bool read_recipe(const struct ga_yaml *recipe, int64_t numbers[KEYS],
+                        struct ga_error *error) {
+    for (int i = 0; recipe->kind == GA_YAML_MAP && i < recipe->count; i++)
+        if (!read_number(&recipe->items[i], numbers, error))
+            return false;
+    for (int key = 0; key < KEYS; key++)
+        if (rules[key].required && !ga_yaml_find(recipe, names[key]))
+            return GA_FAIL_AT(error, recipe->place,
+                              "generate needs '%s', as in {capacity: 25000, items: 100, "
+                              "max_weight: 1000, delta: 100}",
+                              names[key]);
+    return true;
+}
+
+static bool generate(struct ga_knapsack_instance *instance, const struct ga_yaml *recipe,
+                     struct ga_error *error) {
+    int64_t numbers[KEYS] = {[ITEMS] = 1, [MAX_WEIGHT] = 1, [SEED] = 1};
+    if (!read_recipe(recipe, numbers, error))
+        return false;
+    *instance = (struct ga_knapsack_instance){
+        .count = (int)numbers[ITEMS],
+        .capacity = numbers[CAPACITY],
+        .items = calloc((size_t)numbers[ITEMS], sizeof *instance->items)};
+    if (!instance->items)
+        return GA_NO_MEMORY(error);
+    /* No search has this island, so one with the same seed makes other draws. */
+    struct ga_occasion at = {.seed = (uint64_t)numbers[SEED], .island = -1};
+    struct ga_stream stream = ga_stream_at(at, GA_FOR_SPAWNING, 0, 0);
+    for (int i = 0; i < instance->count; i++) {
+        int64_t weight = 1 + (int64_t)ga_draw_wheel_point(&stream, (uint64_t)numbers[MAX_WEIGHT]);
+        instance->items[i] = (struct ga_load){weight, weight + numbers[DELTA]};
+    }
+    return true;
+}
+
+bool ga_knapsack_load(struct ga_knapsack_instance *instance, const struct ga_job *job,
+                      struct ga_buffer *notes, struct ga_error *error) {
+    const struct ga_yaml *recipe = ga_yaml_find(&job->root, "generate");
+    if (recipe && job->input[0])
+        return GA_FAIL_AT(error, recipe->place, "give input or generate, not both");
+    if (recipe)
+        return generate(instance, recipe, error);
+    return read_instance(instance, job->input, notes, error);
+}
+
+/* --- Packings. */
+
+bool ga_is_packing_file(const char *text) {
+    for (; *text; text += strcspn(text, "\r\n")) {
+        text += strspn(text, GA_BLANKS "\"\r\n");
+        if (ga_to_lower(text[0]) == 'k' && strchr(GA_PUNCTUATION "\r\n", text[1]))
+            return true;
+    }
+    return false;
+}
+
+static bool read_choices(const struct ga_knapsack_model *model, char *cursor, struct ga_place place,
+                         double *values, struct ga_error *error) {
+    for (int gene = 0; gene < model->sack.count; gene++)
+        values[gene] = 0;
+    for (const char *word = ga_next_word(&cursor); word; word = ga_next_word(&cursor)) {
+        int64_t item = 0;
+        if (!ga_parse_whole(word, &item) || item < 0 || item >= model->sack.count)
+            return GA_FAIL_AT(error, place, "there is no item '%.40s'; they are numbered 0 to %d",
+                              word, model->sack.count - 1);
+        if (values[model->gene_of[item]] != 0)
+            return GA_FAIL_AT(error, place, "item %s is listed twice", word);
+        values[model->gene_of[item]] = 1;
+    }
+    return true;
+}
+
+/* `cursor` is past the p of 'p zeroOne CAPACITY ITEMS'. Another capacity or other values still
+ * leave the numbers their meaning. */
+static bool check_same_items(const struct ga_knapsack_model *model, char *cursor,
+                             struct ga_place place, struct ga_error *error) {
+    if (ga_count_words(cursor) != 3)
+        return true;
+    ga_next_word(&cursor);
+    ga_next_word(&cursor);
+    int64_t count = 0;
+    return !ga_parse_whole(ga_next_word(&cursor), &count) || count == model->sack.count ||
+           GA_FAIL_AT(error, place,
+                      "this is a solution for %s, but the instance has %d; if they are numbered "
+                      "alike, remove this line",
+                      ga_counted(count, "item").text, model->sack.count);
+}
+
+bool ga_read_packing_file(const struct ga_problem *problem, struct ga_input *input, double *values,
+                          struct ga_buffer *notes, struct ga_error *error) {
+    const struct ga_knapsack_model *model = problem->data;
+    bool found = false;
+    while (ga_input_next_content(input, error)) {
+        if (!input->line) {
+            int64_t weight = 0;
+            for (int gene = 0; found && gene < model->sack.count; gene++)
+                weight += values[gene] != 0 ? model->sack.items[gene].weight : 0;
+            if (weight > model->sack.capacity)
+                ga_buffer_print(notes, "%s: its items do not fit, so the worst will be dropped\n",
+                                input->place.file);
+            return found || GA_FAIL_IN(error, input->place.file, "no 'k' line lists the items");
+        }
+        (void)ga_row_to_words(input); /* an empty cell in a list shifts nothing */
+        char *cursor = input->line;
+        const char *tag = ga_next_word(&cursor);
+        if (ga_same_word(tag, "p") && !check_same_items(model, cursor, input->place, error))
+            return false;
+        if (!ga_same_word(tag, "k"))
+            continue;
+        if (found)
+            return GA_FAIL_AT(error, input->place, "a second 'k' line; keep one");
+        found = true;
+        if (!read_choices(model, cursor, input->place, values, error))
+            return false;
+    }
+    return false;
 }

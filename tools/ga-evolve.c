@@ -62,6 +62,17 @@ static bool resume(const struct request *request, const struct ga_problem *probl
     return ok;
 }
 
+static bool find_start(const struct request *request, const struct ga_problem *problem,
+                       struct ga_population *population, struct ga_error *error) {
+    struct ga_settings settings;
+    if (!ga_job_settings_for(&settings, request->job, problem, error) ||
+        !ga_aim_at_gap(&settings, problem, ga_input_name(request->problem), error))
+        return false;
+    if (request->from)
+        return resume(request, problem, &settings, population, error);
+    return ga_population_begin(population, problem, &settings, ga_max(request->shard, 0), error);
+}
+
 static bool save(const struct request *request, const struct ga_problem *problem,
                  const struct ga_population *population, struct ga_error *error) {
     struct ga_checkpoint checkpoint = {.generation = population->header.generation,
@@ -124,18 +135,14 @@ static bool evolve(const struct request *request, const struct ga_problem *probl
 }
 
 static bool run(const struct request *request, struct ga_pause *pause, struct ga_error *error) {
-    struct ga_settings settings;
-    struct ga_problem problem = {0};
+    if (!ga_check_writable(request->output, error) ||
+        !ga_check_not_overwriting(request->output, request->problem, error) ||
+        (request->job && !ga_check_not_overwriting(request->output, request->job, error)))
+        return false;
+    struct ga_problem problem;
     struct ga_population population = {0};
-    bool ok = ga_check_writable(request->output, error) &&
-              ga_check_not_overwriting(request->output, request->problem, error) &&
-              (!request->job || ga_check_not_overwriting(request->output, request->job, error)) &&
-              ga_problem_read(&problem, request->problem, error) &&
-              ga_job_settings_for(&settings, request->job, &problem, error) &&
-              ga_aim_at_gap(&settings, &problem, ga_input_name(request->problem), error) &&
-              (request->from ? resume(request, &problem, &settings, &population, error)
-                             : ga_population_begin(&population, &problem, &settings,
-                                                   ga_max(request->shard, 0), error)) &&
+    bool ok = ga_problem_read(&problem, request->problem, error) &&
+              find_start(request, &problem, &population, error) &&
               evolve(request, &problem, &population, pause, error);
     ga_population_free(&population);
     ga_problem_free(&problem);

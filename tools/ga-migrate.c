@@ -1,6 +1,5 @@
 #include "kernels/cpu/pool.h"
 #include "lib/engine/population/population.h"
-#include "lib/engine/search/search.h"
 #include "lib/io/paths.h"
 #include "tools/cli.h"
 

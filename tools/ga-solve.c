@@ -64,12 +64,13 @@ static bool solve(const struct request *request, const struct ga_problem *proble
 }
 
 static bool run(const struct request *request, struct ga_error *error) {
+    if (!ga_check_writable(request->output, error) ||
+        !ga_check_not_overwriting(request->output, request->problem, error) ||
+        (request->job && !ga_check_not_overwriting(request->output, request->job, error)))
+        return false;
     struct ga_settings settings;
-    struct ga_problem problem = {0};
-    bool ok = ga_check_writable(request->output, error) &&
-              ga_check_not_overwriting(request->output, request->problem, error) &&
-              (!request->job || ga_check_not_overwriting(request->output, request->job, error)) &&
-              ga_problem_read(&problem, request->problem, error) &&
+    struct ga_problem problem;
+    bool ok = ga_problem_read(&problem, request->problem, error) &&
               ga_job_settings_for(&settings, request->job, &problem, error) &&
               solve(request, &problem, &settings, error);
     ga_problem_free(&problem);

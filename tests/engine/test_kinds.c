@@ -7,7 +7,7 @@
 #include "lib/engine/job/job.h"
 #include "lib/engine/population/edit/edit.h"
 #include "lib/engine/population/population.h"
-#include "lib/engine/report/gather.h"
+#include "lib/engine/report/report.h"
 #include "lib/engine/run/run.h"
 #include "lib/engine/search/search.h"
 #include "lib/io/output.h"

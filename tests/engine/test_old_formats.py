@@ -105,11 +105,11 @@ def test_old_seals_vouch_for_an_edit_that_the_run_went_on_from(tmp_path, sealed)
 
 # The source that defines each format's versions, and where a file states its own.
 FORMATS = {
-    "`problem.bin`": ("lib/engine/problem/image.c", 8),
+    "`problem.bin`": ("lib/engine/problem/file.c", 8),
     "`problem.bin.sources`": ("lib/engine/problem/sources.c", 0),
     "Population": ("lib/engine/population/header.c", None),
     "Batch": ("lib/engine/run/batches.c", 8),
-    "Seal": ("lib/engine/run/seal.c", 0),
+    "Seal": ("lib/engine/run/reconcile.c", 0),
 }
 
 

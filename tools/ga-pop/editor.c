@@ -8,7 +8,44 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/base/base.h"
+#include "lib/io/input.h"
+#include "lib/io/output.h"
+#include "lib/io/paths.h"
+
+bool pop_read_text(const char *file, struct ga_buffer *text, struct ga_error *error) {
+    const size_t most_bytes = (size_t)1 << 31;
+    struct ga_input input;
+    bool ok = ga_input_open(&input, file, error);
+    while (ok) {
+        ok = ga_input_next(&input, error);
+        if (!ok || !input.line)
+            break;
+        ga_buffer_print(text, "%s\n", input.line);
+        ok = text->size < most_bytes ||
+             GA_FAIL_AT(error, input.place, "over 2 GiB, too large for an editor; use awk");
+    }
+    ga_input_close(&input);
+    if (ok && text->failed)
+        return GA_NO_MEMORY(error);
+    return ok && (text->size > 0 || GA_FAIL_IN(error, ga_input_name(file), "empty; restore it"));
+}
+
+bool pop_make_copy(char copy[PATH_MAX], const struct ga_buffer *text, struct ga_error *error) {
+    const char *folder = getenv("TMPDIR");
+    if (!ga_path_join(copy, folder && *folder ? folder : "/tmp", "ga-pop-XXXXXX.pop", error))
+        return false;
+    struct ga_output output = {.descriptor = mkstemps(copy, (int)strlen(".pop"))};
+    if (output.descriptor < 0)
+        return GA_FAIL_IN(error, copy, "cannot create: %s; set TMPDIR to a writable folder",
+                          strerror(errno));
+    /* Through the descriptor, which keeps the file private. */
+    bool ok = ga_path_copy(output.path, copy, error) && ga_output_write(&output, text, error) &&
+              ga_output_sync(&output, error);
+    ga_output_release(&output);
+    if (!ok)
+        unlink(copy);
+    return ok;
+}
 
 static const char *editor_command(void) {
     const char *command = getenv("VISUAL");

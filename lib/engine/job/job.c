@@ -1,11 +1,123 @@
+/* Reading a job file, and telling one from a data file. */
 #include "lib/engine/job/job.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "lib/base/text.h"
-#include "lib/engine/job/document.h"
 #include "lib/io/input.h"
 #include "lib/io/paths.h"
+
+/* --- The file as a tree, however it was typed or saved */
+
+#define NO_BREAK_SPACE "\u00A0"
+
+/* Only at the start of a line or after YAML's punctuation: elsewhere they may be part of a path. */
+static void make_blanks_plain(const struct ga_buffer *typed, struct ga_buffer *plain) {
+    char *out = ga_buffer_reserve(plain, 2 * typed->size);
+    bool between = true;
+    for (size_t i = 0; out && i < typed->size; i++) {
+        const char *at = typed->data + i;
+        if (between && *at == '\t') {
+            *out++ = ' ';
+            *out++ = ' ';
+        } else if (between && at[0] == NO_BREAK_SPACE[0] && at[1] == NO_BREAK_SPACE[1]) {
+            *out++ = ' ';
+            i++;
+        } else {
+            *out++ = *at;
+            between = *at == '\n' || *at == '\r' || *at == ':' || *at == ',' ||
+                      (between && (*at == ' ' || *at == '-'));
+        }
+    }
+    if (out) {
+        *out = '\0';
+        plain->size = (size_t)(out - plain->data);
+    }
+}
+
+static bool lower_key(const struct ga_yaml *map, struct ga_yaml *item, struct ga_error *error) {
+    bool changed = false;
+    for (char *letter = item->key; *letter; letter++) {
+        changed = changed || *letter != ga_to_lower(*letter);
+        *letter = ga_to_lower(*letter);
+    }
+    for (const struct ga_yaml *other = map->items; changed && other < map->items + map->count;
+         other++)
+        if (other != item && other->key && strcmp(other->key, item->key) == 0)
+            return GA_FAIL_AT(error, (other > item ? other : item)->place,
+                              "'%.60s' is already set on line %ld; keep one of the two", item->key,
+                              (other > item ? item : other)->place.line);
+    return true;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the parser bounds the depth
+static bool lower_keys(struct ga_yaml *node, struct ga_error *error) {
+    static const char *const maps_of_names[] = {"weights", "exclude", "fixed", NULL};
+    if (node->key && ga_find_word(maps_of_names, node->key) >= 0)
+        return true;
+    for (int i = 0; i < node->count; i++) {
+        struct ga_yaml *item = &node->items[i];
+        if ((item->key && !lower_key(node, item, error)) || !lower_keys(item, error))
+            return false;
+    }
+    return true;
+}
+
+static void advise(struct ga_input *input, struct ga_error *error) {
+    struct ga_error ignored;
+    if (strstr(input->pending.data, "\n\t") && strstr(input->pending.data, "\n "))
+        ga_error_add(error, "; some lines are indented with tabs and some with blanks");
+    else if (ga_input_next_content(input, &ignored) && input->line && ga_is_letter(*input->line) &&
+             !strchr(input->line, ':'))
+        ga_error_add(error, "; line %ld has no colon, so put # before it if it is a title",
+                     input->place.line);
+}
+
+/* Keys go into lower case, except those that name datasets and genes. */
+static bool read_document(const char *path, struct ga_yaml *root, struct ga_error *error) {
+    const char *name = ga_input_name(path);
+    struct ga_buffer text = {0};
+    struct ga_input input = {0};
+    bool ok = ga_read_file(path, GA_LARGEST_JOB, &text, error) &&
+              ga_input_adopt(&input, name, &text, error);
+    if (ok)
+        make_blanks_plain(&input.pending, &text);
+    if (ok && !ga_yaml_parse(&text, name, root, error)) {
+        advise(&input, error);
+        ok = false;
+    }
+    ok = ok && lower_keys(root, error);
+    ga_input_close(&input);
+    ga_buffer_free(&text);
+    return ok;
+}
+
+/* --- Jobs */
+
+static bool read_restraint(struct ga_goal *goal, const struct ga_yaml *item,
+                           struct ga_error *error) {
+    const char *text = item->kind == GA_YAML_SCALAR ? item->text : "";
+    goal->auto_restraint = ga_same_word(text, "auto");
+    if (goal->auto_restraint || ga_same_word(text, "none") ||
+        (!item->quoted && ga_parse_real(text, &goal->restraint) && goal->restraint >= 0 &&
+         goal->restraint <= GA_STRONGEST_RESTRAINT))
+        return true;
+    ga_error_set(error, item->place, "restraint must be none, auto or a number from 0 to %.0f",
+                 GA_STRONGEST_RESTRAINT);
+    return ga_fail_on_choice(item, (const char *[]){"none", "auto", NULL}, error);
+}
+
+static bool read_goal(struct ga_goal *goal, const struct ga_yaml *job, struct ga_error *error) {
+    /* A fit from a topology knows its base, and so has something to be restrained to. */
+    *goal = (struct ga_goal){.auto_restraint = ga_yaml_find(job, "fit") != NULL};
+    const struct ga_yaml *restraint = ga_yaml_find(job, "restraint");
+    return (!restraint || read_restraint(goal, restraint, error)) &&
+           ga_read_real_value(ga_yaml_find(job, "max_amplitude"), GA_LEAST_MAX_AMPLITUDE,
+                              GA_LARGEST_MAX_AMPLITUDE, &goal->max_amplitude, error) &&
+           ga_read_count_value(ga_yaml_find(job, "max_terms"), 1, GA_MOST_TERMS, &goal->max_terms,
+                               error);
+}
 
 static bool read_fixed_gene(struct ga_job *job, const struct ga_yaml *item,
                             struct ga_error *error) {
@@ -102,12 +214,15 @@ static bool read_job(struct ga_job *job, const char *path, const struct ga_probl
     if (sort == INPUT)
         return GA_FAIL_IN(error, path, "this is a %s file, not a job; give it as the input",
                           is_named_as_tsplib(path) ? "TSPLIB" : "training");
-    return sort == MAYBE_JOB && ga_read_job_document(path, GA_LARGEST_JOB, root, error) &&
-           ga_settings_read(&job->settings, root, problem, error) &&
-           ga_goal_read(&job->goal, root, error) &&
-           ga_read_path_value(ga_yaml_find(root, "input"), job->input, error) &&
-           check_problem_is_named(job, error) &&
-           ga_read_path_value(ga_yaml_find(root, "start"), job->start, error) &&
+    if (sort == NO_TEXT || !read_document(path, root, error))
+        return false;
+    if (!ga_settings_read(&job->settings, root, problem, error) ||
+        !read_goal(&job->goal, root, error))
+        return false;
+    if (!ga_read_path_value(ga_yaml_find(root, "input"), job->input, error) ||
+        !check_problem_is_named(job, error))
+        return false;
+    return ga_read_path_value(ga_yaml_find(root, "start"), job->start, error) &&
            read_fixed_key(job, ga_yaml_find(root, "fixed"), error);
 }
 
@@ -181,8 +296,7 @@ bool ga_job_for_input(struct ga_job *job, const char *input, struct ga_error *er
 }
 
 bool ga_is_training_file(const char *path) {
-    struct ga_error
-        ignored; /* an input's reader meets it again, where a job's may say "too large" */
+    struct ga_error ignored; /* the input's reader reports it */
     return sort_of_file(path, &ignored) != MAYBE_JOB;
 }
 

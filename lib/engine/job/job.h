@@ -7,12 +7,7 @@
 #include "lib/engine/problem/problem.h"
 #include "lib/io/yaml_tree.h"
 
-/* --- A job's `restraint`, `max_amplitude` and `max_terms`. */
-
-GA_CHECKED bool ga_goal_read(struct ga_goal *goal, const struct ga_yaml *job,
-                             struct ga_error *error);
-
-/* --- The defaults of a job's settings, and reading, printing and comparing them. */
+/* --- Settings */
 
 enum {
     GA_MOST_GENERATIONS = 999999999, /* these two fit a checkpoint's name */
@@ -21,8 +16,6 @@ enum {
     GA_LARGEST_ISLAND = 1 << 24,
     GA_MOST_INDIVIDUALS = 1 << 26, /* in a shard */
 };
-
-struct ga_problem;
 
 /* Population files hold only the settings that shape the search, and not how long it runs. */
 enum ga_settings_scope { GA_ALL_SETTINGS, GA_SEARCH_SETTINGS };
@@ -46,7 +39,15 @@ void ga_settings_print(const struct ga_settings *settings, enum ga_settings_scop
 bool ga_settings_agree(const struct ga_settings *found, const struct ga_settings *wanted,
                        struct ga_error *difference);
 
-/* --- A job file: settings, and the data that they apply to. */
+/* Prints a line such as "seed: 1 -> 2" for each setting of the search that differs. */
+void ga_settings_print_changes(const struct ga_settings *before, const struct ga_settings *after,
+                               struct ga_buffer *out);
+
+/* Whether the settings' problem or algorithm has this key. `section` is "" at the top level, and a
+ * NULL name matches any key of the section. */
+bool ga_job_takes(const struct ga_settings *settings, const char *section, const char *name);
+
+/* --- Job files: settings, and the data that they apply to */
 
 enum { GA_MOST_FIXED_GENES = 1000, GA_LARGEST_JOB = 1 << 20 };
 
@@ -99,55 +100,7 @@ bool ga_is_training_file(const char *path);
 GA_CHECKED bool ga_job_read_or_default(struct ga_job *job, const char *path,
                                        struct ga_error *error);
 
-/* --- The table of a job's keys, which reading, printing and comparing all follow. */
-
-enum ga_key_type { GA_KEY_INT, GA_KEY_INT64, GA_KEY_REAL, GA_KEY_CHOICE };
-
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that the table reads best
-struct ga_key {
-    const char *section; /* "" at the top level */
-    const char *name;    /* NULL ends the table */
-    size_t offset;       /* in struct ga_settings */
-    enum ga_key_type type;
-    double least, most;
-    const char *const *choices;
-    enum ga_settings_scope scope;
-};
-
-/* The keys of a section are adjacent. */
-extern const struct ga_key ga_keys[];
-
-/* NULL if there is none. A NULL name matches any key of the section. */
-const struct ga_key *ga_find_key(const char *section, const char *name);
-
-GA_CHECKED bool ga_key_read(const struct ga_key *key, const struct ga_yaml *value,
-                            struct ga_settings *settings, struct ga_error *error);
-
-/* False for a key that the problem and algorithm do not take, and for an optional key that was left
- * out, which holds a value below its range. */
-bool ga_key_is_set(const struct ga_key *key, const struct ga_settings *settings);
-void ga_key_print(const struct ga_key *key, const struct ga_settings *settings,
-                  struct ga_buffer *out);
-
-/* What goes between the section and the name in a message. */
-const char *ga_key_dot(const struct ga_key *key);
-
-/* --- Which algorithms go with a problem, and which keys go with the pair. */
-
-/* Reads `problem` and `algorithm` alone. `problem`, if not NULL, is what the map must be for. */
-GA_CHECKED bool ga_read_pairing(struct ga_settings *settings, const struct ga_yaml *map,
-                                const struct ga_problem *problem, struct ga_error *error);
-
-/* For the settings' problem and algorithm. `section` is "" at the top level, and a NULL name
- * matches any key of the section. */
-bool ga_job_takes(const struct ga_settings *settings, const char *section, const char *name);
-
-/* Explains a key that the job does not take, and gives false. */
-bool ga_fail_on_key(const struct ga_settings *settings, const char *section,
-                    const struct ga_yaml *item, struct ga_error *error);
-
-/* --- The values of a job's data keys. A NULL item is a key left out, and leaves the value alone.
- */
+/* --- The values of data keys. A NULL item is a key left out, and leaves the value alone */
 
 GA_CHECKED bool ga_read_real_value(const struct ga_yaml *item, double least, double most,
                                    double *value, struct ga_error *error);

@@ -1,3 +1,4 @@
+/* The values of a job's keys, and what to say of a wrong one. */
 #include "lib/engine/job/job.h"
 
 #include <string.h>

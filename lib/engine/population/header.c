@@ -1,10 +1,10 @@
-#include "lib/engine/population/population.h"
+/* The # lines of a population file: printing, parsing and checking them. */
+#include "lib/engine/population/internal.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "lib/base/text.h"
-#include "lib/engine/problem/problem.h"
 
 enum { SEARCH_VERSION = 1, SOLVER_VERSION = 2 };
 
@@ -15,7 +15,7 @@ static void print_error_or_null(struct ga_buffer *out, double value) {
         ga_buffer_print(out, "null");
 }
 
-static void print_proof(const struct ga_header *header, struct ga_buffer *out) {
+static void print_solution(const struct ga_header *header, struct ga_buffer *out) {
     ga_buffer_print(out, "# effort: %d\n# bound: ", header->effort);
     ga_print_real(out, header->bound);
     ga_buffer_print(out, "\n%s", header->validation.set_count > 0 ? "# held_out:\n" : "");
@@ -37,7 +37,7 @@ void ga_header_print(const struct ga_header *header, struct ga_buffer *out) {
                     header->solved ? SOLVER_VERSION : SEARCH_VERSION, header->numerics,
                     header->problem_hash);
     if (header->solved) {
-        print_proof(header, out);
+        print_solution(header, out);
         ga_buffer_print(out, "%s", header->edited ? "# edited: true\n" : "");
         return;
     }
@@ -156,13 +156,14 @@ static bool read_search(struct ga_header *header, const struct ga_yaml *root,
     if (!settings || !ga_settings_read(&header->settings, settings, NULL, error))
         return false;
     header->evaluations = read_count(root, "evaluations", INT64_MAX / GA_MOST_SHARDS, error);
-    return header->evaluations >= 0 &&
-           read_int(root, "shard", header->settings.shards - 1, &header->shard, error) &&
-           read_int(root, "generation", GA_MOST_GENERATIONS, &header->generation, error) &&
-           (!ga_yaml_find(root, "judged_from") ||
-            read_int(root, "judged_from", header->generation + 1, &header->history.judged_from,
-                     error)) &&
-           read_history(root, header, error);
+    if (header->evaluations < 0 ||
+        !read_int(root, "shard", header->settings.shards - 1, &header->shard, error) ||
+        !read_int(root, "generation", GA_MOST_GENERATIONS, &header->generation, error))
+        return false;
+    if (ga_yaml_find(root, "judged_from") &&
+        !read_int(root, "judged_from", header->generation + 1, &header->history.judged_from, error))
+        return false;
+    return read_history(root, header, error);
 }
 
 static bool read_figure(const struct ga_yaml *node, double *value, struct ga_error *error) {
@@ -171,8 +172,8 @@ static bool read_figure(const struct ga_yaml *node, double *value, struct ga_err
            GA_FAIL_AT(error, node->place, "expected a number; run ga-solve again");
 }
 
-static bool read_proof(struct ga_header *header, const struct ga_yaml *root,
-                       struct ga_error *error) {
+static bool read_solution(struct ga_header *header, const struct ga_yaml *root,
+                          struct ga_error *error) {
     ga_header_mark_solved(header, 0); /* until its rows are read with their problem */
     const struct ga_yaml *bound = require(root, "bound", GA_YAML_SCALAR, error);
     if (!bound || !read_figure(bound, &header->bound, error) ||
@@ -205,10 +206,19 @@ static bool read_fields(struct ga_header *header, const struct ga_yaml *root,
                           "format version %d is not one that this gapipe reads (%d or %d); upgrade "
                           "gapipe",
                           version, SEARCH_VERSION, SOLVER_VERSION);
-    return (version == SOLVER_VERSION ? read_proof : read_search)(header, root, error) &&
+    return (version == SOLVER_VERSION ? read_solution : read_search)(header, root, error) &&
            read_int(root, "numerics", INT32_MAX, &header->numerics, error) &&
            read_hash(root, &header->problem_hash, error) &&
            read_edited(root, &header->edited, error);
+}
+
+bool ga_header_parse(struct ga_header *header, const struct ga_buffer *yaml, const char *file,
+                     struct ga_error *error) {
+    *header = (struct ga_header){0};
+    struct ga_yaml root;
+    bool ok = ga_yaml_parse(yaml, file, &root, error) && read_fields(header, &root, error);
+    ga_yaml_free(&root);
+    return ok;
 }
 
 void ga_header_mark_solved(struct ga_header *header, int problem) {
@@ -228,15 +238,6 @@ bool ga_header_check_searched(const struct ga_header *header, const char *file,
            GA_FAIL_IN(error, file,
                       "this is the solver's one row, not a checkpoint; to search from it, name it "
                       "as the job's 'start', or add it to a checkpoint with 'ga-pop import'");
-}
-
-bool ga_header_parse(struct ga_header *header, const struct ga_buffer *yaml, const char *file,
-                     struct ga_error *error) {
-    *header = (struct ga_header){0};
-    struct ga_yaml root;
-    bool ok = ga_yaml_parse(yaml, file, &root, error) && read_fields(header, &root, error);
-    ga_yaml_free(&root);
-    return ok;
 }
 
 bool ga_header_check_problem(const struct ga_header *header, const char *file,
@@ -259,35 +260,28 @@ bool ga_header_check_settings(const struct ga_header *header, const char *file,
                       difference.message);
 }
 
-bool ga_roll_call_add(struct ga_roll_call *roll, const struct ga_header *header, const char *file,
+bool ga_shard_set_add(struct ga_shard_set *set, const struct ga_header *header, const char *file,
                       struct ga_error *error) {
     if (!ga_header_check_searched(header, file, error))
         return false;
-    if (!roll->files) {
-        *roll = (struct ga_roll_call){file, header->settings, header->generation,
-                                      calloc((size_t)header->settings.shards, sizeof(char *))};
-        if (!roll->files)
+    if (!set->files) {
+        *set = (struct ga_shard_set){file, header->settings, header->generation,
+                                     calloc((size_t)header->settings.shards, sizeof(char *))};
+        if (!set->files)
             return GA_NO_MEMORY(error);
     }
     struct ga_error difference;
-    if (!ga_settings_agree(&header->settings, &roll->settings, &difference))
+    if (!ga_settings_agree(&header->settings, &set->settings, &difference))
         return GA_FAIL_IN(error, file, "from another job: its %s as in %s; give files of one run",
-                          difference.message, roll->first_file);
-    if (header->generation != roll->generation)
+                          difference.message, set->first_file);
+    if (header->generation != set->generation)
         return GA_FAIL_IN(error, file,
                           "from another epoch: it is at generation %d, and %s at %d; give files "
                           "of one generation",
-                          header->generation, roll->first_file, roll->generation);
-    if (roll->files[header->shard])
+                          header->generation, set->first_file, set->generation);
+    if (set->files[header->shard])
         return GA_FAIL_IN(error, file, "shard %d is repeated, after %s; give each shard once",
-                          header->shard, roll->files[header->shard]);
-    roll->files[header->shard] = file;
+                          header->shard, set->files[header->shard]);
+    set->files[header->shard] = file;
     return true;
-}
-
-int ga_roll_call_missing(const struct ga_roll_call *roll) {
-    for (int shard = 0; shard < roll->settings.shards; shard++)
-        if (!roll->files[shard])
-            return shard;
-    return -1;
 }

@@ -1,8 +1,7 @@
+/* The record of each island's best score, and the rules that end a run by it. */
 #include "lib/engine/population/population.h"
 
 #include <stdlib.h>
-
-#include "lib/engine/problem/problem.h"
 
 /* Steps of 10, 20, 50, 100, ..., each used up to twenty times itself. */
 static int next_recorded(int generation) {

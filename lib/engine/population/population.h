@@ -2,16 +2,13 @@
 #ifndef GA_ENGINE_POPULATION_POPULATION_H
 #define GA_ENGINE_POPULATION_POPULATION_H
 
-#include "kernels/cpu/method.h"
 #include "lib/engine/job/job.h"
-#include "lib/engine/problem/problem.h"
-#include "lib/fit/fit.h"
 #include "lib/io/input.h"
 
-/* --- Each island's best score at fixed generations, ever further apart: about 30 records for each
- * tenfold in generations. A population file carries its whole history, so it is short. */
+/* --- Histories */
 
-/* Starts as {.islands = n}. Record r belongs to generation ga_recorded_generation(r). */
+/* Each island's best score at fixed generations, ever further apart: about 30 records for each
+ * tenfold in generations, so that a file can carry them all. Starts as {.islands = n}. */
 struct ga_history {
     int islands;
     int records;
@@ -20,7 +17,7 @@ struct ga_history {
     double *best;    /* records x islands; lower is better, as in a population */
 };
 
-/* 0, 10, ... 200, 220, ... 400, 450, ... 1000, 1100, ... */
+/* The generation of a record: 0, 10, ... 200, 220, ... 400, 450, ... 1000, 1100, ... */
 int ga_recorded_generation(int record);
 
 /* How many records a run has after `generation` generations. */
@@ -33,9 +30,8 @@ void ga_history_free(struct ga_history *history);
 /* Folds a history into `overall`, which has one island: the best of all. False if out of memory. */
 GA_CHECKED bool ga_history_fold(struct ga_history *overall, const struct ga_history *history);
 
-/* Whether, at the last record, the best score has gained at most the tolerance, relative, over
- * both the rule's generations and the last fifth of the run. The fifth gives slow, large fits the
- * patience that they need. */
+/* Whether best(g - d) - best(g) <= tolerance |best(g)| at the last record's generation g, where d
+ * is the larger of the rule's generations and g / 5. The fifth gives slow, large fits more time. */
 bool ga_history_stalled(const struct ga_history *history, struct ga_stall_rule rule);
 
 /* Whether all islands have the same best score at the last record. */
@@ -45,13 +41,7 @@ bool ga_history_agreed(const struct ga_history *history);
  * or, with no set generations, has stalled. */
 bool ga_history_ends_run(const struct ga_history *history, const struct ga_settings *settings);
 
-/* --- What a population file says about itself, above its rows (see schemas/population.md). */
-
-#define GA_POPULATION_FIRST_LINE "# format: gapipe-population"
-#define GA_CHECKSUM_LINE "# checksum: \"%08x\""
-
-/* Far above any real score, and low enough that sums and plots of scores stay finite. */
-#define GA_LARGEST_SCORE 1e100
+/* --- Headers: what a file says about itself, above its rows */
 
 struct ga_header {
     int numerics;
@@ -72,10 +62,6 @@ struct ga_header {
 
 void ga_header_print(const struct ga_header *header, struct ga_buffer *out);
 
-/* `yaml` is the header without its # marks. Free its history and validation even if this fails. */
-GA_CHECKED bool ga_header_parse(struct ga_header *header, const struct ga_buffer *yaml,
-                                const char *file, struct ga_error *error);
-
 /* Gives the header the shape of one row. `problem` indexes ga_problem_names. */
 void ga_header_mark_solved(struct ga_header *header, int problem);
 
@@ -88,7 +74,7 @@ GA_CHECKED bool ga_header_check_settings(const struct ga_header *header, const c
                                          const struct ga_settings *job, struct ga_error *error);
 
 /* Checks that files are different shards of one run at one generation. Starts as {0}. */
-struct ga_roll_call {
+struct ga_shard_set {
     const char *first_file;
     struct ga_settings settings;
     int generation;
@@ -96,13 +82,26 @@ struct ga_roll_call {
 };
 
 /* Borrows `file`. */
-GA_CHECKED bool ga_roll_call_add(struct ga_roll_call *roll, const struct ga_header *header,
+GA_CHECKED bool ga_shard_set_add(struct ga_shard_set *set, const struct ga_header *header,
                                  const char *file, struct ga_error *error);
 
-/* The first shard with no file, or -1. */
-int ga_roll_call_missing(const struct ga_roll_call *roll);
+/* --- Rows, and the numbers that people see for them */
 
-/* --- One shard's islands in memory. */
+/* A row's cells are its genes, then its state. A file shows the state first. */
+struct ga_layout {
+    enum ga_genome_type genome;
+    int genes, cells;
+    int genome_words, words;
+    float gene_limit;
+    const struct ga_state_part *state;
+};
+
+double ga_cell(const struct ga_layout *layout, const uint32_t *row, int cell);
+
+/* The value must be one that the cell allows. */
+void ga_set_cell(const struct ga_layout *layout, uint32_t *row, int cell, double value);
+
+/* --- One shard's islands in memory */
 
 /* Rows that wait for a place in an island. */
 struct ga_extras {
@@ -120,7 +119,7 @@ struct ga_population {
     bool stale;     /* edited, or from other arithmetic: neither scores nor order can be trusted */
     bool altered;   /* the text that was read is not what a tool wrote */
 
-    /* What an edit left uneven, until ga_population_rescore settles it. */
+    /* What an edit left uneven, until it is scored again. */
     int *vacant; /* by island: how many rows at its end hold nothing */
     struct ga_extras extras;
 };
@@ -129,6 +128,16 @@ struct ga_population {
 GA_CHECKED bool ga_population_allocate(struct ga_population *population,
                                        const struct ga_problem *problem, struct ga_error *error);
 void ga_population_free(struct ga_population *population);
+
+/* Generation 0: a header, and room for the rows. Free the population even if this fails. */
+GA_CHECKED bool ga_population_begin(struct ga_population *population,
+                                    const struct ga_problem *problem,
+                                    const struct ga_settings *settings, int shard,
+                                    struct ga_error *error);
+
+/* Puts the problem's start rows over each ranked island's worst. These keep their state, and
+ * any gene that the start file lacks. They are not yet scored. */
+void ga_population_seed(struct ga_population *population, const struct ga_problem *problem);
 
 /* Fails, with the size needed, unless this machine can search that many shards at once. */
 GA_CHECKED bool ga_check_shards_fit(const struct ga_settings *settings,
@@ -149,66 +158,13 @@ double ga_shown_score(const struct ga_population *population, int row);
 struct ga_backend_config ga_population_config(const struct ga_population *population,
                                               const struct ga_problem *problem);
 
-/* Room for one more row, all zero, in an island, or NULL on failure. Makes the population stale. */
-uint32_t *ga_population_add_extra(struct ga_population *population, int island,
-                                  struct ga_error *error);
-void ga_extras_free(struct ga_extras *extras);
-
 /* By hand or by ga-pop, since the search wrote it. */
 bool ga_population_was_edited(const struct ga_population *population);
 
 /* The row of the best individual; ties go to the first island. */
 int ga_population_best(const struct ga_population *population);
 
-/* --- Migration between shards. Island i of a shard trades with island i of the others, by the rule
- * that islands follow within a shard (kernels/ops/migration.h). */
-
-/* The individuals that may leave a shard: the best `migrants` of each island. */
-struct ga_emigrants {
-    uint32_t *rows;
-    double *scores;
-};
-
-/* Whether `receiver` may draw on the shard that `sender` heads. */
-bool ga_shard_sends_to(const struct ga_header *sender, int receiver);
-
-/* Free the emigrants even if this fails. */
-GA_CHECKED bool ga_emigrants_take(struct ga_emigrants *emigrants,
-                                  const struct ga_population *population, struct ga_error *error);
-void ga_emigrants_free(struct ga_emigrants *emigrants);
-
-/* Replaces each island's worst. `by_shard` needs entries for the shards that send to this one. */
-GA_CHECKED bool ga_population_receive(struct ga_population *population,
-                                      const struct ga_emigrants *by_shard, struct ga_error *error);
-
-struct ga_arrival {
-    double score;
-    int index; /* breaks ties */
-    const uint32_t *row;
-};
-
-/* Puts arrivals, which are best first, in place of as many of an island's worst, and keeps it
- * ranked. Ties go to residents. */
-void ga_population_settle(struct ga_population *population, int island,
-                          const struct ga_arrival *arrivals, int count);
-
-/* --- A shard at generation 0. */
-
-/* A header, and room for the rows. Free the population even if this fails. */
-GA_CHECKED bool ga_population_begin(struct ga_population *population,
-                                    const struct ga_problem *problem,
-                                    const struct ga_settings *settings, int shard,
-                                    struct ga_error *error);
-
-/* Puts the problem's start rows over each ranked island's worst. These keep their state, and
- * any gene that the start file lacks. They are not yet scored. */
-void ga_population_seed(struct ga_population *population, const struct ga_problem *problem);
-
-/* --- Reads a population file, gzipped or plain (see schemas/population.md). */
-
-/* A file may hold twice the rows that its header states, or half, and then this many cells more or
- * fewer. */
-enum { GA_SURPLUS_CELLS = 1 << 22, GA_VACANT_CELLS = 1 << 25 };
+/* --- Files, gzipped or plain (schemas/population.md) */
 
 struct ga_population_reader {
     struct ga_input input; /* at the column names, once the header is read */
@@ -234,53 +190,23 @@ GA_CHECKED bool ga_population_skim_rows(struct ga_population_reader *reader,
 GA_CHECKED bool ga_population_read(struct ga_population *population, const char *path,
                                    const struct ga_problem *problem, struct ga_error *error);
 
-/* --- Makes the rows of an edited file trustworthy. */
-
-/* Scores the rows and the extras on the CPU, and leaves each island with its best, in order. Ties
- * go to the earlier row. Fresh starters make up for missing rows. `notes` may be NULL; it gets a
- * line, after the name `file`, for the rows refilled and one for the rows dropped. */
-GA_CHECKED bool ga_population_rescore(struct ga_population *population, const char *file,
-                                      const struct ga_problem *problem, struct ga_buffer *notes,
-                                      struct ga_error *error);
-
 /* Must follow every read. If the population is stale, rescores it and says so in `notes`; if an
  * edit is the cause, sets header.edited. */
 GA_CHECKED bool ga_population_refresh(struct ga_population *population, const char *file,
                                       const struct ga_problem *problem, struct ga_buffer *notes,
                                       struct ga_error *error);
 
-/* --- Makes and scores single rows on the CPU, outside a search. */
-
-struct ga_workbench {
-    const struct ga_population *population;
-    const struct ga_cpu_method *method;
-    struct ga_pool *pool;
-    void *own; /* the method's */
-};
-
-/* Borrows the population and the problem. Close the bench even if this fails. */
-GA_CHECKED bool ga_workbench_open(struct ga_workbench *bench,
-                                  const struct ga_population *population,
-                                  const struct ga_problem *problem, struct ga_error *error);
-void ga_workbench_close(struct ga_workbench *bench);
-
-/* The fresh starter that belongs to a rank of an island, at the population's generation. */
-void ga_workbench_spawn(const struct ga_workbench *bench, int island, int rank, uint32_t *row);
-
-/* May repair the rows. */
-void ga_workbench_score(const struct ga_workbench *bench, struct ga_rows rows, int count);
-
-/* --- Writes a population file (see schemas/population.md). */
-
-/* One line of the table each, with `separator` between the cells. */
-void ga_print_column_names(const struct ga_layout *layout, const struct ga_problem *problem,
-                           char separator, struct ga_buffer *out);
-void ga_print_row(const struct ga_population *population, int row, char separator,
-                  struct ga_buffer *out);
-
 /* `threads` 0 means ga_default_threads(); the bytes do not depend on it. */
 GA_CHECKED bool ga_population_write(const struct ga_population *population,
                                     const struct ga_problem *problem, const char *path, int threads,
                                     struct ga_error *error);
+
+/* --- Migration between shards, from one epoch to the next */
+
+/* `paths` are all the shards of one checkpoint, in any order. Every header is checked, but only the
+ * shard and its senders are read whole. Free `result` even if this fails. */
+GA_CHECKED bool ga_migrate(const struct ga_problem *problem, char *const *paths, int count,
+                           int shard, struct ga_population *result, struct ga_buffer *notes,
+                           struct ga_error *error);
 
 #endif

@@ -1,5 +1,6 @@
-/* The file is a series of gzip members, which threads format and compress independently. */
-#include "lib/engine/population/population.h"
+/* Writing a population file as a series of gzip members, which threads format and compress
+ * independently. */
+#include "lib/engine/population/internal.h"
 
 #include <stdlib.h>
 

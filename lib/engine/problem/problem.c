@@ -1,11 +1,11 @@
+/* Looking up problems, algorithms and genes; a problem's findings. */
 #include "lib/engine/problem/problem.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/base/base.h"
 #include "lib/base/text.h"
-#include "lib/fit/fit.h"
 
 const char *const ga_algorithm_names[] = {"genetic", "swarm", "walk", NULL};
 
@@ -31,6 +31,11 @@ double ga_orient(const struct ga_settings *settings, double score) {
     return ga_problem_kind_of(settings)->maximises ? 0 - score : score; /* never -0 */
 }
 
+bool ga_goal_is_plain(const struct ga_goal *goal) {
+    return goal->restraint == 0 && !goal->auto_restraint && goal->max_amplitude == 0 &&
+           goal->max_terms == 0;
+}
+
 bool ga_declare_numbered_genes(struct ga_problem *problem, const char *stem, int count) {
     problem->declared = calloc((size_t)count, sizeof *problem->declared);
     if (!problem->declared)
@@ -49,57 +54,6 @@ int ga_find_numbered_gene(const struct ga_problem *problem, const char *name) {
                  number <= problem->declared_genes &&
                  strcmp(name, problem->declared[number - 1].name.text) == 0;
     return found ? (int)number - 1 : -1;
-}
-
-bool ga_problem_build(struct ga_problem *problem) {
-    if (problem->kind->stage)
-        return true;
-    problem->cost_per_score = 1;
-    problem->gene_names = calloc((size_t)problem->declared_genes + 1, sizeof *problem->gene_names);
-    if (!problem->gene_names)
-        return false;
-    for (int g = 0; g < problem->declared_genes; g++) {
-        struct ga_declared_gene *gene = &problem->declared[g];
-        if (gene->slot != GA_FIXED) {
-            gene->slot = problem->genes++;
-            problem->gene_names[gene->slot] = gene->name;
-        }
-    }
-    return problem->kind->build(problem);
-}
-
-bool ga_fail_to_build(const struct ga_problem *problem, struct ga_error *error) {
-    if (problem->bytes == 0)
-        return GA_NO_MEMORY(error);
-    ga_error_set(error, (struct ga_place){0}, "the conformers times their amplitudes need ");
-    ga_error_add_memory(error, problem->bytes);
-    ga_error_add(error, "; use fewer of either, or a larger machine");
-    return false;
-}
-
-static struct ga_fields fields_of(const struct ga_buffer *part) {
-    return (struct ga_fields){(const unsigned char *)part->data, part->size, part->failed};
-}
-
-bool ga_problem_open_details(struct ga_problem *problem, struct ga_sections *sections) {
-    return !problem->kind->open_details || !ga_enter_section(sections, GA_DETAILS_SECTION) ||
-           problem->kind->open_details(problem, &sections->in);
-}
-
-bool ga_problem_open_compiled(struct ga_problem *problem, const struct ga_compiled *compiled,
-                              struct ga_error *error) {
-    struct ga_sections sections = {.in = fields_of(&compiled->data), .count = compiled->count};
-    for (int i = 0; i < compiled->count; i++) {
-        snprintf(sections.items[i].tag, GA_TAG_SIZE, "%s", compiled->sections[i].tag);
-        sections.items[i].body = fields_of(&compiled->sections[i].bytes);
-    }
-    struct ga_fields sources = fields_of(&compiled->sources);
-    problem->bound = NAN;
-    return (problem->kind->open(problem, &sections) &&
-            ga_problem_open_details(problem, &sections) &&
-            (sources.left == 0 || problem->kind->open_sources(problem, &sources)) &&
-            ga_problem_build(problem)) ||
-           ga_fail_to_build(problem, error);
 }
 
 void ga_problem_free(struct ga_problem *problem) {
@@ -140,6 +94,13 @@ double ga_declared_value(const struct ga_problem *problem, const double *genes, 
     return gene->slot == GA_FIXED ? gene->value : genes[gene->slot];
 }
 
+int ga_count_fixed_genes(const struct ga_problem *problem) {
+    int count = 0;
+    for (int g = 0; g < problem->declared_genes; g++)
+        count += problem->declared[g].slot == GA_FIXED;
+    return count;
+}
+
 static bool is_held_off_zero(const struct ga_problem *problem, int gene) {
     return gene != GA_NO_PARTNER && problem->declared[gene].slot == GA_FIXED &&
            problem->declared[gene].value != 0;
@@ -153,4 +114,29 @@ int ga_count_fixed_terms(const struct ga_problem *problem) {
             partner < g && (is_held_off_zero(problem, g) || is_held_off_zero(problem, partner));
     }
     return count;
+}
+
+struct ga_buffer *ga_findings_add_file(struct ga_findings *findings, const char *name) {
+    assert(findings->file_count < GA_MOST_RESULT_FILES);
+    struct ga_result_file *file = &findings->files[findings->file_count++];
+    file->name = name;
+    return &file->contents;
+}
+
+bool ga_findings_complete(const struct ga_findings *findings) {
+    for (int i = 0; i < findings->file_count; i++)
+        if (findings->files[i].contents.failed)
+            return false;
+    return !findings->table.failed && !findings->summary.failed && !findings->warnings.failed &&
+           !ga_page_failed(&findings->page);
+}
+
+void ga_findings_free(struct ga_findings *findings) {
+    for (int i = 0; i < findings->file_count; i++)
+        ga_buffer_free(&findings->files[i].contents);
+    ga_buffer_free(&findings->table);
+    json_decref(findings->summary.members);
+    ga_buffer_free(&findings->warnings);
+    ga_page_free(&findings->page);
+    *findings = (struct ga_findings){0};
 }

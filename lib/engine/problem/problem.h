@@ -10,7 +10,7 @@
 #include "lib/io/input.h"
 #include "lib/io/json.h"
 
-/* --- A job's settings. docs/job.md describes them and schemas/job.schema.json mirrors them. */
+/* --- Settings, which docs/job.md describes and schemas/job.schema.json mirrors */
 
 enum { GA_UNTIL_STALLED = -1, GA_KEEP_ALL = -1 };
 
@@ -73,7 +73,7 @@ struct ga_settings {
 extern const char *const ga_problem_names[];
 extern const char *const ga_algorithm_names[];
 
-/* --- A search algorithm for one sort of problem, written once as phases queued on any back end. */
+/* --- Algorithms */
 
 struct ga_problem;
 
@@ -106,6 +106,7 @@ struct ga_effort {
     "algorithm", "seed", "population", "islands", "shards", "generations", "epoch", "target",      \
         "keep", "search", "solve", "stall", "migration", "start"
 
+/* A search for one sort of problem, written once as phases that are queued on any back end. */
 struct ga_algorithm {
     const char *name; /* one of ga_algorithm_names */
     /* The job's keys that it takes: "seed", a whole section such as "genetic", or one key of a
@@ -129,7 +130,7 @@ struct ga_algorithm {
     int64_t (*step)(struct ga_device device, const struct ga_settings *settings, int generation);
 };
 
-/* --- What a job asks of a fit beyond a low score. It is stored in problem.bin. */
+/* --- What a job asks of a fit beyond a low score */
 
 enum { GA_MOST_TERMS = 1 << 16 };
 
@@ -147,11 +148,7 @@ struct ga_goal {
 
 bool ga_goal_is_plain(const struct ga_goal *goal);
 
-void ga_goal_encode(const struct ga_goal *goal, struct ga_buffer *out);
-/* Sets in->failed if it is malformed. */
-void ga_goal_decode(struct ga_goal *goal, struct ga_fields *in);
-
-/* --- The tagged sections of problem.bin (see schemas/problem-bin.md). */
+/* --- The tagged sections of problem.bin (schemas/problem-bin.md) */
 
 enum { GA_MOST_SECTIONS = 32, GA_TAG_SIZE = 32 };
 
@@ -196,8 +193,7 @@ struct ga_sections {
  * `in`. */
 bool ga_enter_section(struct ga_sections *sections, const char *tag);
 
-/* --- A problem: what a genome means, how it is scored, and how a result is written. Everything
- * that knows a particular problem sits behind struct ga_problem_kind. */
+/* --- Problems */
 
 enum { GA_MOST_GENES = 1 << 16, GA_GENE_NAME_SIZE = 32, GA_FIXED = -1 };
 
@@ -207,8 +203,6 @@ struct ga_findings;
 struct ga_job;
 struct ga_outcome;
 struct ga_population;
-struct ga_solution;
-struct ga_solving;
 struct ga_stage;
 
 /* In files, in imports and in an outcome, a gene is a number, as people see it. */
@@ -252,7 +246,8 @@ struct ga_problem {
     void *data;                     /* the kind's own */
 };
 
-/* The members from `open_details` to `open_sources`, and from `appraise` on, may be NULL. */
+/* What a genome means, how it is scored, and how a result is written: all that knows a particular
+ * problem. `open_details`, `open_sources` and the members from `appraise` on may be NULL. */
 struct ga_problem_kind {
     enum ga_genome_type genome;
     /* A higher score is better. Costs and a population's `scores` are then negated, so that lower
@@ -292,7 +287,7 @@ struct ga_problem_kind {
     /* Sees each shard that is reported. `report` finds in the outcome what this wrote. */
     void (*survey)(const struct ga_problem *problem, const struct ga_population *shard,
                    struct ga_buffer *survey);
-    /* Solves the problem directly: see solution.h. False if out of memory. */
+    /* Solves the problem directly. False if out of memory. */
     bool (*solve)(const struct ga_problem *problem, const struct ga_solving *solving,
                   struct ga_solution *solution, struct ga_buffer *notes);
     /* Whether a file's text looks like the result that `report` writes. */
@@ -322,19 +317,24 @@ GA_CHECKED bool ga_declare_numbered_genes(struct ga_problem *problem, const char
 /* The `find_gene` for such genes. */
 int ga_find_numbered_gene(const struct ga_problem *problem, const char *name);
 
-/* Numbers the free genes and builds the objective. False if out of memory. */
-GA_CHECKED bool ga_problem_build(struct ga_problem *problem);
+/* An index into `declared`, or -1 and an error that lists near names. */
+int ga_problem_find_gene(const struct ga_problem *problem, const char *name, struct ga_place place,
+                         struct ga_error *error);
 
-/* After that failed: says how much memory was wanted, where that is known. Gives false. */
-bool ga_fail_to_build(const struct ga_problem *problem, struct ga_error *error);
+/* The value of a declared gene, given the free ones. */
+double ga_declared_value(const struct ga_problem *problem, const double *genes, int declared);
+
+int ga_count_fixed_genes(const struct ga_problem *problem);
+
+/* The terms that are held at a value other than zero. */
+int ga_count_fixed_terms(const struct ga_problem *problem);
+
+/* --- Opening a problem */
 
 /* For a problem that has only its `kind`: opens compiled data, with no gene fixed. */
 GA_CHECKED bool ga_problem_open_compiled(struct ga_problem *problem,
                                          const struct ga_compiled *compiled,
                                          struct ga_error *error);
-
-/* Reads the details section, if there is one. Fails as a kind's `open` does. */
-GA_CHECKED bool ga_problem_open_details(struct ga_problem *problem, struct ga_sections *sections);
 
 /* Free the problem even if these fail. `file` names the image in messages. */
 GA_CHECKED bool ga_problem_open(struct ga_problem *problem, const struct ga_buffer *image,
@@ -346,23 +346,19 @@ GA_CHECKED bool ga_problem_read_any(struct ga_problem *problem, const char *path
                                     struct ga_error *error);
 void ga_problem_free(struct ga_problem *problem);
 
-/* An index into `declared`, or -1 and an error that lists near names. */
-int ga_problem_find_gene(const struct ga_problem *problem, const char *name, struct ga_place place,
-                         struct ga_error *error);
+/* PROBLEM.sources has the file and line of each datum, for reports to quote. It stands apart so
+ * that a problem file depends on the data alone, not on how they were laid out. */
+#define GA_SOURCES_SUFFIX ".sources"
 
-/* The value of a declared gene, given the free ones. */
-double ga_declared_value(const struct ga_problem *problem, const double *genes, int declared);
+/* `image` is what was written to `problem_path`. */
+GA_CHECKED bool ga_sources_write(const char *problem_path, const struct ga_buffer *image,
+                                 const struct ga_buffer *sources, struct ga_error *error);
 
-/* The terms that are held at a value other than zero. */
-int ga_count_fixed_terms(const struct ga_problem *problem);
+/* Does nothing if the file is missing, damaged or left from another problem. */
+GA_CHECKED bool ga_sources_read(struct ga_problem *problem, const char *problem_path,
+                                struct ga_error *error);
 
-/* --- Telling a user what changed between two problems. */
-
-/* Appends the first difference to the message, as in "dataset 2 has 73 rows, not 72". */
-void ga_describe_change(const struct ga_problem *before, const struct ga_problem *now,
-                        struct ga_error *message);
-
-/* --- What a problem has to say about a genome. */
+/* --- What a problem has to say about a result */
 
 enum { GA_MOST_RESULT_FILES = 12 };
 
@@ -388,80 +384,12 @@ struct ga_buffer *ga_findings_add_file(struct ga_findings *findings, const char 
 bool ga_findings_complete(const struct ga_findings *findings);
 void ga_findings_free(struct ga_findings *findings);
 
-/* --- Turns linear datasets over the declared genes into a problem's fit and objective. Fixed genes
- * move into the targets, so that back ends and the solver see only the free ones. */
+/* --- Problems that are a linear fit */
 
-/* The problem takes the sets over, even if this runs out of memory and gives false. */
+/* Makes the fit and the objective of datasets over the declared genes. The problem takes the sets
+ * over, even if this runs out of memory and gives false. */
 GA_CHECKED bool ga_build_linear_problem(struct ga_problem *problem, struct ga_linear_set *sets,
                                         int count);
-
-/* --- The bytes of problem.bin (see schemas/problem-bin.md). problem.h declares their reader. */
-
-/* Starts as {0}, but for `name` and `bound`. */
-struct ga_problem_parts {
-    const char *name;
-    struct ga_compiled compiled;
-    struct ga_buffer steering; /* empty if the job has no `start` or `fixed` */
-    struct ga_goal goal;
-    double bound; /* or NAN */
-};
-
-/* Replaces the image's contents. */
-GA_CHECKED bool ga_problem_pack(const struct ga_problem_parts *parts, struct ga_buffer *image,
-                                struct ga_error *error);
-
-/* Reads a problem file without building its objective, which is most of the work. Free the problem
- * even if this fails. */
-GA_CHECKED bool ga_problem_peek(struct ga_problem *problem, const char *path,
-                                struct ga_error *error);
-
-/* The hash of an image just packed. */
-uint32_t ga_problem_hash(const struct ga_buffer *image);
-
-/* --- Where a row keeps its genome and its state, and the numbers that people see for them. */
-
-/* A row's cells are its genes, then its state. A file shows the state first. */
-struct ga_layout {
-    enum ga_genome_type genome;
-    int genes, cells;
-    int genome_words, words;
-    float gene_limit;
-    const struct ga_state_part *state;
-};
-
-struct ga_cell_name {
-    char text[2 * GA_GENE_NAME_SIZE];
-};
-
-/* `state` may be NULL. */
-struct ga_layout ga_layout_of(const struct ga_problem *problem, const struct ga_state_part *state);
-
-/* The cell in a file's column, counted from the first after `island` and `score`. */
-int ga_cell_in_column(const struct ga_layout *layout, int column);
-
-struct ga_cell_name ga_cell_name(const struct ga_layout *layout, const struct ga_problem *problem,
-                                 int cell);
-
-/* The cell of the state that has this name, or -1. */
-int ga_find_state_cell(const struct ga_layout *layout, const struct ga_problem *problem,
-                       const char *name);
-
-double ga_cell(const struct ga_layout *layout, const uint32_t *row, int cell);
-bool ga_cell_is_real(const struct ga_layout *layout, int cell);
-
-/* The value must be one that the cell allows. */
-void ga_set_cell(const struct ga_layout *layout, uint32_t *row, int cell, double value);
-bool ga_cell_allows(const struct ga_layout *layout, int cell, double value);
-
-/* Appends what the cell allows, as in "a whole number from 1 to 52". */
-void ga_describe_cell(const struct ga_layout *layout, int cell, struct ga_error *message);
-
-/* Fails unless genes that are each allowed, or NAN, also go together: a permutation needs every
- * number once. */
-GA_CHECKED bool ga_check_genes(const struct ga_problem *problem, const double *genes,
-                               struct ga_place place, struct ga_error *error);
-
-/* --- The solver of a problem that is a linear fit. */
 
 /* Fails if a linear fit needs more than this effort or, if the solver `runs_here`, more memory than
  * there is. Other problems pass. */
@@ -471,37 +399,12 @@ GA_CHECKED bool ga_check_solver_budget(const struct ga_problem *problem, int eff
 /* Whether the solver, if asked, measures the held-out error of this problem. */
 bool ga_affords_held_out(const struct ga_problem *problem, int effort);
 
-/* False if out of memory. */
+/* The kind's `solve`. */
 bool ga_solve_linear_fit(const struct ga_problem *problem, const struct ga_solving *solving,
                          struct ga_solution *solution, struct ga_buffer *notes);
 
 /* The restraint that cross-validation favours. */
 GA_CHECKED bool ga_solve_for_restraint(double *restraint, const struct ga_problem *problem,
                                        struct ga_error *error);
-
-/* --- PROBLEM.sources: the file and line of each datum, for reports to quote. It stands apart so
- * that a problem file depends on the data alone, not on how they were laid out. */
-
-#define GA_SOURCES_SUFFIX ".sources"
-
-/* `image` is what was written to `problem_path`. */
-GA_CHECKED bool ga_sources_write(const char *problem_path, const struct ga_buffer *image,
-                                 const struct ga_buffer *sources, struct ga_error *error);
-
-/* Does nothing if the file is missing, damaged or left from another problem. */
-GA_CHECKED bool ga_sources_read(struct ga_problem *problem, const char *problem_path,
-                                struct ga_error *error);
-
-/* --- A job's `fixed` and `start`: the part of problem.bin that follows the payload in version 2.
- */
-
-int ga_count_fixed_genes(const struct ga_problem *problem);
-
-/* `start` has a value, or NAN, for each declared gene of each row. */
-void ga_steering_encode(const struct ga_problem *problem, const double *start, int rows,
-                        struct ga_buffer *out);
-
-/* False if out of memory or malformed; the second sets in->failed. */
-GA_CHECKED bool ga_steering_decode(struct ga_problem *problem, struct ga_fields *in);
 
 #endif

@@ -1,12 +1,243 @@
-#include "lib/engine/report/report.h"
+/* report.html: the frame that every problem shares, around the problem's own sections. */
+#include "lib/engine/report/internal.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-#include "lib/engine/job/job.h"
-#include "lib/engine/report/convergence.h"
-#include "lib/engine/report/optimality.h"
-#include "lib/engine/run/run.h"
-#include "lib/io/html/html.h"
+#include "lib/base/maths.h"
+
+/* --- How near the result is to the best possible */
+
+/* Objectives that differ by less than this are equal, as rounding the result moves them as much. */
+static const double negligible_gap = 1e-6;
+static const double small_gap = 1e-3; /* relative */
+
+/* Whole objectives keep every digit. */
+static struct ga_numeral objective_numeral(const struct ga_outcome *outcome, double value) {
+    return outcome->whole ? ga_grouped(llround(value)) : ga_fixed(value, 6);
+}
+
+/* A bound that is not whole has eight digits. */
+static bool meets_bound(const struct ga_outcome *outcome) {
+    return ga_outcome_excess(outcome, outcome->objective, outcome->bound) < negligible_gap ||
+           (!outcome->whole && ga_outcome_gap(outcome) < 2e-7);
+}
+
+static void print_answer(const struct ga_outcome *outcome, struct ga_buffer *out) {
+    const char *question = "How optimal?";
+    const char *side = outcome->maximised ? "upper" : "lower";
+    double gap = ga_outcome_gap(outcome);
+    if (isnan(outcome->bound)) {
+        ga_html_verdict(out, question, GA_UNKNOWN, "Best found, not proven");
+        ga_buffer_print(out, "<p>No %s bound is known, so a better result may exist.</p>\n", side);
+    } else if (meets_bound(outcome)) {
+        ga_html_verdict(out, question, GA_GOOD, "Proven optimal");
+        ga_buffer_print(out,
+                        "<p>The result meets a proven %s bound, so no search, however "
+                        "long, can better it.</p>\n",
+                        side);
+    } else {
+        ga_html_verdict(out, question, gap <= small_gap ? GA_GOOD : GA_DOUBTFUL,
+                        "Within %s%% of the best possible", ga_significant(100 * gap, 2).text);
+        ga_buffer_print(out,
+                        "<p>No result can go %s the proven bound, so a longer search "
+                        "could gain at most the gap.</p>\n",
+                        outcome->maximised ? "above" : "below");
+    }
+}
+
+static void print_row(const struct ga_outcome *outcome, const char *name, double value,
+                      bool stressed, struct ga_buffer *out) {
+    if (!isnan(value))
+        ga_buffer_print(out, "<tr%s><th>%s</th><td>%s</td></tr>\n",
+                        stressed ? " class=\"main\"" : "", name,
+                        objective_numeral(outcome, value).text);
+}
+
+static void print_optimality(const struct ga_outcome *outcome, const char *unit,
+                             struct ga_buffer *out) {
+    print_answer(outcome, out);
+    ga_buffer_print(out, "<table>\n<thead><tr><th>%s is better</th><th>%s</th></tr></thead>\n",
+                    outcome->maximised ? "Higher" : "Lower", unit ? unit : "");
+    bool restrained = outcome->objective != outcome->score;
+    print_row(outcome, "Score", outcome->score, !restrained, out);
+    if (restrained)
+        print_row(outcome, "Objective: score plus restraint", outcome->objective, true, out);
+    print_row(outcome, outcome->maximised ? "Proven upper bound" : "Proven lower bound",
+              outcome->bound, false, out);
+    double excess = ga_outcome_excess(outcome, outcome->objective, outcome->bound);
+    if (meets_bound(outcome))
+        ga_buffer_print(out, "<tr><th>Gap</th><td>none</td></tr>\n");
+    else
+        print_row(outcome, "Gap", excess, false, out);
+    if (outcome->from_solver)
+        print_row(outcome, "The search alone reached", outcome->ga_objective, false, out);
+    ga_buffer_print(out, "</table>\n</article>\n");
+}
+
+/* --- How each island's best approached the bound */
+
+enum { MOST_LINES = 32, MOST_RECORDS = 256 }; /* the longest run has fewer records */
+
+/* The islands' best objectives, by record. */
+struct curves {
+    const struct ga_outcome *outcome;
+    int islands, records;
+    double limit; /* the bound or, without one, the best found */
+    double generations[MOST_RECORDS];
+    double best[MOST_RECORDS], median[MOST_RECORDS], worst[MOST_RECORDS];
+};
+
+static void rank_islands(const struct curves *curves, int record, struct ga_row_value *ranked) {
+    int count = 0;
+    for (int shard = 0; shard < curves->outcome->settings.shards; shard++) {
+        const struct ga_history *history = &curves->outcome->histories[shard];
+        for (int island = 0; island < history->islands; island++)
+            ranked[count++].value = history->best[record * history->islands + island];
+    }
+    ga_sort_values(ranked, ranked + count, count);
+}
+
+static bool collect_curves(struct curves *curves, const struct ga_outcome *outcome) {
+    *curves = (struct curves){.outcome = outcome, .limit = outcome->bound};
+    for (int shard = 0; shard < outcome->settings.shards; shard++)
+        curves->islands += outcome->histories[shard].islands;
+    struct ga_row_value *ranked = calloc(2 * (size_t)curves->islands + 1, sizeof *ranked);
+    if (!ranked)
+        return false;
+    double found = outcome->maximised ? -INFINITY : INFINITY;
+    int first = outcome->maximised ? curves->islands - 1 : 0;
+    for (int generation = 0; generation < outcome->generation && curves->records < MOST_RECORDS;) {
+        int record = curves->records++;
+        generation = ga_outcome_generation(outcome, record);
+        rank_islands(curves, record, ranked);
+        curves->generations[record] = generation;
+        curves->best[record] = ranked[first].value;
+        curves->median[record] = ranked[curves->islands / 2].value;
+        curves->worst[record] = ranked[curves->islands - 1 - first].value;
+        if (ga_outcome_excess(outcome, ranked[first].value, found) < 0)
+            found = ranked[first].value;
+    }
+    if (isnan(curves->limit))
+        curves->limit = found;
+    free(ranked);
+    return true;
+}
+
+/* A logarithmic plot shows the distance from the limit. */
+static const double *plotted(const struct curves *curves, const struct ga_plot *plot,
+                             const double *objectives, int stride, double *values) {
+    for (int record = 0; record < curves->records; record++) {
+        double objective = objectives[ga_row(record, stride)];
+        values[record] = plot->y.logarithmic
+                             ? ga_outcome_excess(curves->outcome, objective, curves->limit)
+                             : objective;
+    }
+    return values;
+}
+
+static void draw_islands(const struct curves *curves, const struct ga_plot *plot) {
+    double low[MOST_RECORDS];
+    double high[MOST_RECORDS];
+    const double *x = curves->generations;
+    int records = curves->records;
+    if (curves->islands > MOST_LINES) {
+        ga_plot_band(plot, "after", x, plotted(curves, plot, curves->best, 1, low),
+                     plotted(curves, plot, curves->worst, 1, high), records);
+        ga_plot_line(plot, "thin muted", x, plotted(curves, plot, curves->median, 1, low), records);
+    } else if (curves->islands > 1) {
+        for (int shard = 0; shard < curves->outcome->settings.shards; shard++) {
+            const struct ga_history *own = &curves->outcome->histories[shard];
+            for (int island = 0; island < own->islands; island++)
+                ga_plot_line(plot, "thin muted", x,
+                             plotted(curves, plot, own->best + island, own->islands, low), records);
+        }
+    }
+    ga_plot_line(plot, "after", x, plotted(curves, plot, curves->best, 1, low), records);
+}
+
+static void print_figure(const struct curves *curves, const char *caption, const char *quantity,
+                         struct ga_axis y, struct ga_page *page) {
+    char label[80];
+    snprintf(label, sizeof label, page->unit ? "%s (%s)" : "%s", quantity, page->unit);
+    y.label = label;
+    int last = curves->outcome->generation;
+    struct ga_plot plot = {
+        .out = &page->sections, .x = {"Generation", {0, last}, .step = last < 5 ? 1 : 0}, .y = y};
+    ga_buffer_print(plot.out, "<figure><figcaption>%s</figcaption>\n", caption);
+    ga_plot_begin(&plot, caption);
+    draw_islands(curves, &plot);
+    if (!y.logarithmic && !isnan(curves->outcome->bound))
+        ga_plot_level(&plot, "before", curves->limit);
+    ga_plot_end(&plot);
+    ga_buffer_print(plot.out, "</figure>\n");
+}
+
+static double least_difference(const struct ga_outcome *outcome) {
+    return outcome->whole ? 1 : negligible_gap;
+}
+
+static void print_figures(const struct curves *curves, struct ga_page *page) {
+    struct ga_range all = GA_EMPTY_RANGE;
+    for (int record = 0; record < curves->records; record++) {
+        ga_range_include(&all, curves->best[record]);
+        ga_range_include(&all, curves->worst[record]);
+    }
+    const struct ga_outcome *outcome = curves->outcome;
+    double low = ga_outcome_excess(outcome, all.low, curves->limit);
+    double high = ga_outcome_excess(outcome, all.high, curves->limit);
+    double least = fmax(fmin(low, high), least_difference(outcome));
+    double most = fmax(fmax(low, high), 10 * least);
+    struct ga_range decades = {pow(10, floor(log10(least) + 1e-9)), 1.5 * most};
+    ga_range_include(&all, curves->limit);
+    print_figure(curves, "Best objective", "Objective",
+                 (struct ga_axis){.range = ga_range_padded(all, 1e-3)}, page);
+    char caption[48];
+    snprintf(caption, sizeof caption, "%s the %s",
+             outcome->maximised ? "Depth below" : "Height above",
+             isnan(outcome->bound) ? "best found" : "proven bound");
+    print_figure(curves, caption, "Difference",
+                 (struct ga_axis){.range = decades, .logarithmic = true}, page);
+}
+
+static void print_key(const struct curves *curves, struct ga_buffer *out) {
+    ga_buffer_print(out, "<p class=\"key\">");
+    ga_plot_key(out, "line after", "best of all");
+    if (curves->islands > 1)
+        ga_plot_key(out, "line thin muted",
+                    curves->islands > MOST_LINES ? "median island" : "each island");
+    if (curves->islands > MOST_LINES)
+        ga_plot_key(out, "band after", "best to worst island");
+    if (!isnan(curves->outcome->bound))
+        ga_plot_key(out, "line before", "proven bound");
+    ga_buffer_print(out, "</p>\n");
+}
+
+static void add_convergence(const struct ga_outcome *outcome, struct ga_page *page) {
+    if (!outcome->histories || outcome->generation == 0)
+        return;
+    struct ga_buffer *out = ga_page_section(page, "convergence", "Convergence");
+    struct curves curves;
+    if (!collect_curves(&curves, outcome)) {
+        out->failed = true;
+        return;
+    }
+    ga_buffer_print(out, "<p>The search ran %s for %s, and reached %s.</p>\n",
+                    ga_counted(curves.islands, "island").text,
+                    ga_counted(outcome->generation, "generation").text,
+                    objective_numeral(outcome, outcome->ga_objective).text);
+    print_key(&curves, out);
+    ga_buffer_print(out, "<div class=\"panels\">\n");
+    print_figures(&curves, page);
+    ga_buffer_print(out,
+                    "</div>\n<p class=\"note\">%sDifferences under %s lie on the axis. %s has "
+                    "every island's history.</p>\n</section>\n",
+                    curves.islands > MOST_LINES ? "There are too many islands to draw each. " : "",
+                    ga_significant(least_difference(outcome), 1).text, GA_SCORES_FILE);
+}
+
+/* --- Warnings, provenance and the frame */
 
 enum { MOST_WARNINGS = 50 };
 
@@ -112,10 +343,10 @@ static void print_rest(const struct ga_findings *findings, struct ga_buffer *out
 void ga_print_page(const struct ga_problem *problem, const struct ga_outcome *outcome,
                    struct ga_findings *findings, struct ga_buffer *out) {
     struct ga_page *page = &findings->page;
-    ga_add_convergence(outcome, page);
+    add_convergence(outcome, page);
     add_provenance(problem, outcome, page);
     print_head(page, out);
-    ga_print_optimality(outcome, page->unit, out);
+    print_optimality(outcome, page->unit, out);
     print_rest(findings, out);
 }
 

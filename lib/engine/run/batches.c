@@ -1,9 +1,9 @@
-#include "lib/engine/run/run.h"
+/* The batch files of a run directory (schemas/batch.md). */
+#include "lib/engine/run/internal.h"
 
 #include <dirent.h>
 #include <stdio.h>
 
-#include "lib/engine/job/job.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
 

@@ -4,54 +4,9 @@
 
 #include <limits.h>
 
-#include "lib/engine/job/job.h"
-#include "lib/engine/population/population.h"
-#include "lib/engine/problem/problem.h"
 #include "lib/engine/search/search.h"
-#include "lib/fit/fit.h"
 
-/* --- A problem that is run as a stage of its own, not by epochs of populations. Its work falls
- * into independent batches, which the shards take in turn. A finished batch leaves bytes of the
- * problem's own choosing, and the report is made from those alone. */
-
-/* Asked between pieces of long work whether to hand it back unfinished. NULL never pauses. */
-typedef bool ga_pause(void);
-
-struct ga_batch {
-    int number;
-    int left; /* batches that this process has yet to finish, this one included */
-    enum ga_device_wish device;
-    int shard; /* for ga_find_cuda_backend */
-    int threads;
-    enum ga_simd simd;
-    ga_pause *pause; /* a batch of a few seconds may ignore it */
-
-    struct ga_buffer state; /* empty, or what the last call left */
-    bool finished;
-    struct ga_error hardware; /* what did the work, and why, for the log */
-};
-
-/* The members of summary.json that every problem has. */
-struct ga_stage_totals {
-    double score;
-    int generations;
-    int64_t evaluations;
-};
-
-struct ga_stage {
-    bool searches; /* with an algorithm, a seed and a population */
-    int (*count_batches)(const struct ga_problem *problem);
-    /* Works until the batch is finished or told to pause, and replaces its state. The finished
-     * state must not depend on the hardware or on the pauses. */
-    bool (*advance)(const struct ga_problem *problem, const struct ga_settings *settings,
-                    struct ga_batch *batch, struct ga_error *error);
-    /* Writes up the finished states, one for each batch. */
-    bool (*report)(const struct ga_problem *problem, const struct ga_settings *settings,
-                   const struct ga_buffer *states, struct ga_findings *findings,
-                   struct ga_stage_totals *totals, struct ga_error *error);
-};
-
-/* --- The layout of a run directory. */
+/* --- The layout of a run directory */
 
 #define GA_PROBLEM_FILE "problem.bin"
 #define GA_SETTINGS_FILE "run-settings.yaml"
@@ -78,41 +33,11 @@ struct ga_checkpoint {
     uint32_t origin;
 };
 
-struct ga_checkpoints {
-    struct ga_checkpoint *items; /* newest first, then by shard; the caller frees them */
-    int count;
-};
-
 /* The file's path in `folder`. */
 GA_CHECKED bool ga_checkpoint_path(char path[PATH_MAX], const char *folder,
                                    struct ga_checkpoint checkpoint, struct ga_error *error);
 
-/* Its path in a run directory. */
-GA_CHECKED bool ga_checkpoint_place(char path[PATH_MAX], const char *directory,
-                                    struct ga_checkpoint checkpoint, struct ga_error *error);
-
-/* The population files in one of a run directory's folders, which need not exist. */
-GA_CHECKED bool ga_list_checkpoints(const char *directory, const char *folder,
-                                    struct ga_checkpoints *list, struct ga_error *error);
-
-/* The items from `first` on that share its generation. */
-struct ga_checkpoints ga_same_generation(struct ga_checkpoints list, int first);
-
-/* Whether such a run of items holds every shard. */
-bool ga_is_whole(struct ga_checkpoints generation, int shards);
-
-/* Checks a header against its file's name, the problem and the job. */
-GA_CHECKED bool ga_check_checkpoint(const struct ga_header *header, const char *path,
-                                    struct ga_checkpoint checkpoint, uint32_t problem_hash,
-                                    const struct ga_settings *job, struct ga_error *error);
-
-/* Reads a checkpoint's header alone, and checks it. Free the population even if this fails. */
-GA_CHECKED bool ga_peek_at_checkpoint(const char *directory, struct ga_checkpoint checkpoint,
-                                      uint32_t problem_hash, const struct ga_settings *job,
-                                      struct ga_population *population, struct ga_error *error);
-
-/* --- Where a run stands and what comes next, judged by the contents of its files, not their times.
- */
+/* --- Where a run stands and what comes next, judged by its files' contents, not their times */
 
 enum { GA_NOT_STARTED = -1 };
 
@@ -135,9 +60,19 @@ struct ga_status {
     int epochs_left;     /* at most; -1 if the run goes on until it stalls */
 };
 
-/* Checkpoints beyond generation `last` do not count. */
-GA_CHECKED bool ga_status_read(struct ga_status *status, const struct ga_run *run, int last,
-                               struct ga_error *error);
+/* A shard that is running may publish work from before an edit, so only a directory's sole user
+ * may follow one. Others get status->edit_waits. */
+enum ga_access { GA_READ_ONLY, GA_SHARED_USE, GA_SOLE_USE };
+
+/* Seals new checkpoints, sets aside those that follow an edit, prunes old ones if the job asks,
+ * and then reads the status. `notes` hears of what a person should know. Each change is safe to
+ * interrupt. GA_READ_ONLY changes and notes nothing. */
+GA_CHECKED bool ga_reconcile_run(const struct ga_run *run, enum ga_access access,
+                                 struct ga_status *status, struct ga_buffer *notes,
+                                 struct ga_error *error);
+
+/* Removes what killed processes left behind. Only for the directory's sole user. */
+void ga_run_sweep(const struct ga_run *run);
 
 /* Whether a shard has yet to write the next epoch's checkpoint. */
 bool ga_shard_is_pending(const struct ga_status *status, const struct ga_run *run, int shard);
@@ -152,47 +87,9 @@ struct ga_shard_status {
 GA_CHECKED bool ga_shard_statuses_read(struct ga_shard_status *statuses, const struct ga_run *run,
                                        struct ga_error *error);
 
-/* --- The batch files of a run directory (see schemas/batch.md). */
+/* --- The saved state of an unfinished epoch */
 
-/* Fails if `directory` holds batches of other data or settings. */
-GA_CHECKED bool ga_check_batches(const char *directory, uint32_t problem_hash,
-                                 const struct ga_settings *settings, struct ga_error *error);
-
-int ga_count_batches(const struct ga_run *run);
-
-/* Those of one shard that are not finished. */
-int ga_batches_left(const struct ga_run *run, int shard);
-
-bool ga_batch_is_finished(const struct ga_run *run, int number);
-
-/* Sets `state` and `finished` from the batch's file. The state is empty if it has none. */
-GA_CHECKED bool ga_batch_load(const struct ga_run *run, struct ga_batch *batch,
-                              struct ga_error *error);
-GA_CHECKED bool ga_batch_save(const struct ga_run *run, const struct ga_batch *batch,
-                              struct ga_error *error);
-
-/* --- From a job to the bytes of problem.bin. */
-
-/* `earlier`, if not NULL, is a problem file that need not exist. If it holds the same problem, it
- * lends the restraint that was chosen for it and its bound, so that a resumed run keeps both. */
-GA_CHECKED bool ga_problem_compile(const struct ga_job *job, const char *earlier,
-                                   struct ga_buffer *image, struct ga_buffer *sources,
-                                   struct ga_buffer *notes, struct ga_error *error);
-
-/* The same, but if it has to solve the problem for a bound, it leaves what ga-solve would find in
- * `solution`. That may be NULL, or else starts as {0}; free it even if this fails. */
-GA_CHECKED bool ga_problem_compile_keeping(const struct ga_job *job, const char *earlier,
-                                           struct ga_buffer *image, struct ga_buffer *sources,
-                                           struct ga_population *solution, struct ga_buffer *notes,
-                                           struct ga_error *error);
-
-/* Settles the defaults that depend on the size of the job's data. */
-GA_CHECKED bool ga_job_fit_to_image(struct ga_job *job, const struct ga_buffer *image,
-                                    struct ga_error *error);
-
-/* --- The saved state of an unfinished epoch. Its name holds a digest of where the epoch started,
- * so it is found only by the very same work. */
-
+/* Its name holds a digest of where the epoch started, so only the very same work finds it. */
 struct ga_partial {
     const char *folder;
     char path[PATH_MAX];
@@ -214,11 +111,81 @@ GA_CHECKED bool ga_partial_discard(const struct ga_partial *partial,
                                    const struct ga_problem *problem, struct ga_buffer *notes,
                                    struct ga_error *error);
 
-/* Call before replacing or removing a save: one that was edited is renamed instead of lost. */
-GA_CHECKED bool ga_partial_spare_edit(const char *path, const struct ga_problem *problem,
-                                      struct ga_buffer *notes, struct ga_error *error);
+/* --- Batches (schemas/batch.md) */
 
-/* --- Setting a run directory up for a job. */
+/* Asked between pieces of long work whether to hand it back unfinished. NULL never pauses. */
+typedef bool ga_pause(void);
+
+struct ga_batch {
+    int number;
+    int left; /* batches that this process has yet to finish, this one included */
+    enum ga_device_wish device;
+    int shard; /* for ga_find_cuda_backend */
+    int threads;
+    enum ga_simd simd;
+    ga_pause *pause; /* a batch of a few seconds may ignore it */
+
+    struct ga_buffer state; /* empty, or what the last call left */
+    bool finished;
+    struct ga_error hardware; /* what did the work, and why, for the log */
+};
+
+/* The members of summary.json that every problem has. */
+struct ga_stage_totals {
+    double score;
+    int generations;
+    int64_t evaluations;
+};
+
+/* How a problem without populations is run. Its work falls into independent batches, which the
+ * shards take in turn. A finished batch leaves bytes of the problem's own choosing, and the report
+ * is made from those alone. */
+struct ga_stage {
+    bool searches; /* with an algorithm, a seed and a population */
+    int (*count_batches)(const struct ga_problem *problem);
+    /* Works until the batch is finished or told to pause, and replaces its state. The finished
+     * state must not depend on the hardware or on the pauses. */
+    bool (*advance)(const struct ga_problem *problem, const struct ga_settings *settings,
+                    struct ga_batch *batch, struct ga_error *error);
+    /* Writes up the finished states, one for each batch. */
+    bool (*report)(const struct ga_problem *problem, const struct ga_settings *settings,
+                   const struct ga_buffer *states, struct ga_findings *findings,
+                   struct ga_stage_totals *totals, struct ga_error *error);
+};
+
+int ga_count_batches(const struct ga_run *run);
+
+/* Those of one shard that are not finished. */
+int ga_batches_left(const struct ga_run *run, int shard);
+
+bool ga_batch_is_finished(const struct ga_run *run, int number);
+
+/* Sets `state` and `finished` from the batch's file. The state is empty if it has none. */
+GA_CHECKED bool ga_batch_load(const struct ga_run *run, struct ga_batch *batch,
+                              struct ga_error *error);
+GA_CHECKED bool ga_batch_save(const struct ga_run *run, const struct ga_batch *batch,
+                              struct ga_error *error);
+
+/* --- From a job to the bytes of problem.bin */
+
+/* `earlier`, if not NULL, is a problem file that need not exist. If it holds the same problem, it
+ * lends the restraint that was chosen for it and its bound, so that a resumed run keeps both. */
+GA_CHECKED bool ga_problem_compile(const struct ga_job *job, const char *earlier,
+                                   struct ga_buffer *image, struct ga_buffer *sources,
+                                   struct ga_buffer *notes, struct ga_error *error);
+
+/* The same, but if it has to solve the problem for a bound, it leaves what ga-solve would find in
+ * `solution`. That may be NULL, or else starts as {0}; free it even if this fails. */
+GA_CHECKED bool ga_problem_compile_keeping(const struct ga_job *job, const char *earlier,
+                                           struct ga_buffer *image, struct ga_buffer *sources,
+                                           struct ga_population *solution, struct ga_buffer *notes,
+                                           struct ga_error *error);
+
+/* Settles the defaults that depend on the size of the job's data. */
+GA_CHECKED bool ga_job_fit_to_image(struct ga_job *job, const struct ga_buffer *image,
+                                    struct ga_error *error);
+
+/* --- Setting a run directory up for a job */
 
 /* Fails if a run in `directory` would write over the job or a file that it names. */
 GA_CHECKED bool ga_check_run_spares(const char *directory, const struct ga_job *job,
@@ -230,12 +197,7 @@ GA_CHECKED bool ga_prepare_directory(const char *directory, const struct ga_buff
                                      const struct ga_job *job, struct ga_buffer *notes,
                                      struct ga_error *error);
 
-/* Saves the run from solving its problem a second time. A current solution there stays. */
-GA_CHECKED bool ga_offer_solution(const char *directory, const struct ga_buffer *problem_image,
-                                  const struct ga_population *solution,
-                                  const struct ga_settings *settings, struct ga_error *error);
-
-/* --- Solves a problem directly, for a population of one row that carries a bound. */
+/* --- Solving a problem directly, for a population of one row that carries a bound */
 
 /* For a problem that has a solver. Free the population even if this fails. */
 GA_CHECKED bool ga_solve(struct ga_population *population, const struct ga_problem *problem,
@@ -250,20 +212,9 @@ bool ga_solution_is_current(const char *path, const struct ga_problem *problem,
 GA_CHECKED bool ga_aim_at_gap(struct ga_settings *settings, const struct ga_problem *problem,
                               const char *problem_file, struct ga_error *error);
 
-/* --- Keeps a run directory consistent between epochs. Each change is safe to interrupt. */
-
-/* A shard that is running may publish work from before an edit, so only a directory's sole user
- * may follow one. Others get status->edit_waits. */
-enum ga_access { GA_READ_ONLY, GA_SHARED_USE, GA_SOLE_USE };
-
-/* Seals new checkpoints, sets aside those that follow an edit, prunes old ones if the job asks,
- * and then reads the status. `notes` hears of what a person should know. GA_READ_ONLY changes and
- * notes nothing. */
-GA_CHECKED bool ga_reconcile_run(const struct ga_run *run, enum ga_access access,
-                                 struct ga_status *status, struct ga_buffer *notes,
-                                 struct ga_error *error);
-
-/* Removes what killed processes left behind. Only for the directory's sole user. */
-void ga_run_sweep(const struct ga_run *run);
+/* Saves the run from solving its problem a second time. A current solution there stays. */
+GA_CHECKED bool ga_offer_solution(const char *directory, const struct ga_buffer *problem_image,
+                                  const struct ga_population *solution,
+                                  const struct ga_settings *settings, struct ga_error *error);
 
 #endif

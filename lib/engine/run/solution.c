@@ -1,7 +1,7 @@
+/* The solver's result as a population of one row, and the target that its bound sets. */
 #include "lib/engine/run/run.h"
 
-#include "lib/engine/population/population.h"
-#include "lib/engine/problem/problem.h"
+#include "lib/io/paths.h"
 
 bool ga_solve(struct ga_population *population, const struct ga_problem *problem,
               struct ga_solving solving, struct ga_buffer *notes, struct ga_error *error) {
@@ -28,15 +28,31 @@ bool ga_solution_is_current(const char *path, const struct ga_problem *problem,
     struct ga_population found;
     struct ga_error ignored; /* a file that cannot be read is made again */
     const struct ga_header *header = &found.header;
-    bool current = ga_population_read(&found, path, problem, &ignored) && header->solved &&
-                   (ga_population_was_edited(&found) ||
-                    (header->effort == settings->effort &&
-                     (header->validation.set_count > 0) ==
-                         (settings->held_out && ga_affords_held_out(problem, settings->effort))));
+    bool current = ga_population_read(&found, path, problem, &ignored) && header->solved;
+    if (current && !ga_population_was_edited(&found)) {
+        bool validates = settings->held_out && ga_affords_held_out(problem, settings->effort);
+        current =
+            header->effort == settings->effort && (header->validation.set_count > 0) == validates;
+    }
     ga_population_free(&found);
     return current;
 }
 
+bool ga_offer_solution(const char *directory, const struct ga_buffer *problem_image,
+                       const struct ga_population *solution, const struct ga_settings *settings,
+                       struct ga_error *error) {
+    struct ga_problem problem = {0};
+    char path[PATH_MAX];
+    bool ok = ga_path_join(path, directory, GA_SOLUTION_FILE, error) &&
+              ga_problem_open(&problem, problem_image, NULL, error) &&
+              (ga_solution_is_current(path, &problem, settings) ||
+               ga_population_write(solution, &problem, path, 1, error));
+    ga_problem_free(&problem);
+    return ok;
+}
+
+/* The gap is |objective - bound| over the larger of the two. So a minimised run may stop at
+ * bound / (1 - gap), and a maximised one at bound (1 - gap). */
 bool ga_aim_at_gap(struct ga_settings *settings, const struct ga_problem *problem,
                    const char *problem_file, struct ga_error *error) {
     if (settings->gap == GA_NO_TARGET)

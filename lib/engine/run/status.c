@@ -1,10 +1,8 @@
-#include "lib/engine/run/run.h"
+/* Opening a run directory, and finding how far its run and each shard have come. */
+#include "lib/engine/run/internal.h"
 
 #include <stdlib.h>
 
-#include "lib/engine/job/job.h"
-#include "lib/engine/population/population.h"
-#include "lib/engine/search/search.h"
 #include "lib/io/paths.h"
 
 static bool check_same_problem(const struct ga_run *run, struct ga_error *error) {
@@ -83,7 +81,8 @@ static bool confirm_unedited(const struct ga_run *run, int generation, bool *hol
     return ok;
 }
 
-static bool judge(struct ga_status *status, const struct ga_run *run, struct ga_error *error) {
+static bool find_whether_finished(struct ga_status *status, const struct ga_run *run,
+                                  struct ga_error *error) {
     const struct ga_settings *settings = &run->settings;
     struct ga_history overall = {.islands = 1};
     bool ok = fold_histories(run, status->generation, &overall, error);
@@ -98,7 +97,7 @@ static bool judge(struct ga_status *status, const struct ga_run *run, struct ga_
 }
 
 /* To a scheduler, all the batches are one epoch. */
-static void read_batches(struct ga_status *status, const struct ga_run *run) {
+static void read_batch_status(struct ga_status *status, const struct ga_run *run) {
     bool finished = true;
     for (int shard = 0; finished && shard < run->settings.shards; shard++)
         finished = ga_batches_left(run, shard) == 0;
@@ -108,7 +107,7 @@ static void read_batches(struct ga_status *status, const struct ga_run *run) {
 bool ga_status_read(struct ga_status *status, const struct ga_run *run, int last,
                     struct ga_error *error) {
     if (run->problem.kind->stage) {
-        read_batches(status, run);
+        read_batch_status(status, run);
         return true;
     }
     const struct ga_settings *settings = &run->settings;
@@ -122,7 +121,7 @@ bool ga_status_read(struct ga_status *status, const struct ga_run *run, int last
     free(list.items);
     int reached = ga_max(status->generation, 0);
     status->next_generation = ga_epoch_end(settings, reached);
-    if (!ok || (status->generation != GA_NOT_STARTED && !judge(status, run, error)))
+    if (!ok || (status->generation != GA_NOT_STARTED && !find_whether_finished(status, run, error)))
         return false;
     if (!status->finished && settings->generations == GA_UNTIL_STALLED)
         status->epochs_left = -1;

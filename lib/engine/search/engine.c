@@ -1,8 +1,7 @@
+/* Running a population on a back end, a generation or an epoch at a time. */
 #include "lib/engine/search/search.h"
 
 #include <stdlib.h>
-
-#include "lib/engine/population/population.h"
 
 bool ga_engine_open(struct ga_engine *engine, struct ga_hardware hardware,
                     const struct ga_problem *problem, struct ga_population *population,
@@ -39,7 +38,8 @@ void ga_engine_start(struct ga_engine *engine) {
     header->evaluations += engine->algorithm->start(engine->device, &header->settings);
 }
 
-void ga_engine_load(struct ga_engine *engine) {
+/* Rows are always scored and ranked afresh, which leaves unedited ones as they were. */
+static void load_rows(struct ga_engine *engine) {
     struct ga_device device = engine->device;
     device.backend->load(device.state, engine->population->rows);
     device.backend->score(device.state);
@@ -53,7 +53,7 @@ bool ga_engine_seed(struct ga_engine *engine, struct ga_error *error) {
         return false;
     struct ga_population *population = engine->population;
     ga_population_seed(population, engine->problem);
-    ga_engine_load(engine);
+    load_rows(engine);
     population->header.evaluations += ga_population_rows(population);
     return true;
 }
@@ -88,12 +88,13 @@ static bool convert_costs(struct ga_engine *engine, const char *fault, int count
     return true;
 }
 
-bool ga_engine_wait(struct ga_engine *engine, struct ga_error *error) {
+static bool wait_for_device(struct ga_engine *engine, struct ga_error *error) {
     const char *fault = engine->device.backend->read_best(engine->device.state, engine->costs);
     return convert_costs(engine, fault, 0, NULL, error);
 }
 
-bool ga_engine_best(struct ga_engine *engine, double *score_per_island, struct ga_error *error) {
+static bool read_best_scores(struct ga_engine *engine, double *score_per_island,
+                             struct ga_error *error) {
     const char *fault = engine->device.backend->read_best(engine->device.state, engine->costs);
     return convert_costs(engine, fault, engine->population->header.settings.islands,
                          score_per_island, error);
@@ -106,4 +107,144 @@ bool ga_engine_store(struct ga_engine *engine, struct ga_error *error) {
     population->stale = false;
     population->header.numerics = GA_NUMERICS;
     return convert_costs(engine, fault, ga_population_rows(population), population->scores, error);
+}
+
+/* --- Epochs */
+
+struct epoch {
+    struct ga_engine *engine;
+    const struct ga_observer *observer;
+    struct ga_pause *pause;
+    struct ga_header *header;
+    struct ga_progress progress;
+    int first_generation;
+    int64_t first_evaluations;
+    double start_time;
+    double last_wait;        /* in seconds from the start */
+    int queued, most_queued; /* generations */
+    double *best;            /* per island */
+};
+
+int ga_epoch_end(const struct ga_settings *settings, int generation) {
+    int last =
+        settings->generations == GA_UNTIL_STALLED ? GA_MOST_GENERATIONS : settings->generations;
+    int boundary = generation - generation % settings->epoch + settings->epoch;
+    return ga_max(generation, ga_min(boundary, last));
+}
+
+static enum ga_epoch_state reason_for_end(const struct ga_history *history,
+                                          const struct ga_settings *settings) {
+    if (settings->generations == GA_UNTIL_STALLED && ga_history_stalled(history, settings->stall))
+        return GA_EPOCH_STALLED;
+    return settings->stop_on_agreement && ga_history_agreed(history) ? GA_EPOCH_AGREED
+                                                                     : GA_EPOCH_ON_TARGET;
+}
+
+/* Several shards are judged together, between epochs. */
+static enum ga_epoch_state state_of(const struct epoch *epoch) {
+    const struct ga_header *header = epoch->header;
+    const struct ga_settings *settings = &header->settings;
+    if (settings->shards == 1 && ga_history_ends_run(&header->history, settings))
+        return reason_for_end(&header->history, settings);
+    return header->generation < epoch->progress.end ? GA_EPOCH_RUNNING : GA_EPOCH_DONE;
+}
+
+static bool record(struct epoch *epoch, struct ga_error *error) {
+    double *best = ga_history_append(&epoch->header->history);
+    return best ? read_best_scores(epoch->engine, best, error) : GA_NO_MEMORY(error);
+}
+
+static bool report_progress(struct epoch *epoch, enum ga_epoch_state state,
+                            struct ga_error *error) {
+    if (!read_best_scores(epoch->engine, epoch->best, error))
+        return false;
+    struct ga_progress *progress = &epoch->progress;
+    progress->state = state;
+    progress->generation = epoch->header->generation;
+    progress->evaluations = epoch->header->evaluations - epoch->first_evaluations;
+    progress->seconds = ga_seconds() - epoch->start_time;
+    progress->seconds_per_generation =
+        progress->seconds / ga_max(1, progress->generation - epoch->first_generation);
+    double best = epoch->best[0];
+    for (int i = 1; i < epoch->header->settings.islands; i++)
+        best = fmin(best, epoch->best[i]);
+    progress->best = ga_orient(&epoch->header->settings, best);
+    epoch->observer->hear(epoch->observer->context, progress);
+    return true;
+}
+
+/* Waits for the back end, so that start-up stays out of the rate. */
+static bool begin(struct epoch *epoch, struct ga_error *error) {
+    if (epoch->header->history.records == 0) {
+        ga_engine_start(epoch->engine);
+        return ga_engine_seed(epoch->engine, error) && record(epoch, error);
+    }
+    if (epoch->header->edited)
+        epoch->header->history.judged_from = epoch->header->generation + 1;
+    load_rows(epoch->engine);
+    return wait_for_device(epoch->engine, error);
+}
+
+/* A GPU takes hundreds of generations into its queue, and a pause would wait for them all. So wait
+ * for it about every tenth of a second. */
+static bool limit_queue(struct epoch *epoch, struct ga_error *error) {
+    if (++epoch->queued < epoch->most_queued)
+        return true;
+    if (!wait_for_device(epoch->engine, error))
+        return false;
+    double seconds = ga_seconds() - epoch->start_time;
+    if (seconds - epoch->last_wait < 0.05 && epoch->most_queued < 1024)
+        epoch->most_queued *= 2;
+    epoch->last_wait = seconds;
+    epoch->queued = 0;
+    return true;
+}
+
+static bool run_generations(struct epoch *epoch, struct ga_error *error) {
+    struct ga_header *header = epoch->header;
+    epoch->first_generation = header->generation;
+    epoch->first_evaluations = header->evaluations;
+    epoch->progress.end = ga_epoch_end(&header->settings, header->generation);
+    epoch->start_time = ga_seconds();
+
+    int next_record = ga_recorded_generation(header->history.records);
+    enum ga_epoch_state state = state_of(epoch);
+    while (state == GA_EPOCH_RUNNING) {
+        ga_engine_step(epoch->engine);
+        if (!limit_queue(epoch, error))
+            return false;
+        if (header->generation == next_record) {
+            if (!record(epoch, error))
+                return false;
+            next_record = ga_recorded_generation(header->history.records);
+            state = state_of(epoch);
+        } else if (header->generation == epoch->progress.end) {
+            state = GA_EPOCH_DONE;
+        }
+        double seconds = ga_seconds() - epoch->start_time;
+        if (state != GA_EPOCH_RUNNING)
+            break;
+        if (epoch->pause->requested() || seconds >= epoch->pause->after_seconds)
+            state = GA_EPOCH_PAUSED;
+        else if (seconds >= epoch->progress.seconds + epoch->observer->interval &&
+                 !report_progress(epoch, state, error))
+            return false;
+    }
+    epoch->pause->happened = state == GA_EPOCH_PAUSED;
+    return report_progress(epoch, state, error);
+}
+
+bool ga_run_epoch(struct ga_engine *engine, const struct ga_observer *observer,
+                  struct ga_pause *pause, struct ga_error *error) {
+    struct ga_header *header = &engine->population->header;
+    struct epoch epoch = {.engine = engine,
+                          .observer = observer,
+                          .pause = pause,
+                          .header = header,
+                          .most_queued = 1,
+                          .best = calloc((size_t)header->settings.islands, sizeof(double))};
+    bool ok = (epoch.best || GA_NO_MEMORY(error)) && begin(&epoch, error) &&
+              run_generations(&epoch, error) && ga_engine_store(engine, error);
+    free(epoch.best);
+    return ok;
 }

@@ -3,9 +3,8 @@
 #define GA_ENGINE_SEARCH_SEARCH_H
 
 #include "lib/engine/population/population.h"
-#include "lib/engine/problem/problem.h"
 
-/* --- A population on a back end, under its algorithm. */
+/* --- A population on a back end, under its algorithm */
 
 struct ga_hardware {
     const struct ga_backend *backend;
@@ -28,10 +27,8 @@ GA_CHECKED bool ga_engine_open(struct ga_engine *engine, struct ga_hardware hard
 void ga_engine_close(struct ga_engine *engine);
 const char *ga_engine_describe(const struct ga_engine *engine);
 
-/* Either draws the first generation, or takes the population's rows. Rows are always scored and
- * ranked afresh, which leaves unedited ones as they were. */
+/* Draws the first generation. */
 void ga_engine_start(struct ga_engine *engine);
-void ga_engine_load(struct ga_engine *engine);
 
 /* Puts the problem's start rows, if it has any, into the first generation. */
 GA_CHECKED bool ga_engine_seed(struct ga_engine *engine, struct ga_error *error);
@@ -39,13 +36,10 @@ GA_CHECKED bool ga_engine_seed(struct ga_engine *engine, struct ga_error *error)
 /* Queues one generation, and counts it in the header. */
 void ga_engine_step(struct ga_engine *engine);
 
-/* All wait for the back end. */
-GA_CHECKED bool ga_engine_wait(struct ga_engine *engine, struct ga_error *error);
-GA_CHECKED bool ga_engine_best(struct ga_engine *engine, double *score_per_island,
-                               struct ga_error *error);
+/* Waits for the back end, and copies its rows and scores to the population. */
 GA_CHECKED bool ga_engine_store(struct ga_engine *engine, struct ga_error *error);
 
-/* --- Choosing between CPU and GPU. Both give the same result, so only speed counts. */
+/* --- Choosing between CPU and GPU. Both give the same result, so only speed counts */
 
 enum ga_device_wish { GA_DEVICE_AUTO, GA_DEVICE_CPU, GA_DEVICE_GPU };
 
@@ -66,7 +60,7 @@ GA_CHECKED bool ga_engine_open_for_epoch(struct ga_engine *engine, enum ga_devic
                                          struct ga_population *population, struct ga_error *reason,
                                          struct ga_error *error);
 
-/* --- Runs one shard from one checkpoint to the next. */
+/* --- Epochs: one shard, from one checkpoint to the next */
 
 enum ga_epoch_state {
     GA_EPOCH_RUNNING,
@@ -109,10 +103,13 @@ int ga_epoch_end(const struct ga_settings *settings, int generation);
 GA_CHECKED bool ga_run_epoch(struct ga_engine *engine, const struct ga_observer *observer,
                              struct ga_pause *pause, struct ga_error *error);
 
-/* --- The genetic algorithm. Its operators are in kernels/ops. */
+/* --- Algorithms. Their operators are in kernels/ops */
 
-/* For reals under the dispersion objective. */
+/* For reals under the dispersion objective. In the second, each island is one swarm. */
 extern const struct ga_algorithm ga_genetic_algorithm;
+extern const struct ga_algorithm ga_swarm_algorithm;
+
+struct ga_swarm_settings ga_swarm_defaults(int update);
 
 /* These suit any genome whose children compete with their parents. The first scores twice the
  * population in starters, and keeps the better half. */
@@ -120,27 +117,10 @@ int64_t ga_genetic_start(struct ga_device device, const struct ga_settings *sett
 int64_t ga_genetic_step(struct ga_device device, const struct ga_settings *settings,
                         int generation);
 
-/* --- The stage between epochs: one shard takes in migrants from the others' files. */
-
-/* `paths` are all the shards of one checkpoint, in any order. Every header is checked, but only the
- * shard and its senders are read whole. Free `result` even if this fails. */
-GA_CHECKED bool ga_migrate(const struct ga_problem *problem, char *const *paths, int count,
-                           int shard, struct ga_population *result, struct ga_buffer *notes,
-                           struct ga_error *error);
-
-/* --- Phases that several algorithms share. */
-
-/* The children take the parents' places, ranked. Children that tie keep their order. */
-void ga_replace_parents(struct ga_device device, const struct ga_settings *settings);
-
 /* A `start` that scores one starter for each row. */
 int64_t ga_start_plainly(struct ga_device device, const struct ga_settings *settings);
 
-/* --- The particle swarm. Its update is in kernels/ops/swarm.h. */
-
-/* For reals under the dispersion objective. Each island is one swarm. */
-extern const struct ga_algorithm ga_swarm_algorithm;
-
-struct ga_swarm_settings ga_swarm_defaults(int update);
+/* The children take the parents' places, ranked. Children that tie keep their order. */
+void ga_replace_parents(struct ga_device device, const struct ga_settings *settings);
 
 #endif

@@ -4,32 +4,13 @@
 
 #include "lib/engine/population/import/import.h"
 #include "lib/engine/population/population.h"
-#include "lib/engine/problem/problem.h"
-
-/* --- Finding a population's rows, by rank and by genes. */
 
 enum { GA_ANY_ISLAND = -1 };
 
 GA_CHECKED bool ga_check_island(const struct ga_population *population, const char *file,
                                 int island, struct ga_error *error);
 
-/* Every row, best first whatever its island. The caller frees it; NULL if out of memory. */
-int *ga_rows_by_score(const struct ga_population *population);
-
-struct ga_ranked_row {
-    const struct ga_layout *layout;
-    const uint32_t *row;
-    int rank;
-};
-
-/* An island in an order that puts equal genomes together, the best rank first. The caller frees
- * it; NULL if out of memory. */
-struct ga_ranked_row *ga_members_by_genes(const struct ga_population *population, int island);
-
-/* Compares two members' genes, for bsearch. */
-int ga_compare_genes(const void *left, const void *right);
-
-/* --- Gives imported genomes their places in a population. */
+/* --- Edits, which leave a refreshed population scored, ranked and marked as edited */
 
 struct ga_adoption {
     int island;         /* or GA_ANY_ISLAND: the row's own, or else each island in turn */
@@ -51,9 +32,6 @@ GA_CHECKED bool ga_population_adopt(struct ga_population *population, const char
                                     const struct ga_imported *imported, struct ga_adoption how,
                                     struct ga_buffer *notes, struct ga_error *error);
 
-/* --- Sets cells of one row of a refreshed population, and leaves that scored, ranked and marked as
- * edited. `file` is its name in messages. */
-
 struct ga_assignment {
     const char *gene;
     double value;
@@ -66,11 +44,17 @@ struct ga_gene_change {
     int count;
 };
 
+/* Sets cells of one row. */
 GA_CHECKED bool ga_population_set(struct ga_population *population, const char *file,
                                   const struct ga_problem *problem, struct ga_gene_change change,
                                   struct ga_buffer *notes, struct ga_error *error);
 
-/* --- A population as text for people. Running out of memory sets out->failed. */
+/* Island i of `other` competes for the rows of island i, modulo the islands there are. A genome
+ * that an island already has is not added again. */
+GA_CHECKED bool ga_population_merge(struct ga_population *population,
+                                    const struct ga_population *other, struct ga_error *error);
+
+/* --- Text for people. Running out of memory sets out->failed */
 
 /* YAML: where the population comes from, and each island's scores and diversity. */
 void ga_print_info(const struct ga_population *population, struct ga_buffer *out);
@@ -86,19 +70,9 @@ struct ga_view {
 void ga_print_view(const struct ga_population *population, const struct ga_problem *problem,
                    struct ga_view view, struct ga_buffer *out);
 
-/* --- How two populations of one problem differ. */
-
 /* Prints nothing for equal populations. Rows are matched by their genes, within an island; of
- * those with no match, each island shows its `top` best on either side. Running out of memory sets
- * out->failed. */
+ * those with no match, each island shows its `top` best on either side. */
 void ga_print_diff(const struct ga_population *before, const struct ga_population *after,
                    const struct ga_problem *problem, int top, struct ga_buffer *out);
-
-/* --- Keeps the best of two refreshed populations, ranked and marked as edited. */
-
-/* Island i of `other` competes for the rows of island i, modulo the islands there are. A genome
- * that an island already has is not added again. */
-GA_CHECKED bool ga_population_merge(struct ga_population *population,
-                                    const struct ga_population *other, struct ga_error *error);
 
 #endif

@@ -1,10 +1,9 @@
-#include "lib/engine/population/import/import.h"
+/* Telling a file's format by its content, and noting which genes it gave. */
+#include "lib/engine/population/import/internal.h"
 
 #include <stdlib.h>
 
 #include "lib/base/text.h"
-#include "lib/engine/population/import/readers.h"
-#include "lib/io/input.h"
 #include "lib/io/paths.h"
 
 /* By more than a byte-order mark, which a float may start with, and text may lack. */

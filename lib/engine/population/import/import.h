@@ -1,6 +1,6 @@
 /* Genomes from other files, with their genes matched to a problem's by name. */
-#ifndef GA_IMPORT_IMPORT_H
-#define GA_IMPORT_IMPORT_H
+#ifndef GA_ENGINE_POPULATION_IMPORT_IMPORT_H
+#define GA_ENGINE_POPULATION_IMPORT_IMPORT_H
 
 #include "lib/engine/problem/problem.h"
 

@@ -1,0 +1,48 @@
+/* What the files of this folder share. */
+#ifndef GA_ENGINE_RUN_INTERNAL_H
+#define GA_ENGINE_RUN_INTERNAL_H
+
+#include "lib/engine/run/run.h"
+
+struct ga_checkpoints {
+    struct ga_checkpoint *items; /* newest first, then by shard; the caller frees them */
+    int count;
+};
+
+/* The file's path in a run directory. */
+GA_CHECKED bool ga_checkpoint_place(char path[PATH_MAX], const char *directory,
+                                    struct ga_checkpoint checkpoint, struct ga_error *error);
+
+/* The population files in one of a run directory's folders, which need not exist. */
+GA_CHECKED bool ga_list_checkpoints(const char *directory, const char *folder,
+                                    struct ga_checkpoints *list, struct ga_error *error);
+
+/* The items from `first` on that share its generation. */
+struct ga_checkpoints ga_same_generation(struct ga_checkpoints list, int first);
+
+/* Whether such a run of items holds every shard. */
+bool ga_is_whole(struct ga_checkpoints generation, int shards);
+
+/* Checks a header against its file's name, the problem and the job. */
+GA_CHECKED bool ga_check_checkpoint(const struct ga_header *header, const char *path,
+                                    struct ga_checkpoint checkpoint, uint32_t problem_hash,
+                                    const struct ga_settings *job, struct ga_error *error);
+
+/* Reads a checkpoint's header alone, and checks it. Free the population even if this fails. */
+GA_CHECKED bool ga_peek_at_checkpoint(const char *directory, struct ga_checkpoint checkpoint,
+                                      uint32_t problem_hash, const struct ga_settings *job,
+                                      struct ga_population *population, struct ga_error *error);
+
+/* Call before replacing or removing a save: one that was edited is renamed instead of lost. */
+GA_CHECKED bool ga_partial_spare_edit(const char *path, const struct ga_problem *problem,
+                                      struct ga_buffer *notes, struct ga_error *error);
+
+/* Fails if `directory` holds batches of other data or settings. */
+GA_CHECKED bool ga_check_batches(const char *directory, uint32_t problem_hash,
+                                 const struct ga_settings *settings, struct ga_error *error);
+
+/* Checkpoints beyond generation `last` do not count. */
+GA_CHECKED bool ga_status_read(struct ga_status *status, const struct ga_run *run, int last,
+                               struct ga_error *error);
+
+#endif

@@ -37,7 +37,7 @@ static const char help[] =
 static bool read_job(struct ga_job *job, const char *path, bool is_input, struct ga_error *error) {
     if (is_input || ga_is_training_file(path))
         return ga_job_for_input(job, path, error);
-    if (ga_is_topology(path))
+    if (ga_is_prmtop(path))
         return GA_FAIL_IN(error, path, "this is a topology, not a job; ga-prep --init writes one");
     if (!ga_job_read(job, path, error))
         return false;

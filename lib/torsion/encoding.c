@@ -46,10 +46,10 @@ static void encode_options(const struct ga_torsion_model *model, struct ga_buffe
     ga_put_count(out, model->free_phases);
     ga_put_count(out, model->base ? 1 + model->keeps_unfitted : 0);
     for (int i = 0; model->base && i < model->type_count; i++) {
-        const struct ga_base_entry *entry = &model->base[i];
+        const struct ga_torsion_parameters *entry = &model->base[i];
         for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++) {
-            ga_put_real(out, entry->series.cosine[n]);
-            ga_put_real(out, entry->series.sine[n]);
+            ga_put_real(out, entry->series.amplitudes[n][GA_COSINE]);
+            ga_put_real(out, entry->series.amplitudes[n][GA_SINE]);
         }
         ga_put_real(out, entry->scee);
         ga_put_real(out, entry->scnb);
@@ -161,10 +161,12 @@ static bool decode_base(struct ga_torsion_model *model, struct ga_fields *in) {
     // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): there is at least one type
     model->base = calloc((size_t)model->type_count, sizeof *model->base);
     for (int i = 0; model->base && i < model->type_count; i++) {
-        struct ga_base_entry *entry = &model->base[i];
+        struct ga_torsion_parameters *entry = &model->base[i];
         for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++) {
-            entry->series.cosine[n] = ga_get_real(in, -GA_LARGEST_AMPLITUDE, GA_LARGEST_AMPLITUDE);
-            entry->series.sine[n] = ga_get_real(in, -GA_LARGEST_AMPLITUDE, GA_LARGEST_AMPLITUDE);
+            entry->series.amplitudes[n][GA_COSINE] =
+                ga_get_real(in, -GA_LARGEST_AMPLITUDE, GA_LARGEST_AMPLITUDE);
+            entry->series.amplitudes[n][GA_SINE] =
+                ga_get_real(in, -GA_LARGEST_AMPLITUDE, GA_LARGEST_AMPLITUDE);
         }
         entry->scee = ga_get_real(in, 0, GA_LARGEST_ENERGY);
         entry->scnb = ga_get_real(in, 0, GA_LARGEST_ENERGY);

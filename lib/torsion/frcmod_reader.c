@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "lib/chem/amber/frcmod_entries.h"
+#include "lib/chem/amber/amber.h"
 #include "lib/torsion/torsion.h"
 
 struct reader {
@@ -20,7 +20,7 @@ static bool add_term(const struct reader *reader, const struct ga_frcmod_line *l
                      struct ga_series *series) {
     /* Files converted from radians say 180.00008. */
     static const double slack = 0.001;
-    struct ga_term term;
+    struct ga_amber_term term;
     if (!ga_frcmod_term(line, reader->problem->objective.gene_limit, &term, reader->error))
         return false;
     double nearest = 180 * rint(term.phase / 180);
@@ -44,12 +44,13 @@ static bool read_entry(struct reader *reader, int *at, const struct ga_torsion_t
         struct ga_frcmod_line *line = &reader->frcmod.lines[*at];
         int n = ga_frcmod_periodicity(line);
         if (type->genes[n] >= 0) {
-            if (entry->listed[n])
+            if (ga_has_periodicity(&entry->listed, n))
                 return GA_FAIL_AT(reader->error, line->place,
                                   "this type already has periodicity %d; list it once", n);
             if (!add_term(reader, line, n, &entry->series))
                 return false;
-            entry->listed[n] = line->used = true;
+            ga_add_periodicity(&entry->listed, n);
+            line->used = true;
         }
         if (line->periodicity >= 0)
             return true;
@@ -60,7 +61,8 @@ static bool read_entry(struct reader *reader, int *at, const struct ga_torsion_t
 
 static bool same_series(const struct ga_series *a, const struct ga_series *b) {
     for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
-        if (a->cosine[n] != b->cosine[n] || a->sine[n] != b->sine[n])
+        if (a->amplitudes[n][GA_COSINE] != b->amplitudes[n][GA_COSINE] ||
+            a->amplitudes[n][GA_SINE] != b->amplitudes[n][GA_SINE])
             return false;
     return true;
 }
@@ -101,9 +103,11 @@ static bool read_type(struct reader *reader, const struct ga_torsion_type *type)
     for (int n = 1; ok && entry.first && n <= GA_HIGHEST_PERIODICITY; n++) {
         int gene = type->genes[n];
         if (gene >= 0)
-            ok = set_gene(reader, gene, entry.series.cosine[n], entry.first->place) &&
-                 (!model->free_phases ||
-                  set_gene(reader, model->genes + gene, entry.series.sine[n], entry.first->place));
+            ok =
+                set_gene(reader, gene, entry.series.amplitudes[n][GA_COSINE], entry.first->place) &&
+                (!model->free_phases ||
+                 set_gene(reader, model->genes + gene, entry.series.amplitudes[n][GA_SINE],
+                          entry.first->place));
     }
     return ok;
 }

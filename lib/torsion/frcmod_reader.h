@@ -2,7 +2,7 @@
 #ifndef GA_TORSION_FRCMOD_READER_H
 #define GA_TORSION_FRCMOD_READER_H
 
-#include "lib/chem/amber/frcmod_lines.h"
+#include "lib/chem/amber/amber.h"
 #include "lib/engine/problem/problem.h"
 
 /* The `read_result` of a torsion problem. */

@@ -40,7 +40,7 @@ static void declare_term(const struct ga_torsion_model *model, int type, int n, 
         gene->partner = model->free_phases ? cosine + !is_sine * model->genes : GA_NO_PARTNER;
         if (model->base) {
             const struct ga_series *base = &model->base[type].series;
-            gene->base += ((is_sine ? base->sine : base->cosine)[n] - gene->base) / sharers;
+            gene->base += (base->amplitudes[n][is_sine] - gene->base) / sharers;
         }
     }
 }
@@ -94,13 +94,14 @@ static void torsion_round(const struct ga_problem *problem, double *genes) {
         bool has_sine = cosine->partner != GA_NO_PARTNER;
         struct ga_series exact = {0};
         struct ga_series written = {0};
-        exact.cosine[1] = ga_declared_value(problem, genes, g);
-        exact.sine[1] = has_sine ? ga_declared_value(problem, genes, cosine->partner) : 0;
+        exact.amplitudes[1][GA_COSINE] = ga_declared_value(problem, genes, g);
+        exact.amplitudes[1][GA_SINE] =
+            has_sine ? ga_declared_value(problem, genes, cosine->partner) : 0;
         ga_series_add(&written, 1, ga_series_term(&exact, 1));
         if (cosine->slot != GA_FIXED)
-            genes[cosine->slot] = written.cosine[1];
+            genes[cosine->slot] = written.amplitudes[1][GA_COSINE];
         if (has_sine && problem->declared[cosine->partner].slot != GA_FIXED)
-            genes[problem->declared[cosine->partner].slot] = written.sine[1];
+            genes[problem->declared[cosine->partner].slot] = written.amplitudes[1][GA_SINE];
     }
 }
 

@@ -62,51 +62,6 @@ int ga_torsion_add_file(struct ga_torsion_model *model, const char *name) {
     return file && *file ? model->file_count - 1 : -1;
 }
 
-void ga_torsion_type_text(const struct ga_torsion_type *type, bool padded,
-                          char text[GA_TYPE_TEXT_SIZE]) {
-    snprintf(text, GA_TYPE_TEXT_SIZE,
-             padded ? "%-2.2s-%-2.2s-%-2.2s-%-2.2s" : "%.2s-%.2s-%.2s-%.2s", type->atoms[0],
-             type->atoms[1], type->atoms[2], type->atoms[3]);
-}
-
-/* Atom types name genes, and so columns: nothing in one may part cells or open a comment. */
-static bool is_atom_type(const char *text, size_t length) {
-    for (size_t i = 0; i < length; i++)
-        if (text[i] <= ' ' || text[i] > '~' || strchr(",;|\"#:", text[i]))
-            return false;
-    return length <= 2 && ga_count_digits(text) < length;
-}
-
-/* Splits on dashes, not by column: real files pad on either side of an atom type, or not at all. */
-size_t ga_torsion_type_parse(struct ga_torsion_type *type, const char *text) {
-    const char *at = text;
-    memset(type->atoms, 0, sizeof type->atoms);
-    for (int i = 0; i < 4; i++) {
-        at += strspn(at, GA_BLANKS);
-        size_t length = strcspn(at, "-" GA_BLANKS);
-        if (!is_atom_type(at, length))
-            return 0;
-        memcpy(type->atoms[i], at, length);
-        at += length;
-        if (i < 3)
-            at += strspn(at, GA_BLANKS);
-        if ((*at == '-') != (i < 3))
-            return 0;
-        at += i < 3;
-    }
-    return (size_t)(at - text);
-}
-
-bool ga_torsion_types_alike(const struct ga_torsion_type *a, const struct ga_torsion_type *b) {
-    bool forwards = true;
-    bool backwards = true;
-    for (int i = 0; i < 4; i++) {
-        forwards = forwards && memcmp(a->atoms[i], b->atoms[i], 2) == 0;
-        backwards = backwards && memcmp(a->atoms[i], b->atoms[3 - i], 2) == 0;
-    }
-    return forwards || backwards;
-}
-
 int ga_torsion_find_type(const struct ga_torsion_model *model, const struct ga_torsion_type *type) {
     for (int i = 0; i < model->type_count; i++)
         if (ga_torsion_types_alike(&model->types[i], type))

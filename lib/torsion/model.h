@@ -4,38 +4,22 @@
 
 #include <stdint.h>
 
-#include "lib/base/base.h"
+#include <string.h>
+
+#include "lib/chem/amber/amber.h"
 
 enum {
-    GA_HIGHEST_PERIODICITY = 9,
+
     GA_MOST_TYPES = 1 << 16,
     GA_MOST_ANGLES = 1 << 16,     /* per conformer */
     GA_MOST_CONFORMERS = 1 << 24, /* per dataset */
     GA_NAME_SIZE = 256,
-    GA_TYPE_TEXT_SIZE = 12,
+
 };
 
 #define GA_LARGEST_ANGLE 720.0
-#define GA_LARGEST_ENERGY 1e12
+
 #define GA_LARGEST_WEIGHT 1e9
-#define GA_LARGEST_AMPLITUDE 1e6
-
-struct ga_torsion_type {
-    char atoms[4][3];
-    int genes[GA_HIGHEST_PERIODICITY + 1]; /* by periodicity; -1 where there is no term */
-};
-
-/* A torsion's energy, less a constant: the sum of cosine[n] cos(n angle) + sine[n] sin(n angle). */
-struct ga_series {
-    double cosine[GA_HIGHEST_PERIODICITY + 1];
-    double sine[GA_HIGHEST_PERIODICITY + 1];
-};
-
-/* What the force field had for a type before the fit. */
-struct ga_base_entry {
-    struct ga_series series;
-    double scee, scnb; /* the divisors of its 1-4 pairs; 0 for AMBER's defaults */
-};
 
 /* Where a conformer's reference energy was read. */
 struct ga_row_source {
@@ -69,9 +53,9 @@ struct ga_torsion_model {
     int genes;        /* that multiply cosines */
     bool free_phases; /* if so, gene `genes` + g multiplies the sine of gene g's term */
     int type_count;
-    struct ga_torsion_type *types; /* no two alike, in either direction */
-    struct ga_base_entry *base;    /* by type; NULL if unknown */
-    bool keeps_unfitted;           /* E_MM and the result hold the base's other periodicities */
+    struct ga_torsion_type *types;      /* no two alike, in either direction */
+    struct ga_torsion_parameters *base; /* by type; NULL if unknown */
+    bool keeps_unfitted; /* E_MM and the result hold the base's other periodicities */
     int dataset_count;
     int test_count; /* the last datasets are only scored, never fitted */
     struct ga_dataset *datasets;
@@ -98,15 +82,10 @@ void ga_conformer_targets(const struct ga_dataset *dataset, double *targets);
 /* Adds a name to the model's files. Gives its index, or -1 if out of memory. */
 int ga_torsion_add_file(struct ga_torsion_model *model, const char *name);
 
-/* N-CX-2C-OH or, padded, N -CX-2C-OH. */
-void ga_torsion_type_text(const struct ga_torsion_type *type, bool padded,
-                          char text[GA_TYPE_TEXT_SIZE]);
-
-/* Reads four atom types joined by dashes. Returns the length of that text, or 0 if it is none. */
-size_t ga_torsion_type_parse(struct ga_torsion_type *type, const char *text);
-
-/* Whether the atoms are the same, in either direction. */
-bool ga_torsion_types_alike(const struct ga_torsion_type *a, const struct ga_torsion_type *b);
+static inline void ga_torsion_type_text(const struct ga_torsion_type *type, bool padded,
+                                        char text[GA_TYPE_TEXT_SIZE]) {
+    memcpy(text, (padded ? ga_padded_type_name(type) : ga_type_name(type)).text, GA_TYPE_TEXT_SIZE);
+}
 
 /* The index of the model's type that is alike, or -1. */
 int ga_torsion_find_type(const struct ga_torsion_model *model, const struct ga_torsion_type *type);

@@ -4,20 +4,6 @@
 
 #include "lib/torsion/model.h"
 
-/* AMBER's form of a term: height x (1 + cos(n angle - phase)). */
-struct ga_term {
-    double height; /* kcal/mol, never negative */
-    double phase;  /* degrees, from 0 to below 360 */
-};
-
-/* Rounded to the digits that every parameter file gets. */
-struct ga_term ga_series_term(const struct ga_series *series, int n);
-
-/* Adds a term of any height and phase. */
-void ga_series_add(struct ga_series *series, int n, struct ga_term term);
-
-double ga_series_energy(const struct ga_series *series, double degrees);
-
 /* One for each type of a model that has a base, for the caller to free. NULL if out of memory. */
 struct ga_series *ga_base_series(const struct ga_torsion_model *model);
 

@@ -1,4 +1,4 @@
-/* Shows lib/amber to the tests, as JSON.
+/* Shows lib/chem/mm and lib/chem/amber to the tests, as JSON.
  *
  *   prmtop_probe show PRMTOP
  *   prmtop_probe energy PRMTOP       for each frame on standard input, which holds raw doubles
@@ -11,23 +11,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/chem/mm/compare.h"
-#include "lib/chem/mm/energy.h"
-#include "lib/chem/mm/geometry.h"
-#include "lib/chem/mm/torsions.h"
+#include "lib/chem/amber/amber.h"
 
 static const char *comma(int index) {
     return index > 0 ? "," : "";
 }
 
-static void show_dihedrals(const struct ga_prmtop *prmtop, const char *key,
+static void show_dihedrals(const struct ga_mm_topology *topology, const char *key,
                            const struct ga_mm_dihedral *dihedrals, int count) {
     printf(",\n\"%s\": [", key);
     for (int i = 0; i < count; i++) {
         const struct ga_mm_dihedral *it = &dihedrals[i];
         printf("%s\n{\"atoms\": [%d, %d, %d, %d], \"label\": \"%s\", \"types\": \"%s\", ", comma(i),
                it->atoms[0], it->atoms[1], it->atoms[2], it->atoms[3],
-               ga_atoms_label(prmtop, it->atoms, 4).text, ga_types_label(prmtop, it).text);
+               ga_atoms_label(topology, it->atoms, 4).text, ga_types_label(topology, it).text);
         printf("\"scaling\": [%.17g, %.17g], \"has_pair\": %d, \"pair_owner\": %d, \"lost\": %d, ",
                it->scee, it->scnb, it->has_pair, it->pair_owner, it->pair_is_lost);
         printf("\"terms\": [");
@@ -39,32 +36,32 @@ static void show_dihedrals(const struct ga_prmtop *prmtop, const char *key,
     printf("]");
 }
 
-static bool show(const struct ga_prmtop *prmtop) {
-    printf("{\"box\": %d, \"atoms\": [", prmtop->has_box);
-    for (int i = 0; i < prmtop->atom_count; i++) {
-        const struct ga_mm_atom *atom = &prmtop->atoms[i];
+static bool show(const struct ga_mm_topology *topology) {
+    printf("{\"box\": %d, \"atoms\": [", topology->has_box);
+    for (int i = 0; i < topology->atom_count; i++) {
+        const struct ga_mm_atom *atom = &topology->atoms[i];
         printf("%s\n[\"%s\", \"%s\", %d, \"%s\", %d, %.17g]", comma(i), atom->name, atom->type,
                atom->element, atom->residue_name, atom->residue, atom->charge);
     }
     printf("],\n\"rotatable\": [");
-    for (int i = 0, shown = 0; i < prmtop->bond_count; i++)
-        if (prmtop->bonds[i].rotatable)
+    for (int i = 0, shown = 0; i < topology->bond_count; i++)
+        if (topology->bonds[i].rotatable)
             printf("%s\"%s\"", comma(shown++),
-                   ga_atoms_label(prmtop, prmtop->bonds[i].atoms, 2).text);
+                   ga_atoms_label(topology, topology->bonds[i].atoms, 2).text);
     printf("]");
-    show_dihedrals(prmtop, "propers", prmtop->propers, prmtop->proper_count);
-    show_dihedrals(prmtop, "impropers", prmtop->impropers, prmtop->improper_count);
+    show_dihedrals(topology, "propers", topology->propers, topology->proper_count);
+    show_dihedrals(topology, "impropers", topology->impropers, topology->improper_count);
     printf("}\n");
     return true;
 }
 
-typedef bool frame_printer(const struct ga_prmtop *prmtop, const double *xyz, struct ga_place frame,
-                           struct ga_error *error);
+typedef bool frame_printer(const struct ga_mm_topology *topology, const double *xyz,
+                           struct ga_place frame, struct ga_error *error);
 
-static bool print_energy(const struct ga_prmtop *prmtop, const double *xyz, struct ga_place frame,
-                         struct ga_error *error) {
+static bool print_energy(const struct ga_mm_topology *topology, const double *xyz,
+                         struct ga_place frame, struct ga_error *error) {
     struct ga_mm_energy e;
-    if (!ga_mm_energy(prmtop, xyz, frame, &e, error))
+    if (!ga_mm_energy(topology, xyz, frame, &e, error))
         return false;
     printf(
         "{\"bond\": %.17g, \"angle\": %.17g, \"dihedral\": %.17g, \"cmap\": %.17g, "
@@ -74,13 +71,13 @@ static bool print_energy(const struct ga_prmtop *prmtop, const double *xyz, stru
     return true;
 }
 
-static bool print_angles(const struct ga_prmtop *prmtop, const double *xyz,
+static bool print_angles(const struct ga_mm_topology *topology, const double *xyz,
                          __attribute__((unused)) struct ga_place frame,
                          __attribute__((unused)) struct ga_error *error) {
     printf("[");
-    for (int i = 0; i < prmtop->proper_count; i++) {
+    for (int i = 0; i < topology->proper_count; i++) {
         double degrees = 0;
-        if (ga_dihedral_degrees(xyz, prmtop->propers[i].atoms, &degrees))
+        if (ga_dihedral_degrees(xyz, topology->propers[i].atoms, &degrees))
             printf("%s%.17g", comma(i), degrees);
         else
             printf("%snull", comma(i));
@@ -89,52 +86,54 @@ static bool print_angles(const struct ga_prmtop *prmtop, const double *xyz,
     return true;
 }
 
-static bool each_frame(const struct ga_prmtop *prmtop, frame_printer *print,
+static bool each_frame(const struct ga_mm_topology *topology, frame_printer *print,
                        struct ga_error *error) {
-    size_t size = 3 * (size_t)prmtop->atom_count * sizeof(double);
+    size_t size = 3 * (size_t)topology->atom_count * sizeof(double);
     double *xyz = malloc(size);
     bool ok = xyz || GA_NO_MEMORY(error);
     printf("[");
     for (int i = 0; ok && fread(xyz, size, 1, stdin) == 1; i++) {
         printf("%s\n", comma(i));
-        ok = print(prmtop, xyz, (struct ga_place){"frame", i + 1}, error);
+        ok = print(topology, xyz, (struct ga_place){"frame", i + 1}, error);
     }
     printf("]\n");
     free(xyz);
     return ok;
 }
 
-static void print_proper(const struct ga_prmtop *prmtop, int proper, int shown) {
-    printf("%s\"%s\"", comma(shown), ga_atoms_label(prmtop, prmtop->propers[proper].atoms, 4).text);
+static void print_proper(const struct ga_mm_topology *topology, int proper, int shown) {
+    printf("%s\"%s\"", comma(shown),
+           ga_atoms_label(topology, topology->propers[proper].atoms, 4).text);
 }
 
-static bool of_type(const struct ga_prmtop *prmtop, const char *const types[4]) {
+static bool of_type(const struct ga_mm_topology *topology, const char *const types[4]) {
     printf("[");
-    for (int i = -1, shown = 0; (i = ga_next_of_type(prmtop, types, i + 1)) >= 0;)
-        print_proper(prmtop, i, shown++);
+    for (int i = -1, shown = 0; (i = ga_next_of_type(topology, types, i + 1)) >= 0;)
+        print_proper(topology, i, shown++);
     printf("]\n");
     return true;
 }
 
-static bool about_bond(const struct ga_prmtop *prmtop, const char *const names[2],
+static bool about_bond(const struct ga_mm_topology *topology, const char *const names[2],
                        struct ga_error *error) {
     int bond = 0;
-    if (!ga_find_bond(prmtop, names, (struct ga_place){"job", 1}, &bond, error))
+    if (!ga_find_bond(topology, names, (struct ga_place){"job", 1}, &bond, error))
         return false;
     int count = 0;
-    int first = ga_propers_about(prmtop, bond, &count);
+    int first = ga_propers_about(topology, bond, &count);
     printf("[");
     for (int i = 0; i < count; i++)
-        print_proper(prmtop, first + i, i);
+        print_proper(topology, first + i, i);
     printf("]\n");
     return true;
 }
 
-static void print_changes(const struct ga_prmtop *prmtop, const struct ga_prmtop_changes *changes) {
+static void print_changes(const struct ga_mm_topology *topology,
+                          const struct ga_topology_changes *changes) {
     printf("{\"propers\": {");
     for (int i = 0; i < changes->proper_count; i++) {
         const struct ga_changed_proper *it = &changes->propers[i];
-        print_proper(prmtop, it->proper, i);
+        print_proper(topology, it->proper, i);
         printf(": {\"terms\": %d, \"scaling\": %d}", it->terms, it->scaling);
     }
     printf("}, \"others\": {");
@@ -146,32 +145,33 @@ static void print_changes(const struct ga_prmtop *prmtop, const struct ga_prmtop
     printf("}}\n");
 }
 
-static bool compare(const struct ga_prmtop *original, const char *path, struct ga_error *error) {
-    struct ga_prmtop rebuilt;
-    struct ga_prmtop_changes changes = {0};
+static bool compare(const struct ga_mm_topology *original, const char *path,
+                    struct ga_error *error) {
+    struct ga_mm_topology rebuilt;
+    struct ga_topology_changes changes = {0};
     bool ok = ga_prmtop_read(path, &rebuilt, error) &&
-              ga_prmtop_compare(original, &rebuilt, &changes, error);
+              ga_topology_compare(original, &rebuilt, &changes, error);
     if (ok)
         print_changes(original, &changes);
-    ga_prmtop_changes_free(&changes);
-    ga_prmtop_free(&rebuilt);
+    ga_topology_changes_free(&changes);
+    ga_topology_free(&rebuilt);
     return ok;
 }
 
-static bool run(const char *command, const struct ga_prmtop *prmtop, const char *const *words,
-                int count, struct ga_error *error) {
+static bool run(const char *command, const struct ga_mm_topology *topology,
+                const char *const *words, int count, struct ga_error *error) {
     if (strcmp(command, "show") == 0)
-        return show(prmtop);
+        return show(topology);
     if (strcmp(command, "energy") == 0)
-        return each_frame(prmtop, print_energy, error);
+        return each_frame(topology, print_energy, error);
     if (strcmp(command, "angles") == 0)
-        return each_frame(prmtop, print_angles, error);
+        return each_frame(topology, print_angles, error);
     if (strcmp(command, "type") == 0 && count == 4)
-        return of_type(prmtop, words);
+        return of_type(topology, words);
     if (strcmp(command, "bond") == 0 && count == 2)
-        return about_bond(prmtop, words, error);
+        return about_bond(topology, words, error);
     if (strcmp(command, "compare") == 0 && count == 1)
-        return compare(prmtop, words[0], error);
+        return compare(topology, words[0], error);
     return GA_FAIL(error, "no such command");
 }
 
@@ -179,11 +179,11 @@ int main(int argc, char **argv) {
     if (argc < 3)
         return 2;
     struct ga_error error;
-    struct ga_prmtop prmtop;
-    bool ok = ga_prmtop_read(argv[2], &prmtop, &error) &&
-              run(argv[1], &prmtop, (const char *const *)argv + 3, argc - 3, &error);
+    struct ga_mm_topology topology;
+    bool ok = ga_prmtop_read(argv[2], &topology, &error) &&
+              run(argv[1], &topology, (const char *const *)argv + 3, argc - 3, &error);
     if (!ok)
         fprintf(stderr, "%s\n", error.message);
-    ga_prmtop_free(&prmtop);
+    ga_topology_free(&topology);
     return ok ? 0 : 1;
 }

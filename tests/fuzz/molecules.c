@@ -1,9 +1,8 @@
 /* The targets for coordinates, energies and topologies. */
 #include <stdlib.h>
 
+#include "lib/chem/amber/amber.h"
 #include "lib/chem/conformers/conformers.h"
-#include "lib/chem/mm/compare.h"
-#include "lib/chem/mm/energy.h"
 #include "lib/io/paths.h"
 #include "lib/torsion/prep/listing.h"
 #include "tests/fuzz/fuzz.h"
@@ -12,20 +11,20 @@
 static const struct ga_atoms molecule = {4, (const int[]){1, 8, 8, 1}};
 static const struct ga_patterns data = {(const char *const[]){"data"}, 1, NULL};
 
-static void check_energy(const struct ga_prmtop *prmtop, const double *xyz) {
+static void check_energy(const struct ga_mm_topology *topology, const double *xyz) {
     struct ga_mm_energy energy;
-    if (accepted(ga_mm_energy(prmtop, xyz, (struct ga_place){"data", 0}, &energy, &why)))
+    if (accepted(ga_mm_energy(topology, xyz, (struct ga_place){"data", 0}, &energy, &why)))
         REQUIRE(isfinite(energy.total));
 }
 
 static void check_frame(const struct ga_frame *frame) {
-    static struct ga_prmtop prmtop;
-    if (!prmtop.atoms)
-        REQUIRE(ga_prmtop_read("../peroxide.prmtop", &prmtop, &why));
+    static struct ga_mm_topology topology;
+    if (!topology.atoms)
+        REQUIRE(ga_prmtop_read("../peroxide.prmtop", &topology, &why));
     for (int i = 0; i < 3 * molecule.count; i++)
         REQUIRE(isfinite(frame->xyz[i]));
     REQUIRE(!frame->has_energy || isfinite(frame->energy));
-    check_energy(&prmtop, frame->xyz);
+    check_energy(&topology, frame->xyz);
 }
 
 void fuzz_coordinates(void) {
@@ -60,29 +59,29 @@ void fuzz_energies(void) {
     ga_buffer_free(&column);
 }
 
-static void exercise_topology(const struct ga_prmtop *prmtop) {
-    double *helix = calloc(ga_row(prmtop->atom_count, 3) + 1, sizeof *helix);
+static void exercise_topology(const struct ga_mm_topology *topology) {
+    double *helix = calloc(ga_row(topology->atom_count, 3) + 1, sizeof *helix);
     REQUIRE(helix);
-    for (int atom = 0; atom < prmtop->atom_count; atom++)
+    for (int atom = 0; atom < topology->atom_count; atom++)
         memcpy(helix + ga_row(atom, 3), (double[]){2 * cos(atom), 2 * sin(atom), 0.5 * atom},
                3 * sizeof *helix);
-    check_energy(prmtop, helix);
+    check_energy(topology, helix);
     free(helix);
 
-    struct ga_prmtop_changes changes;
-    REQUIRE(ga_prmtop_compare(prmtop, prmtop, &changes, &why));
+    struct ga_topology_changes changes;
+    REQUIRE(ga_topology_compare(topology, topology, &changes, &why));
     REQUIRE(changes.proper_count == 0);
-    ga_prmtop_changes_free(&changes);
+    ga_topology_changes_free(&changes);
 }
 
 void fuzz_prmtop(void) {
-    struct ga_prmtop prmtop;
+    struct ga_mm_topology topology;
     struct ga_buffer listing = {0};
-    if (accepted(ga_prmtop_read("prmtop", &prmtop, &why))) {
-        exercise_topology(&prmtop);
+    if (accepted(ga_prmtop_read("prmtop", &topology, &why))) {
+        exercise_topology(&topology);
         if (thorough)
             accepted(ga_list_topology("prmtop", (struct ga_patterns){0}, &listing, &why));
     }
-    ga_prmtop_free(&prmtop);
+    ga_topology_free(&topology);
     check_text(&listing);
 }

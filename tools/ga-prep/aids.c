@@ -28,7 +28,7 @@ int list_torsions(struct cli_operands operands, const char *output) {
     bool ok = true;
     for (int i = 0; ok && i < operands.count; i++)
         ok = ga_check_not_overwriting(output, operands.values[i], &error);
-    if (operands.count > 1 || ga_is_topology(path) || ga_is_training_file(path))
+    if (operands.count > 1 || ga_is_prmtop(path) || ga_is_training_file(path))
         ok = ok && ga_list_topology(path, after_the_first(operands), &text, &error);
     else
         ok = ok && ga_job_read(&job, path, &error) && ga_job_spares(&job, output, &error) &&

@@ -2,7 +2,7 @@
 #ifndef GA_TOOLS_REPORT_REQUEST_H
 #define GA_TOOLS_REPORT_REQUEST_H
 
-#include "lib/chem/amber/frcmod_lines.h"
+#include "lib/chem/amber/amber.h"
 #include "lib/engine/job/job.h"
 #include "lib/engine/problem/problem.h"
 #include "tools/cli.h"

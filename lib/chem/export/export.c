@@ -1,30 +1,22 @@
-#include "lib/chem/export/export.h"
-
+/* Each program has AMBER's form of a term, k (1 + cos(n phi - phase)), and its sign of the angle.
+ * They differ in how new terms replace old ones. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/maths.h"
 #include "lib/base/text.h"
-#include "lib/chem/amber/prmtop.h"
-#include "lib/chem/export/formats.h"
+#include "lib/chem/export/export.h"
 
-const char *const ga_export_formats[] = {"gromacs", "openmm", "charmm", NULL};
+#define KILOJOULES_PER_KCAL 4.184
 
-static const struct {
-    const char *file_name;
-    bool (*print)(const struct ga_frcmod_entry *entries, int count, struct ga_buffer *out,
-                  struct ga_error *error);
-} formats[] = {
-    {GA_GROMACS_FILE, ga_print_gromacs},
-    {GA_OPENMM_FILE, ga_print_openmm},
-    {GA_CHARMM_FILE, ga_print_charmm},
-};
+#define GROMACS_FILE "fit.itp"
+#define OPENMM_FILE "fit.xml"
+#define CHARMM_FILE "fit.prm"
 
-const char *ga_export_file_name(int format) {
-    return formats[format].file_name;
-}
-
-bool ga_check_spelling(const struct ga_frcmod_entry *entry, const char *reserved,
-                       const char *program, struct ga_error *error) {
+/* Fails if an atom type of the entry holds one of the `reserved` characters. */
+static bool check_spelling(const struct ga_frcmod_entry *entry, const char *reserved,
+                           const char *program, struct ga_error *error) {
     for (int i = 0; i < 4; i++) {
         const char *name = entry->first->type.atoms[i];
         const char *found = strpbrk(name, reserved);
@@ -37,12 +29,216 @@ bool ga_check_spelling(const struct ga_frcmod_entry *entry, const char *reserved
     return true;
 }
 
-/* An entry of constants alone must still switch the force field's terms off. */
-static void list_some_term(struct ga_frcmod_entry *entry) {
-    for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
-        if (entry->listed[n])
-            return;
-    entry->listed[1] = true;
+/* --- GROMACS. grompp refuses a second definition of a type, so the old lines have to be deleted.
+ */
+
+static const char gromacs_instructions[] =
+    "; Torsions from gapipe, for a GROMACS force field with AMBER's atom types.\n"
+    "; grompp refuses a type that is defined twice, so do not #include this file.\n"
+    "; Copy the force field's folder, such as amber14sb.ff, beside your topology, and in that\n"
+    "; copy replace the old lines of these types:\n"
+    ";\n"
+    ";   awk 'NR == FNR {if ($5 == 9) {new[$1,$2,$3,$4]; new[$4,$3,$2,$1]}; next}\n"
+    ";        !($5 ~ /^[19]$/ && ($1,$2,$3,$4) in new)' " GROMACS_FILE " ffbonded.itp > kept\n"
+    ";   cat kept " GROMACS_FILE " > ffbonded.itp\n"
+    ";\n"
+    "; A dihedral with parameters on its own line of the topology ignores these. ParmEd and\n"
+    "; ACPYPE write such lines: with them, convert a prmtop that was built with the frcmod.\n"
+    "\n"
+    "[ dihedraltypes ]\n"
+    "; i  j    k    l  func  phase/degrees   k/(kJ/mol)    n\n";
+
+static bool print_gromacs(const struct ga_frcmod_entry *entries, int count, struct ga_buffer *out,
+                          struct ga_error *error) {
+    ga_buffer_print(out, "%s", gromacs_instructions);
+    for (const struct ga_frcmod_entry *entry = entries; entry < entries + count; entry++) {
+        if (!check_spelling(entry, ";#[\\", "GROMACS", error))
+            return false;
+        const char(*atoms)[GA_ATOM_TYPE_SIZE] = entry->first->type.atoms;
+        for (int i = 0; i < entry->listed.count; i++) {
+            int n = entry->listed.items[i];
+            ga_buffer_print(out, "%-4s %-4s %-4s %-4s 9 %14.6f %15.9f %2d\n", atoms[0], atoms[1],
+                            atoms[2], atoms[3], entry->terms[n].phase,
+                            entry->terms[n].height * KILOJOULES_PER_KCAL, n);
+        }
+    }
+    return true;
+}
+
+/* --- OpenMM. Of two definitions of a type, it takes whichever a hash table yields first, in any
+ * order of files. It also skips unknown classes in silence, and amber19 calls CX protein-CX. So the
+ * file ends with a script that gives every definition of its types the new terms. */
+
+static const char openmm_opening[] =
+    "<ForceField>\n"
+    "  <!-- Torsions from gapipe, for an OpenMM force field with AMBER's atom types. Load them\n"
+    "       with it or after it:\n"
+    "\n"
+    "         ForceField('amber14-all.xml', 'amber14/tip3p.xml', '" OPENMM_FILE "')\n"
+    "\n"
+    "       k is in kJ/mol, and the phase in radians. -->\n"
+    "  <PeriodicTorsionForce>\n";
+
+static const char openmm_closing[] =
+    "  </PeriodicTorsionForce>\n"
+    "  <InitializationScript>\n"
+    "# OpenMM has no rule for a type that is defined twice, so give every definition the terms\n"
+    "# above. Some force fields put a prefix before each class, as in protein-CX.\n"
+    "torsions = next(g for g in self.getGenerators() if hasattr(g, 'propersForAtomType'))\n"
+    "prefixes = {name[:name.rfind('-') + 1] for name in self._atomClasses}\n"
+    "keys = ['class1', 'class2', 'class3', 'class4']\n"
+    "new = {}\n"
+    "for proper in tree.getroot().iter('Proper'):\n"
+    "    names = tuple(proper.get(key) for key in keys)\n"
+    "    new[names] = new[names[::-1]] = proper.attrib\n"
+    "    for prefix in sorted(prefixes - {''}):\n"
+    "        classes = {key: name and prefix + name for key, name in zip(keys, names)}\n"
+    "        torsions.registerProperTorsion({**proper.attrib, **classes})\n"
+    "\n"
+    "def amber_type(types):\n"
+    "    if types is self._atomClasses['']:\n"
+    "        return ''\n"
+    "    return self._atomTypes[min(types)].atomClass.split('-')[-1]\n"
+    "\n"
+    "for old in torsions.proper:\n"
+    "    terms = new.get(tuple(map(amber_type, [old.types1, old.types2, old.types3, "
+    "old.types4])))\n"
+    "    if terms:\n"
+    "        numbers = range(1, 1 + sum(key.startswith('phase') for key in terms))\n"
+    "        old.periodicity = [int(terms['periodicity%d' % i]) for i in numbers]\n"
+    "        old.phase = [float(terms['phase%d' % i]) for i in numbers]\n"
+    "        old.k = [float(terms['k%d' % i]) for i in numbers]\n"
+    "  </InitializationScript>\n"
+    "</ForceField>\n";
+
+/* An empty class is the wildcard. */
+static void print_class(const char *name, int position, struct ga_buffer *out) {
+    ga_buffer_print(out, " class%d=\"", position);
+    for (const char *at = strcmp(name, GA_WILDCARD) == 0 ? "" : name; *at; at++)
+        ga_buffer_print(out, strchr("<>&\"", *at) ? "&#%d;" : "%c", *at);
+    ga_buffer_print(out, "\"");
+}
+
+static bool print_openmm(const struct ga_frcmod_entry *entries, int count, struct ga_buffer *out,
+                         struct ga_error *error) {
+    (void)error; /* XML can spell every type */
+    ga_buffer_print(out, "%s", openmm_opening);
+    for (const struct ga_frcmod_entry *entry = entries; entry < entries + count; entry++) {
+        ga_buffer_print(out, "    <Proper");
+        for (int i = 0; i < 4; i++)
+            print_class(entry->first->type.atoms[i], i + 1, out);
+        for (int number = 1; number <= entry->listed.count; number++) {
+            int n = entry->listed.items[number - 1];
+            ga_buffer_print(out, "\n      periodicity%d=\"%d\" phase%d=\"%.12f\" k%d=\"%.9f\"",
+                            number, n, number, entry->terms[n].phase / GA_DEGREES_PER_RADIAN,
+                            number, entry->terms[n].height * KILOJOULES_PER_KCAL);
+        }
+        ga_buffer_print(out, "/>\n");
+    }
+    ga_buffer_print(out, "%s", openmm_closing);
+    return true;
+}
+
+/* --- CHARMM. It ignores case, and has other uses for * and +. Atom types are spelled as ParmEd
+ * spells them when it converts an AMBER force field. */
+
+/* Some readers replace only the periodicities that a later file lists, so these are all listed. */
+enum { ALWAYS_LISTED = 6 };
+
+static const char charmm_instructions[] =
+    "* Torsions from gapipe, for a CHARMM-format force field with AMBER's atom types\n"
+    "*\n"
+    "\n"
+    "! Load this after the force field:\n"
+    "!   read param card flex append name " CHARMM_FILE "\n"
+    "! Terms of zero height switch the force field's own off. As in ParmEd's conversions,\n"
+    "! C* is spelled CSTR, N+ is NP, and ca, with lower case, is CALTU.\n"
+    "\n"
+    "DIHEDRALS\n"
+    "!                             k/(kcal/mol)  n  phase/degrees\n";
+
+struct spelling {
+    char text[7];
+};
+
+static struct spelling spell(const char *name) {
+    char whole[16] = "";
+    bool has_lower_case = false;
+    for (; *name; name++) {
+        char letter[] = {ga_to_upper(*name), '\0'};
+        has_lower_case |= letter[0] != *name;
+        if (*name == '+')
+            letter[0] = 'P';
+        const char *part = *name == '*' ? "STR" : letter;
+        size_t used = strlen(whole);
+        snprintf(whole + used, sizeof whole - used, "%s", part);
+    }
+    size_t used = strlen(whole);
+    snprintf(whole + used, sizeof whole - used, "%s", has_lower_case ? "LTU" : "");
+    struct spelling spelling = {""};
+    memcpy(spelling.text, whole, sizeof spelling.text - 1);
+    return spelling;
+}
+
+/* Fails if an atom type of this entry, or of an earlier one, is spelled like `name`. */
+static bool check_distinct(const struct ga_frcmod_entry *entries, int index, const char *name,
+                           struct ga_error *error) {
+    struct spelling own = spell(name);
+    for (int i = 0; i < 4 * (index + 1); i++) {
+        const char *other = entries[i / 4].first->type.atoms[i % 4];
+        if (strcmp(other, name) != 0 && strcmp(spell(other).text, own.text) == 0)
+            return GA_FAIL_AT(error, entries[index].first->place,
+                              "the atom types %s and %s would both be %s in CHARMM; rename one in "
+                              "a copy of the frcmod, and export that",
+                              other, name, own.text);
+    }
+    return true;
+}
+
+static bool print_charmm(const struct ga_frcmod_entry *entries, int count, struct ga_buffer *out,
+                         struct ga_error *error) {
+    ga_buffer_print(out, "%s", charmm_instructions);
+    for (int index = 0; index < count; index++) {
+        const struct ga_frcmod_entry *entry = &entries[index];
+        if (!check_spelling(entry, "!@?%#\"", "CHARMM", error))
+            return false;
+        struct spelling atoms[4];
+        for (int i = 0; i < 4; i++) {
+            if (!check_distinct(entries, index, entry->first->type.atoms[i], error))
+                return false;
+            atoms[i] = spell(entry->first->type.atoms[i]);
+        }
+        struct ga_periodicities listed = entry->listed;
+        for (int n = 1; n <= ALWAYS_LISTED; n++)
+            ga_add_periodicity(&listed, n);
+        for (int i = 0; i < listed.count; i++) {
+            int n = listed.items[i];
+            ga_buffer_print(out, "%-6s %-6s %-6s %-6s %14.9f %2d %14.6f\n", atoms[0].text,
+                            atoms[1].text, atoms[2].text, atoms[3].text, entry->terms[n].height, n,
+                            entry->terms[n].phase);
+        }
+    }
+    ga_buffer_print(out, "\nEND\n");
+    return true;
+}
+
+/* --- Any format */
+
+const char *const ga_export_formats[] = {"gromacs", "openmm", "charmm", NULL};
+
+/* A printer gets entries of which no two are alike, and each lists a term. */
+static const struct {
+    const char *file_name;
+    bool (*print)(const struct ga_frcmod_entry *entries, int count, struct ga_buffer *out,
+                  struct ga_error *error);
+} formats[] = {
+    {GROMACS_FILE, print_gromacs},
+    {OPENMM_FILE, print_openmm},
+    {CHARMM_FILE, print_charmm},
+};
+
+const char *ga_export_file_name(int format) {
+    return formats[format].file_name;
 }
 
 /* `entries` has room for one per line. */
@@ -52,7 +248,8 @@ static bool collect(struct ga_frcmod *frcmod, struct ga_frcmod_entry *entries, i
         struct ga_frcmod_entry *entry = &entries[*count];
         if (!ga_frcmod_look_up(frcmod, &frcmod->lines[i].type, entry, error))
             return false;
-        list_some_term(entry);
+        if (entry->listed.count == 0) /* constants alone must still switch the old terms off */
+            ga_add_periodicity(&entry->listed, 1);
         *count += entry->first == &frcmod->lines[i];
     }
     return true;
@@ -63,12 +260,11 @@ static void note_losses(const struct ga_frcmod *frcmod, const struct ga_frcmod_e
     struct ga_name_list scaled = {0};
     struct ga_name_list wild = {0};
     for (const struct ga_frcmod_entry *entry = entries; entry < entries + count; entry++) {
-        char text[GA_TYPE_TEXT_SIZE];
-        ga_torsion_type_text(&entry->first->type, false, text);
+        struct ga_type_name name = ga_type_name(&entry->first->type);
         if (entry->scee != GA_DEFAULT_SCEE || entry->scnb != GA_DEFAULT_SCNB)
-            ga_name_list_add(&scaled, text);
+            ga_name_list_add(&scaled, name.text);
         if (entry->is_wildcard)
-            ga_name_list_add(&wild, text);
+            ga_name_list_add(&wild, name.text);
     }
     ga_name_list_note(&scaled, frcmod->file,
                       "the export has no 1-4 scaling, so the force field must hold the SCEE and "
@@ -86,8 +282,10 @@ static void note_losses(const struct ga_frcmod *frcmod, const struct ga_frcmod_e
 bool ga_export(struct ga_frcmod *frcmod, int format, struct ga_buffer *out, struct ga_buffer *notes,
                struct ga_error *error) {
     struct ga_frcmod_entry *entries = calloc((size_t)frcmod->count, sizeof *entries);
+    if (!entries)
+        return GA_NO_MEMORY(error);
     int count = 0;
-    bool ok = (entries || GA_NO_MEMORY(error)) && collect(frcmod, entries, &count, error) &&
+    bool ok = collect(frcmod, entries, &count, error) &&
               formats[format].print(entries, count, out, error);
     if (ok)
         note_losses(frcmod, entries, count, notes);

@@ -1,8 +1,8 @@
 /* A frcmod's torsions, in the formats of other programs. */
-#ifndef GA_PARAMETERS_EXPORT_H
-#define GA_PARAMETERS_EXPORT_H
+#ifndef GA_CHEM_EXPORT_EXPORT_H
+#define GA_CHEM_EXPORT_EXPORT_H
 
-#include "lib/chem/amber/frcmod_lines.h"
+#include "lib/chem/amber/amber.h"
 
 /* NULL ends the list. A format is an index into it. */
 extern const char *const ga_export_formats[];

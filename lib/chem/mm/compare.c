@@ -1,17 +1,14 @@
-#include "lib/chem/mm/compare.h"
-
+/* What changed between two topologies of one molecule, as when tleap has loaded a frcmod. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/base.h"
-#include "lib/chem/mm/graph.h"
-#include "lib/chem/mm/torsions.h"
+#include "lib/chem/mm/mm.h"
 
 struct comparison {
-    const struct ga_prmtop *a, *b;
-    struct ga_prmtop_changes *changes;
+    const struct ga_mm_topology *a, *b;
+    struct ga_topology_changes *changes;
 };
 
 /* Programs round differently, and tleap's pi is 4e-7 too large. */
@@ -19,7 +16,7 @@ static bool differ(double a, double b) {
     return fabs(a - b) > 1e-8 + 1e-6 * fabs(a);
 }
 
-static bool has_bonds_of(const struct ga_prmtop *one, const struct ga_prmtop *other,
+static bool has_bonds_of(const struct ga_mm_topology *one, const struct ga_mm_topology *other,
                          struct ga_error *error) {
     for (int i = 0; i < one->bond_count; i++) {
         const int *atoms = one->bonds[i].atoms;
@@ -32,8 +29,8 @@ static bool has_bonds_of(const struct ga_prmtop *one, const struct ga_prmtop *ot
     return true;
 }
 
-bool ga_check_same_molecule(const struct ga_prmtop *original, const struct ga_prmtop *rebuilt,
-                            struct ga_error *error) {
+bool ga_check_same_molecule(const struct ga_mm_topology *original,
+                            const struct ga_mm_topology *rebuilt, struct ga_error *error) {
     ga_error_set(error, (struct ga_place){rebuilt->file, 0},
                  "not the molecule of %s, with its atoms in the same order: ", original->file);
     if (rebuilt->atom_count != original->atom_count) {
@@ -76,13 +73,13 @@ static bool pairs_differ(const struct ga_mm_dihedral *a, const struct ga_mm_dihe
 }
 
 /* The proper itself, if nothing counts its pair. */
-static const struct ga_mm_dihedral *pair_owner(const struct ga_prmtop *prmtop, int proper) {
-    int owner = prmtop->propers[proper].pair_owner;
-    return &prmtop->propers[owner < 0 ? proper : owner];
+static const struct ga_mm_dihedral *pair_owner(const struct ga_mm_topology *topology, int proper) {
+    int owner = topology->propers[proper].pair_owner;
+    return &topology->propers[owner < 0 ? proper : owner];
 }
 
 static bool compare_propers(const struct comparison *both) {
-    struct ga_prmtop_changes *changes = both->changes;
+    struct ga_topology_changes *changes = both->changes;
     for (int i = 0; i < both->a->proper_count; i++) {
         bool terms = terms_differ(&both->a->propers[i], &both->b->propers[i]);
         bool scaling = pairs_differ(pair_owner(both->a, i), pair_owner(both->b, i));
@@ -142,12 +139,12 @@ static void compare_bonds(const struct comparison *both) {
 struct term_list {
     enum ga_mm_part part;
     int atom_count;
-    const int *(*atoms)(const struct ga_prmtop *prmtop, int index); /* NULL past the end */
+    const int *(*atoms)(const struct ga_mm_topology *topology, int index); /* NULL past the end */
     bool (*differ)(const struct comparison *both, int in_a, int in_b);
 };
 
-static const int *angle_atoms(const struct ga_prmtop *prmtop, int index) {
-    return index < prmtop->angle_count ? prmtop->angles[index].atoms : NULL;
+static const int *angle_atoms(const struct ga_mm_topology *topology, int index) {
+    return index < topology->angle_count ? topology->angles[index].atoms : NULL;
 }
 
 static bool angles_differ(const struct comparison *both, int in_a, int in_b) {
@@ -155,8 +152,8 @@ static bool angles_differ(const struct comparison *both, int in_a, int in_b) {
     return differ(a->stiffness, b->stiffness) || differ(a->radians, b->radians);
 }
 
-static const int *improper_atoms(const struct ga_prmtop *prmtop, int index) {
-    return index < prmtop->improper_count ? prmtop->impropers[index].atoms : NULL;
+static const int *improper_atoms(const struct ga_mm_topology *topology, int index) {
+    return index < topology->improper_count ? topology->impropers[index].atoms : NULL;
 }
 
 static bool impropers_differ(const struct comparison *both, int in_a, int in_b) {
@@ -164,8 +161,8 @@ static bool impropers_differ(const struct comparison *both, int in_a, int in_b) 
     return terms_differ(a, b) || pairs_differ(a, b);
 }
 
-static const int *cmap_atoms(const struct ga_prmtop *prmtop, int index) {
-    return index < prmtop->cmap_count ? prmtop->cmaps[index].atoms : NULL;
+static const int *cmap_atoms(const struct ga_mm_topology *topology, int index) {
+    return index < topology->cmap_count ? topology->cmaps[index].atoms : NULL;
 }
 
 static bool cmaps_differ(const struct comparison *both, int in_a, int in_b) {
@@ -193,8 +190,9 @@ static void compare_list(const struct comparison *both, struct term_list list) {
     }
 }
 
-bool ga_prmtop_compare(const struct ga_prmtop *original, const struct ga_prmtop *rebuilt,
-                       struct ga_prmtop_changes *changes, struct ga_error *error) {
+bool ga_topology_compare(const struct ga_mm_topology *original,
+                         const struct ga_mm_topology *rebuilt, struct ga_topology_changes *changes,
+                         struct ga_error *error) {
     static const char *const parts[GA_MM_PARTS] = {
         [GA_MM_NAMES] = "names of atoms or residues",
         [GA_MM_TYPES] = "atom types",
@@ -207,7 +205,7 @@ bool ga_prmtop_compare(const struct ga_prmtop *original, const struct ga_prmtop 
         [GA_MM_IMPROPERS] = "impropers",
         [GA_MM_CMAPS] = "CMAP terms",
     };
-    *changes = (struct ga_prmtop_changes){0};
+    *changes = (struct ga_topology_changes){0};
     for (int part = 0; part < GA_MM_PARTS; part++)
         changes->others[part].what = parts[part];
     if (!ga_check_same_molecule(original, rebuilt, error))
@@ -224,7 +222,7 @@ bool ga_prmtop_compare(const struct ga_prmtop *original, const struct ga_prmtop 
     return compare_propers(&both) || GA_NO_MEMORY(error);
 }
 
-void ga_prmtop_changes_free(struct ga_prmtop_changes *changes) {
+void ga_topology_changes_free(struct ga_topology_changes *changes) {
     free(changes->propers);
-    *changes = (struct ga_prmtop_changes){0};
+    *changes = (struct ga_topology_changes){0};
 }

@@ -1,6 +1,6 @@
 #include "lib/torsion/check/check.h"
 
-#include "lib/chem/mm/compare.h"
+#include "lib/chem/mm/mm.h"
 #include "lib/engine/job/job.h"
 #include "lib/io/paths.h"
 #include "lib/torsion/check/listing.h"
@@ -10,17 +10,17 @@
 struct work {
     struct ga_check *check;
     struct ga_dataset_list datasets;
-    struct ga_prmtop system;
+    struct ga_mm_topology system;
     struct ga_uptake uptake;
 
     /* Only if the topology is one of the job's molecules. */
-    struct ga_prmtop rebuilt;
+    struct ga_mm_topology rebuilt;
     struct ga_review review;
 };
 
 static bool is_like(const struct work *work, const struct ga_molecule *molecule) {
     struct ga_error ignored;
-    return ga_check_same_molecule(&molecule->prmtop, &work->system, &ignored);
+    return ga_check_same_molecule(&molecule->topology, &work->system, &ignored);
 }
 
 /* A job may hold one molecule with several sets of charges, and any of them will do. */
@@ -31,7 +31,7 @@ static bool compare_with_molecules(struct work *work, struct ga_error *error) {
         const struct ga_molecule *molecule = &work->datasets.molecules[i];
         int changed = 0;
         if (!is_like(work, molecule) ||
-            !ga_check_only_torsions_changed(&molecule->prmtop, &work->rebuilt, &work->uptake,
+            !ga_check_only_torsions_changed(&molecule->topology, &work->rebuilt, &work->uptake,
                                             &changed, error))
             continue;
         found = true;
@@ -84,9 +84,9 @@ bool ga_check_topology(struct ga_check *check, struct ga_error *error) {
                         work.system.file, check->frcmod->file, work.uptake.totals[GA_TAKEN],
                         work.uptake.totals[GA_TAKEN] == 1 ? "" : "s");
     ga_review_free(&work.review);
-    ga_prmtop_free(&work.rebuilt);
+    ga_topology_free(&work.rebuilt);
     ga_uptake_free(&work.uptake);
-    ga_prmtop_free(&work.system);
+    ga_topology_free(&work.system);
     ga_dataset_list_free(&work.datasets);
     return ok;
 }

@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/chem/mm/compare.h"
-#include "lib/chem/mm/torsions.h"
+#include "lib/chem/mm/mm.h"
 #include "lib/torsion/check/residuals.h"
 
 #define SAME_RECIPE "build it as that was built, with only the frcmod added"
@@ -11,8 +10,9 @@
 /* In kcal/mol. Above what sander's rounding of a phase near 180 degrees can do. */
 static const double score_tolerance = 1e-3;
 
-static bool check_other_terms(const struct ga_prmtop *original, const struct ga_prmtop *rebuilt,
-                              const struct ga_prmtop_changes *changes, struct ga_error *error) {
+static bool check_other_terms(const struct ga_mm_topology *original,
+                              const struct ga_mm_topology *rebuilt,
+                              const struct ga_topology_changes *changes, struct ga_error *error) {
     int parts = 0;
     ga_error_set(error, (struct ga_place){rebuilt->file, 0}, "it also differs from %s in its",
                  original->file);
@@ -33,9 +33,9 @@ static bool is_set(const struct ga_uptake *uptake, int proper) {
     return false;
 }
 
-static bool check_propers(const struct ga_prmtop *original, const struct ga_prmtop *rebuilt,
-                          const struct ga_uptake *uptake, const struct ga_prmtop_changes *changes,
-                          struct ga_error *error) {
+static bool check_propers(const struct ga_mm_topology *original,
+                          const struct ga_mm_topology *rebuilt, const struct ga_uptake *uptake,
+                          const struct ga_topology_changes *changes, struct ga_error *error) {
     for (int i = 0; i < changes->proper_count; i++) {
         const struct ga_changed_proper *change = &changes->propers[i];
         const struct ga_mm_dihedral *proper = &rebuilt->propers[change->proper];
@@ -59,21 +59,23 @@ static bool check_propers(const struct ga_prmtop *original, const struct ga_prmt
     return true;
 }
 
-bool ga_check_only_torsions_changed(const struct ga_prmtop *original,
-                                    const struct ga_prmtop *rebuilt, const struct ga_uptake *uptake,
-                                    int *changed, struct ga_error *error) {
-    struct ga_prmtop_changes changes;
-    bool ok = ga_prmtop_compare(original, rebuilt, &changes, error) &&
+bool ga_check_only_torsions_changed(const struct ga_mm_topology *original,
+                                    const struct ga_mm_topology *rebuilt,
+                                    const struct ga_uptake *uptake, int *changed,
+                                    struct ga_error *error) {
+    struct ga_topology_changes changes;
+    bool ok = ga_topology_compare(original, rebuilt, &changes, error) &&
               check_other_terms(original, rebuilt, &changes, error) &&
               check_propers(original, rebuilt, uptake, &changes, error);
     *changed = changes.proper_count;
-    ga_prmtop_changes_free(&changes);
+    ga_topology_changes_free(&changes);
     return ok;
 }
 
 static bool score_dataset(const struct ga_review *review, int index,
-                          const struct ga_dataset_entry *entry, const struct ga_prmtop *rebuilt,
-                          double *score, struct ga_error *error) {
+                          const struct ga_dataset_entry *entry,
+                          const struct ga_mm_topology *rebuilt, double *score,
+                          struct ga_error *error) {
     const struct ga_dataset *dataset = &review->model->datasets[index];
     double *residuals = calloc((size_t)dataset->rows, sizeof *residuals);
     bool ok = (residuals || GA_NO_MEMORY(error)) &&
@@ -87,7 +89,7 @@ static bool score_dataset(const struct ga_review *review, int index,
 }
 
 bool ga_check_prediction(const struct ga_review *review, const struct ga_dataset_list *datasets,
-                         const struct ga_molecule *molecule, const struct ga_prmtop *rebuilt,
+                         const struct ga_molecule *molecule, const struct ga_mm_topology *rebuilt,
                          struct ga_buffer *out, struct ga_error *error) {
     int width = (int)strlen("dataset");
     for (int i = 0; i < datasets->count; i++)

@@ -8,8 +8,8 @@
 
 /* Fails if the topologies differ in any energy term but the torsions that the frcmod sets.
  * `rebuilt` is the whole of the uptake's topology. `*changed` counts the torsions that differ. */
-GA_CHECKED bool ga_check_only_torsions_changed(const struct ga_prmtop *original,
-                                               const struct ga_prmtop *rebuilt,
+GA_CHECKED bool ga_check_only_torsions_changed(const struct ga_mm_topology *original,
+                                               const struct ga_mm_topology *rebuilt,
                                                const struct ga_uptake *uptake, int *changed,
                                                struct ga_error *error);
 
@@ -18,7 +18,7 @@ GA_CHECKED bool ga_check_only_torsions_changed(const struct ga_prmtop *original,
 GA_CHECKED bool ga_check_prediction(const struct ga_review *review,
                                     const struct ga_dataset_list *datasets,
                                     const struct ga_molecule *molecule,
-                                    const struct ga_prmtop *rebuilt, struct ga_buffer *out,
+                                    const struct ga_mm_topology *rebuilt, struct ga_buffer *out,
                                     struct ga_error *error);
 
 #endif

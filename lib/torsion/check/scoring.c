@@ -3,19 +3,20 @@
 #include <stdlib.h>
 
 #include "lib/base/text.h"
-#include "lib/chem/amber/frcmod_entries.h"
 #include "lib/engine/run/run.h"
 #include "lib/io/json.h"
 #include "lib/io/paths.h"
+#include "lib/torsion/frcmod.h"
 #include "lib/torsion/report/conformer_table.h"
 #include "lib/torsion/report/score_tables.h"
 #include "lib/torsion/torsion.h"
 
 static void note_omissions(const struct ga_torsion_model *model, const struct ga_frcmod *frcmod,
-                           const struct ga_base_entry *terms, struct ga_buffer *notes) {
+                           const struct ga_torsion_parameters *terms, struct ga_buffer *notes) {
     struct ga_name_list rescaled = {0};
     for (int i = 0; i < model->type_count; i++) {
-        struct ga_base_entry base = model->base ? model->base[i] : (struct ga_base_entry){0};
+        struct ga_torsion_parameters base =
+            model->base ? model->base[i] : (struct ga_torsion_parameters){0};
         char text[GA_TYPE_TEXT_SIZE];
         ga_torsion_type_text(&model->types[i], false, text);
         if (fabs(terms[i].scee - base.scee) + fabs(terms[i].scnb - base.scnb) > 1e-6)
@@ -35,7 +36,7 @@ bool ga_review_frcmod(struct ga_review *review, const struct ga_problem *problem
     const struct ga_torsion_model *model = ga_torsion_model_of(problem);
     size_t types = (size_t)model->type_count;
     *review = (struct ga_review){0};
-    struct ga_base_entry *terms = calloc(types, sizeof *terms);
+    struct ga_torsion_parameters *terms = calloc(types, sizeof *terms);
     struct ga_series *series = calloc(types, sizeof *series);
     bool ok = (terms && series) || GA_NO_MEMORY(error);
     if (ok && model->base)

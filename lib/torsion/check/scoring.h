@@ -2,7 +2,7 @@
 #ifndef GA_PARAMETERS_SCORING_H
 #define GA_PARAMETERS_SCORING_H
 
-#include "lib/chem/amber/frcmod_lines.h"
+#include "lib/chem/amber/amber.h"
 #include "lib/engine/problem/problem.h"
 #include "lib/torsion/report/review.h"
 

@@ -2,8 +2,7 @@
 #ifndef GA_PARAMETERS_UPTAKE_H
 #define GA_PARAMETERS_UPTAKE_H
 
-#include "lib/chem/amber/frcmod_lines.h"
-#include "lib/chem/amber/prmtop.h"
+#include "lib/chem/amber/amber.h"
 
 enum ga_uptake_state {
     GA_TAKEN,
@@ -20,14 +19,14 @@ struct ga_set_torsion {
 };
 
 struct ga_uptake {
-    const struct ga_prmtop *prmtop;
+    const struct ga_mm_topology *topology;
     int count;
     struct ga_set_torsion *torsions; /* by ascending proper */
     int totals[GA_UPTAKE_STATES];
 };
 
 /* Free the uptake even if this fails. */
-GA_CHECKED bool ga_uptake_find(struct ga_uptake *uptake, const struct ga_prmtop *prmtop,
+GA_CHECKED bool ga_uptake_find(struct ga_uptake *uptake, const struct ga_mm_topology *topology,
                                struct ga_frcmod *frcmod, struct ga_error *error);
 void ga_uptake_free(struct ga_uptake *uptake);
 

@@ -20,23 +20,23 @@ static const struct ga_entry_form form = {
 bool ga_molecule_read(struct ga_molecule *molecule, const char *name, const char *path,
                       struct ga_error *error) {
     *molecule = (struct ga_molecule){.name = name};
-    if (!ga_prmtop_read(path, &molecule->prmtop, error))
+    if (!ga_prmtop_read(path, &molecule->topology, error))
         return false;
-    molecule->elements = calloc((size_t)molecule->prmtop.atom_count, sizeof(int));
+    molecule->elements = calloc((size_t)molecule->topology.atom_count, sizeof(int));
     if (!molecule->elements)
         return GA_NO_MEMORY(error);
-    for (int i = 0; i < molecule->prmtop.atom_count; i++)
-        molecule->elements[i] = molecule->prmtop.atoms[i].element;
+    for (int i = 0; i < molecule->topology.atom_count; i++)
+        molecule->elements[i] = molecule->topology.atoms[i].element;
     return true;
 }
 
 void ga_molecule_free(struct ga_molecule *molecule) {
-    ga_prmtop_free(&molecule->prmtop);
+    ga_topology_free(&molecule->topology);
     free(molecule->elements);
 }
 
 struct ga_atoms ga_atoms_of(const struct ga_molecule *molecule) {
-    return (struct ga_atoms){molecule->prmtop.atom_count, molecule->elements};
+    return (struct ga_atoms){molecule->topology.atom_count, molecule->elements};
 }
 
 const struct ga_dataset_entry *ga_dataset_named(const struct ga_dataset_list *list,

@@ -2,14 +2,14 @@
 #ifndef GA_PREP_DATASETS_H
 #define GA_PREP_DATASETS_H
 
-#include "lib/chem/amber/prmtop.h"
+#include "lib/chem/amber/amber.h"
 #include "lib/chem/conformers/conformers.h"
 #include "lib/io/yaml_tree.h"
 #include "lib/torsion/model.h"
 
 struct ga_molecule {
     const char *name; /* of its topology, as the job first gives it */
-    struct ga_prmtop prmtop;
+    struct ga_mm_topology topology;
     int *elements;
 };
 

@@ -3,8 +3,7 @@
 #include <math.h>
 
 #include "lib/base/maths.h"
-#include "lib/chem/mm/geometry.h"
-#include "lib/chem/mm/torsions.h"
+#include "lib/chem/mm/mm.h"
 
 /* Wider than the range from triple to single bonds, and narrower than that to a 1-3 distance. */
 static const double most_strain = 0.3;
@@ -15,10 +14,11 @@ static const double most_relaxation = 20;
 static const double straightest_angle = 170;
 
 static double distance(const struct ga_frame *frame, int first, int second) {
-    return sqrt(ga_squared_separation(frame->xyz, first, second));
+    return ga_atom_distance(frame->xyz, first, second);
 }
 
-static const char *likely_cause(const struct ga_prmtop *prmtop, const struct ga_frame *frame) {
+static const char *likely_cause(const struct ga_mm_topology *topology,
+                                const struct ga_frame *frame) {
     static const struct {
         double per_angstrom;
         const char *advice;
@@ -26,8 +26,8 @@ static const char *likely_cause(const struct ga_prmtop *prmtop, const struct ga_
                  {0.1, "the frame seems to be in nanometres; convert it to angstroms"}};
     for (size_t u = 0; u < sizeof units / sizeof *units; u++) {
         bool fits = true;
-        for (int i = 0; fits && i < prmtop->bond_count; i++) {
-            const struct ga_mm_bond *bond = &prmtop->bonds[i];
+        for (int i = 0; fits && i < topology->bond_count; i++) {
+            const struct ga_mm_bond *bond = &topology->bonds[i];
             double length = distance(frame, bond->atoms[0], bond->atoms[1]) / units[u].per_angstrom;
             fits = fabs(length - bond->length) <= most_strain * bond->length;
         }
@@ -37,17 +37,17 @@ static const char *likely_cause(const struct ga_prmtop *prmtop, const struct ga_
     return "check that the file holds this molecule, whole, with its atoms in the topology's order";
 }
 
-bool ga_check_bonds(const struct ga_prmtop *prmtop, const struct ga_frame *frame,
+bool ga_check_bonds(const struct ga_mm_topology *topology, const struct ga_frame *frame,
                     struct ga_error *error) {
-    for (int i = 0; i < prmtop->bond_count; i++) {
-        const struct ga_mm_bond *bond = &prmtop->bonds[i];
+    for (int i = 0; i < topology->bond_count; i++) {
+        const struct ga_mm_bond *bond = &topology->bonds[i];
         double length = distance(frame, bond->atoms[0], bond->atoms[1]);
         if (bond->stiffness == 0 || fabs(length - bond->length) <= most_strain * bond->length)
             continue;
         ga_error_at_frame(error, frame);
         ga_error_add(error, "the bond %s is %.3g angstroms long, where %s has %.3g; %s",
-                     ga_atoms_label(prmtop, bond->atoms, 2).text, length, prmtop->file,
-                     bond->length, likely_cause(prmtop, frame));
+                     ga_atoms_label(topology, bond->atoms, 2).text, length, topology->file,
+                     bond->length, likely_cause(topology, frame));
         return false;
     }
     return true;
@@ -60,12 +60,12 @@ static void start_mismatch(const struct ga_frame *frame, const struct ga_frame *
                  frame->place.file);
 }
 
-bool ga_check_same_geometry(const struct ga_prmtop *prmtop, const struct ga_frame *frame,
+bool ga_check_same_geometry(const struct ga_mm_topology *topology, const struct ga_frame *frame,
                             const struct ga_frame *other, struct ga_error *error) {
     int worst[2] = {0, 0};
     double largest = 0;
-    for (int i = 0; i < prmtop->atom_count; i++) {
-        for (int j = i + 1; j < prmtop->atom_count; j++) {
+    for (int i = 0; i < topology->atom_count; i++) {
+        for (int j = i + 1; j < topology->atom_count; j++) {
             double shift = fabs(distance(frame, i, j) - distance(other, i, j));
             if (shift > largest) {
                 largest = shift;
@@ -80,15 +80,15 @@ bool ga_check_same_geometry(const struct ga_prmtop *prmtop, const struct ga_fram
     ga_error_add(error,
                  "%s and %s are %.3f angstroms apart, not %.3f; check the order of the files or, "
                  "if one geometry was relaxed from the other, set 'relaxed: true'",
-                 ga_atom_label(prmtop, worst[0]).text, ga_atom_label(prmtop, worst[1]).text,
+                 ga_atom_label(topology, worst[0]).text, ga_atom_label(topology, worst[1]).text,
                  distance(other, worst[0], worst[1]), distance(frame, worst[0], worst[1]));
     return false;
 }
 
-bool ga_check_same_conformer(const struct ga_prmtop *prmtop, const struct ga_instances *instances,
-                             const struct ga_frame *frame, const struct ga_frame *other,
-                             struct ga_error *error) {
-    if (!ga_check_bonds(prmtop, other, error))
+bool ga_check_same_conformer(const struct ga_mm_topology *topology,
+                             const struct ga_instances *instances, const struct ga_frame *frame,
+                             const struct ga_frame *other, struct ga_error *error) {
+    if (!ga_check_bonds(topology, other, error))
         return false;
     for (int i = 0; i < instances->count; i++) {
         const int *atoms = instances->items[i].proper->atoms;
@@ -102,7 +102,7 @@ bool ga_check_same_conformer(const struct ga_prmtop *prmtop, const struct ga_ins
         ga_error_add(error,
                      "%s is %.1f degrees, not %.1f; check the order of the files, and restrain "
                      "every fitted torsion while relaxing",
-                     ga_atoms_label(prmtop, atoms, 4).text, others, own);
+                     ga_atoms_label(topology, atoms, 4).text, others, own);
         return false;
     }
     return true;

@@ -6,15 +6,16 @@
 #include "lib/torsion/prep/instances.h"
 
 /* That the frame has the topology's bonds: its atoms are in order, and its unit is the angstrom. */
-GA_CHECKED bool ga_check_bonds(const struct ga_prmtop *prmtop, const struct ga_frame *frame,
+GA_CHECKED bool ga_check_bonds(const struct ga_mm_topology *topology, const struct ga_frame *frame,
                                struct ga_error *error);
 
 /* That `other` is the frame, moved, turned or mirrored, none of which changes its energy. */
-GA_CHECKED bool ga_check_same_geometry(const struct ga_prmtop *prmtop, const struct ga_frame *frame,
-                                       const struct ga_frame *other, struct ga_error *error);
+GA_CHECKED bool ga_check_same_geometry(const struct ga_mm_topology *topology,
+                                       const struct ga_frame *frame, const struct ga_frame *other,
+                                       struct ga_error *error);
 
 /* That the frame could have been relaxed from `other` with these torsions restrained. */
-GA_CHECKED bool ga_check_same_conformer(const struct ga_prmtop *prmtop,
+GA_CHECKED bool ga_check_same_conformer(const struct ga_mm_topology *topology,
                                         const struct ga_instances *instances,
                                         const struct ga_frame *frame, const struct ga_frame *other,
                                         struct ga_error *error);

@@ -10,7 +10,7 @@
 enum { DEGREES_PER_MARK = 15, MARKS = 360 / DEGREES_PER_MARK };
 
 /* Marks are centred on multiples of their width, where scans put their points. */
-static void print_sampling(const struct ga_prmtop *prmtop, const struct ga_rotor *rotor,
+static void print_sampling(const struct ga_mm_topology *topology, const struct ga_rotor *rotor,
                            struct ga_buffer *out) {
     if (rotor->linear) {
         ga_buffer_print(out, "  three atoms are in line, so it cannot be fitted\n");
@@ -22,7 +22,7 @@ static void print_sampling(const struct ga_prmtop *prmtop, const struct ga_rotor
         if (rotor->sampled[degree])
             marks[(degree + DEGREES_PER_MARK / 2) / DEGREES_PER_MARK % MARKS] = '#';
     ga_buffer_print(out, "  -180 %s 180  %s spans %d degrees\n", marks,
-                    ga_atoms_label(prmtop, rotor->leader->atoms, 4).text, ga_sampled_span(rotor));
+                    ga_atoms_label(topology, rotor->leader->atoms, 4).text, ga_sampled_span(rotor));
 }
 
 static void print_terms(const struct ga_mm_dihedral *proper, struct ga_buffer *out) {
@@ -41,18 +41,19 @@ static void print_terms(const struct ga_mm_dihedral *proper, struct ga_buffer *o
 
 static void print_rotor(const struct ga_survey *survey, const struct ga_rotor *rotor,
                         struct ga_buffer *out) {
-    const struct ga_prmtop *prmtop = &survey->molecule->prmtop;
-    ga_buffer_print(out, "\nbond %s\n", ga_atoms_label(prmtop, rotor->bond->atoms, 2).text);
+    const struct ga_mm_topology *topology = &survey->molecule->topology;
+    ga_buffer_print(out, "\nbond %s\n", ga_atoms_label(topology, rotor->bond->atoms, 2).text);
     if (survey->frames > 0)
-        print_sampling(prmtop, rotor, out);
+        print_sampling(topology, rotor, out);
     ga_buffer_print(out, "  type         here  in all  terms\n");
     for (int i = 0; i < rotor->proper_count; i++) {
         const struct ga_mm_dihedral *proper = &rotor->propers[i];
-        if (ga_count_alike(prmtop, proper, rotor->propers, i) > 0)
+        if (ga_count_alike(topology, proper, rotor->propers, i) > 0)
             continue;
-        ga_buffer_print(out, "  %-11s  %4d  %6d", ga_types_in_order(prmtop, proper).text,
-                        ga_count_alike(prmtop, proper, rotor->propers, rotor->proper_count),
-                        ga_count_alike(prmtop, proper, prmtop->propers, prmtop->proper_count));
+        ga_buffer_print(
+            out, "  %-11s  %4d  %6d", ga_types_in_order(topology, proper).text,
+            ga_count_alike(topology, proper, rotor->propers, rotor->proper_count),
+            ga_count_alike(topology, proper, topology->propers, topology->proper_count));
         print_terms(proper, out);
     }
 }
@@ -60,7 +61,7 @@ static void print_rotor(const struct ga_survey *survey, const struct ga_rotor *r
 static void print_survey(const struct ga_survey *survey, struct ga_buffer *out) {
     const struct ga_molecule *molecule = survey->molecule;
     ga_buffer_print(out, "%s%s: %d atoms, %d rotatable bond%s", out->size > 0 ? "\n" : "",
-                    molecule->name, molecule->prmtop.atom_count, survey->rotor_count,
+                    molecule->name, molecule->topology.atom_count, survey->rotor_count,
                     survey->rotor_count == 1 ? "" : "s");
     if (survey->frames > 0)
         ga_buffer_print(out, ", %ld frame%s", survey->frames, survey->frames == 1 ? "" : "s");
@@ -107,17 +108,4 @@ bool ga_list_job(const struct ga_yaml *job, struct ga_buffer *out, struct ga_err
         ok = list_molecule(&list, &list.molecules[i], out, error);
     ga_dataset_list_free(&list);
     return ok;
-}
-
-bool ga_is_topology(const char *path) {
-    if (!ga_is_regular_file(path))
-        return false;
-    struct ga_input input;
-    struct ga_error ignored; /* whoever reads the file next reports it */
-    bool topology =
-        ga_input_open(&input, path, &ignored) && ga_input_next_content(&input, &ignored) &&
-        input.line &&
-        (ga_same_start(input.line, "%VERSION", 8) || ga_same_start(input.line, "%FLAG", 5));
-    ga_input_close(&input);
-    return topology;
 }

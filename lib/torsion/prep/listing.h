@@ -2,6 +2,7 @@
 #ifndef GA_PREP_LISTING_H
 #define GA_PREP_LISTING_H
 
+#include "lib/chem/amber/amber.h"
 #include "lib/chem/conformers/conformers.h"
 #include "lib/io/yaml_tree.h"
 
@@ -12,8 +13,5 @@ GA_CHECKED bool ga_list_topology(const char *path, struct ga_patterns coordinate
 /* Each molecule of a job, with the frames of all its datasets. */
 GA_CHECKED bool ga_list_job(const struct ga_yaml *job, struct ga_buffer *out,
                             struct ga_error *error);
-
-/* Whether the file starts as a prmtop does. */
-bool ga_is_topology(const char *path);
 
 #endif

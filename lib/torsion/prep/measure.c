@@ -43,22 +43,22 @@ struct work {
 static bool check_energy(const struct work *work, const struct ga_energy *energy,
                          struct ga_error *error) {
     const struct ga_frame *frame = work->stream.frame;
-    const struct ga_prmtop *prmtop = &work->recipe.entry->molecule->prmtop;
+    const struct ga_mm_topology *topology = &work->recipe.entry->molecule->topology;
     if (fabs(energy->kcal_per_mol) > GA_LARGEST_ENERGY / 2)
         return GA_FAIL_AT(error, energy->place, "this energy is %.3g kcal/mol; check its unit",
                           energy->kcal_per_mol);
     if (!energy->geometry || energy->geometry == frame)
         return true;
-    return ga_check_bonds(prmtop, frame, error) &&
+    return ga_check_bonds(topology, frame, error) &&
            (work->recipe.entry->protocol == GA_COMPUTED
-                ? ga_check_same_geometry(prmtop, frame, energy->geometry, error)
-                : ga_check_same_conformer(prmtop, &work->recipe.instances, frame, energy->geometry,
-                                          error));
+                ? ga_check_same_geometry(topology, frame, energy->geometry, error)
+                : ga_check_same_conformer(topology, &work->recipe.instances, frame,
+                                          energy->geometry, error));
 }
 
 static bool read_batch(struct work *work, struct batch *batch) {
     struct ga_frame_stream *stream = &work->stream;
-    int width = 3 * stream->entry->molecule->prmtop.atom_count;
+    int width = 3 * stream->entry->molecule->topology.atom_count;
     for (batch->count = 0; batch->count < work->capacity; batch->count++) {
         if (!ga_frame_stream_next(stream, &batch->error))
             return false;
@@ -157,7 +157,7 @@ static bool measure_batch(struct work *work, struct ga_pool *pool, struct ga_err
 }
 
 static bool measure_stream(struct work *work, struct ga_pool *pool, struct ga_error *error) {
-    int atoms = work->recipe.entry->molecule->prmtop.atom_count;
+    int atoms = work->recipe.entry->molecule->topology.atom_count;
     struct batch batches[2] = {0};
     work->capacity = ga_max(ATOMS_PER_BATCH / atoms, 16 * FRAMES_PER_TASK);
     bool ok = true;
@@ -186,7 +186,7 @@ static bool describe_dataset(struct work *work, struct ga_error *error) {
     const struct ga_dataset_entry *entry = work->recipe.entry;
     struct ga_instances *instances = &work->recipe.instances;
     struct ga_dataset *dataset = work->dataset;
-    if (!ga_find_instances(work->model, &entry->molecule->prmtop, instances))
+    if (!ga_find_instances(work->model, &entry->molecule->topology, instances))
         return GA_NO_MEMORY(error);
     if (instances->count == 0)
         return GA_FAIL_AT(error, entry->place,

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/chem/mm/torsions.h"
+#include "lib/chem/mm/mm.h"
 #include "lib/torsion/prep/instances.h"
 #include "lib/torsion/series.h"
 
@@ -27,29 +27,30 @@ static struct ga_series series_of(const struct ga_mm_dihedral *dihedral) {
     for (int i = 0; i < dihedral->term_count; i++) {
         const struct ga_mm_term *term = &dihedral->terms[i];
         if (term->periodicity >= 1 && term->periodicity <= GA_HIGHEST_PERIODICITY)
-            ga_series_add(&series, term->periodicity, (struct ga_term){term->height, term->phase});
+            ga_series_add(&series, term->periodicity,
+                          (struct ga_amber_term){term->height, term->phase});
     }
     return series;
 }
 
-static const struct ga_prmtop *prmtop_of(struct sighting seen) {
-    return &seen.dataset->molecule->prmtop;
+static const struct ga_mm_topology *topology_of(struct sighting seen) {
+    return &seen.dataset->molecule->topology;
 }
 
 static struct ga_mm_label atoms_of(struct sighting seen) {
-    return ga_atoms_label(prmtop_of(seen), seen.proper->atoms, 4);
+    return ga_atoms_label(topology_of(seen), seen.proper->atoms, 4);
 }
 
 static bool check_rebuildable(struct sighting seen, const char *type, struct ga_error *error) {
     if (seen.proper->pair_is_lost)
-        return GA_FAIL_IN(error, prmtop_of(seen)->file,
+        return GA_FAIL_IN(error, topology_of(seen)->file,
                           "%s (%s) has no 1-4 pair, as when its terms are deleted, but tleap would "
                           "restore it; give the topology as tleap built it, with the old terms",
                           atoms_of(seen).text, type);
     for (int i = 0; i < seen.proper->term_count; i++) {
         const struct ga_mm_term *term = &seen.proper->terms[i];
         if (term->periodicity > GA_HIGHEST_PERIODICITY && term->height != 0)
-            return GA_FAIL_IN(error, prmtop_of(seen)->file,
+            return GA_FAIL_IN(error, topology_of(seen)->file,
                               "%s has a term of periodicity %d, and none above %d can be kept or "
                               "fitted; leave that type out of the fit",
                               type, term->periodicity, GA_HIGHEST_PERIODICITY);
@@ -66,16 +67,16 @@ static bool compare_terms(struct ga_torsion_model *model, int type, const char *
         *base = series;
     }
     for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++) {
-        if (fabs(series.cosine[n] - base->cosine[n]) <= same_within &&
-            fabs(series.sine[n] - base->sine[n]) <= same_within)
+        if (fabs(series.amplitudes[n][GA_COSINE] - base->amplitudes[n][GA_COSINE]) <= same_within &&
+            fabs(series.amplitudes[n][GA_SINE] - base->amplitudes[n][GA_SINE]) <= same_within)
             continue;
         if (model->types[type].genes[n] < 0)
-            return GA_FAIL_IN(error, prmtop_of(seen)->file,
+            return GA_FAIL_IN(error, topology_of(seen)->file,
                               "%s has another term of periodicity %d at %s than at %s in %s, and "
                               "a frcmod can keep only one; fit that periodicity too, or build the "
                               "topologies with one force field",
                               text, n, atoms_of(seen).text, atoms_of(first->terms).text,
-                              prmtop_of(first->terms)->file);
+                              topology_of(first->terms)->file);
         if (!first->cautioned)
             ga_buffer_print(&model->cautions,
                             "%s has other old terms at %s in %s than at %s in %s: each was "
@@ -93,8 +94,8 @@ static double unless_default(double divisor, double usual) {
 }
 
 /* In a ring, two dihedrals can share their end atoms. Only the one that counts the pair matters. */
-static bool compare_scaling(struct ga_base_entry *base, const char *text, struct sighting seen,
-                            struct sighting *first, struct ga_error *error) {
+static bool compare_scaling(struct ga_torsion_parameters *base, const char *text,
+                            struct sighting seen, struct sighting *first, struct ga_error *error) {
     const struct ga_mm_dihedral *proper = seen.proper;
     if (!first->dataset || (proper->has_pair && !first->proper->has_pair)) {
         *first = seen;
@@ -104,20 +105,20 @@ static bool compare_scaling(struct ga_base_entry *base, const char *text, struct
     if (!proper->has_pair || (fabs(proper->scee - first->proper->scee) <= same_within &&
                               fabs(proper->scnb - first->proper->scnb) <= same_within))
         return true;
-    return GA_FAIL_IN(error, prmtop_of(seen)->file,
+    return GA_FAIL_IN(error, topology_of(seen)->file,
                       "%s has SCEE=%g and SCNB=%g at %s, but %g and %g at %s in %s, and a frcmod "
                       "can keep only one pair; build the topologies with one force field",
                       text, proper->scee, proper->scnb, atoms_of(seen).text, first->proper->scee,
-                      first->proper->scnb, atoms_of(*first).text, prmtop_of(*first)->file);
+                      first->proper->scnb, atoms_of(*first).text, topology_of(*first)->file);
 }
 
 static bool gather_from(struct ga_torsion_model *model, const struct ga_dataset_entry *dataset,
                         struct witnesses *witnesses, struct ga_error *error) {
-    const struct ga_prmtop *prmtop = &dataset->molecule->prmtop;
+    const struct ga_mm_topology *topology = &dataset->molecule->topology;
     struct sighting unpaired = {0};
-    for (int i = 0; i < prmtop->proper_count; i++) {
-        struct sighting seen = {dataset, &prmtop->propers[i]};
-        int type = ga_fitted_type_of(model, prmtop, seen.proper);
+    for (int i = 0; i < topology->proper_count; i++) {
+        struct sighting seen = {dataset, &topology->propers[i]};
+        int type = ga_fitted_type_of(model, topology, seen.proper);
         if (type < 0) {
             unpaired = seen.proper->pair_is_lost && !unpaired.dataset ? seen : unpaired;
             continue;
@@ -158,8 +159,8 @@ void ga_caution_about_phases(struct ga_torsion_model *model) {
     for (int type = 0; !model->free_phases && type < model->type_count; type++) {
         const struct ga_series *base = &model->base[type].series;
         int n = 1;
-        while (n <= GA_HIGHEST_PERIODICITY &&
-               (model->types[type].genes[n] < 0 || fabs(base->sine[n]) <= same_within))
+        while (n <= GA_HIGHEST_PERIODICITY && (model->types[type].genes[n] < 0 ||
+                                               fabs(base->amplitudes[n][GA_SINE]) <= same_within))
             n++;
         if (n > GA_HIGHEST_PERIODICITY)
             continue;

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "lib/base/text.h"
-#include "lib/chem/amber/frcmod_entries.h"
 #include "lib/engine/job/job.h"
 #include "lib/engine/problem/problem.h"
+#include "lib/torsion/frcmod.h"
 #include "lib/torsion/prep/prep.h"
 #include "lib/torsion/prep/weights.h"
 #include "lib/torsion/training/training.h"

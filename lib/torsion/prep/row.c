@@ -3,8 +3,7 @@
 #include <math.h>
 
 #include "lib/base/maths.h"
-#include "lib/chem/mm/energy.h"
-#include "lib/chem/mm/torsions.h"
+#include "lib/chem/mm/mm.h"
 #include "lib/torsion/prep/frame_checks.h"
 
 static double term_energy(const struct ga_mm_term *term, double degrees) {
@@ -29,11 +28,11 @@ static void subtract_old_terms(const struct ga_torsion_type *type,
     }
 }
 
-static bool total_energy(const struct ga_prmtop *prmtop, const struct ga_frame *frame,
+static bool total_energy(const struct ga_mm_topology *topology, const struct ga_frame *frame,
                          double *total, struct ga_error *error) {
     struct ga_mm_energy energy;
     struct ga_error cause;
-    if (ga_mm_energy(prmtop, frame->xyz, (struct ga_place){0}, &energy, &cause)) {
+    if (ga_mm_energy(topology, frame->xyz, (struct ga_place){0}, &energy, &cause)) {
         *total = energy.total;
         if (fabs(energy.total) <= GA_LARGEST_ENERGY / 2)
             return true;
@@ -48,9 +47,9 @@ static bool total_energy(const struct ga_prmtop *prmtop, const struct ga_frame *
 
 bool ga_measure_frame(const struct ga_row_recipe *recipe, const struct ga_frame *frame,
                       double *angles, struct ga_frame_energies *energies, struct ga_error *error) {
-    const struct ga_prmtop *prmtop = &recipe->entry->molecule->prmtop;
+    const struct ga_mm_topology *topology = &recipe->entry->molecule->topology;
     double total = 0;
-    if (!ga_check_bonds(prmtop, frame, error) || !total_energy(prmtop, frame, &total, error))
+    if (!ga_check_bonds(topology, frame, error) || !total_energy(topology, frame, &total, error))
         return false;
     *energies = (struct ga_frame_energies){{total, total, total}};
     for (int i = 0; i < recipe->instances.count; i++) {
@@ -60,8 +59,8 @@ bool ga_measure_frame(const struct ga_row_recipe *recipe, const struct ga_frame 
             ga_error_add(error,
                          "three atoms of %s are nearly in line, so its angle means nothing; leave "
                          "the type %s out of the fit",
-                         ga_atoms_label(prmtop, instance->proper->atoms, 4).text,
-                         ga_types_label(prmtop, instance->proper).text);
+                         ga_atoms_label(topology, instance->proper->atoms, 4).text,
+                         ga_types_label(topology, instance->proper).text);
             return false;
         }
         subtract_old_terms(&recipe->model->types[instance->type], instance->proper, angles[i],

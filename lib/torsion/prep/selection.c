@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/base/text.h"
-#include "lib/chem/mm/torsions.h"
+#include "lib/chem/mm/mm.h"
 #include "lib/engine/job/job.h"
 #include "lib/engine/problem/problem.h"
 #include "lib/torsion/prep/entries.h"
@@ -88,11 +88,11 @@ static bool add_matches(const struct choice *choice, const struct ga_yaml *item)
     }
     bool found = false;
     for (int m = 0; m < choice->list->molecule_count; m++) {
-        const struct ga_prmtop *prmtop = &choice->list->molecules[m].prmtop;
-        int count = is_searched(choice, &choice->list->molecules[m]) ? prmtop->proper_count : 0;
+        const struct ga_mm_topology *topology = &choice->list->molecules[m].topology;
+        int count = is_searched(choice, &choice->list->molecules[m]) ? topology->proper_count : 0;
         for (int i = 0; i < count; i++) {
             struct ga_torsion_type type;
-            if (!ga_type_matches(&pattern, prmtop, &prmtop->propers[i], &type))
+            if (!ga_type_matches(&pattern, topology, &topology->propers[i], &type))
                 continue;
             found = true;
             if (!add_type(choice, type))
@@ -132,31 +132,31 @@ static bool read_bond(const struct ga_yaml *item, char text[BOND_TEXT_SIZE], con
     return ga_fail_on_value(item, error);
 }
 
-static bool add_types_about(const struct choice *choice, const struct ga_prmtop *prmtop,
+static bool add_types_about(const struct choice *choice, const struct ga_mm_topology *topology,
                             const char *const names[2]) {
     int bond = 0;
-    if (!ga_find_bond(prmtop, names, choice->place, &bond, choice->error))
+    if (!ga_find_bond(topology, names, choice->place, &bond, choice->error))
         return false;
     int count = 0;
-    int first = ga_propers_about(prmtop, bond, &count);
+    int first = ga_propers_about(topology, bond, &count);
     for (int i = first; i < first + count; i++) {
         struct ga_torsion_type type;
-        if (!ga_type_of_proper(prmtop, &prmtop->propers[i], &type))
+        if (!ga_type_of_proper(topology, &topology->propers[i], &type))
             return GA_FAIL_AT(choice->error, choice->place,
                               "a frcmod cannot name the type %s of %s; rebuild the topology with "
                               "atom types of one or two characters",
-                              ga_types_label(prmtop, &prmtop->propers[i]).text, prmtop->file);
+                              ga_types_label(topology, &topology->propers[i]).text, topology->file);
         if (!add_type(choice, type))
             return false;
     }
     return true;
 }
 
-static int count_names_known(const struct ga_prmtop *prmtop, const char *const names[2]) {
+static int count_names_known(const struct ga_mm_topology *topology, const char *const names[2]) {
     bool known[2] = {false, false};
-    for (int atom = 0; atom < prmtop->atom_count; atom++)
+    for (int atom = 0; atom < topology->atom_count; atom++)
         for (int end = 0; end < 2; end++)
-            known[end] = known[end] || ga_atom_is_named(prmtop, atom, names[end]);
+            known[end] = known[end] || ga_atom_is_named(topology, atom, names[end]);
     return known[0] + known[1];
 }
 
@@ -166,19 +166,19 @@ static bool add_bond(const struct choice *choice, const struct ga_yaml *item) {
     const char *names[2];
     if (!read_bond(item, text, names, choice->error))
         return false;
-    const struct ga_prmtop *likeliest = NULL;
+    const struct ga_mm_topology *likeliest = NULL;
     bool found = false;
     for (int m = 0; m < choice->list->molecule_count; m++) {
-        const struct ga_prmtop *prmtop = &choice->list->molecules[m].prmtop;
+        const struct ga_mm_topology *topology = &choice->list->molecules[m].topology;
         if (!is_searched(choice, &choice->list->molecules[m]))
             continue;
-        if (ga_next_named_bond(prmtop, names, 0) >= 0) {
+        if (ga_next_named_bond(topology, names, 0) >= 0) {
             found = true;
-            if (!add_types_about(choice, prmtop, names))
+            if (!add_types_about(choice, topology, names))
                 return false;
         } else if (!likeliest ||
-                   count_names_known(prmtop, names) > count_names_known(likeliest, names)) {
-            likeliest = prmtop;
+                   count_names_known(topology, names) > count_names_known(likeliest, names)) {
+            likeliest = topology;
         }
     }
     int bond = 0; /* this search fails, and says what the atoms are bonded to */

@@ -26,17 +26,18 @@ static bool survey_entry(struct ga_survey *survey, const struct ga_dataset_entry
                              "this is one conformer; a fit needs a scan, with an energy for each"));
 }
 
-static int hydrogen_ends(const struct ga_prmtop *prmtop, const struct ga_mm_dihedral *proper) {
-    return (prmtop->atoms[proper->atoms[0]].element == HYDROGEN) +
-           (prmtop->atoms[proper->atoms[3]].element == HYDROGEN);
+static int hydrogen_ends(const struct ga_mm_topology *topology,
+                         const struct ga_mm_dihedral *proper) {
+    return (topology->atoms[proper->atoms[0]].element == HYDROGEN) +
+           (topology->atoms[proper->atoms[3]].element == HYDROGEN);
 }
 
-static bool turns_a_methyl(const struct ga_prmtop *prmtop, const struct ga_rotor *rotor) {
+static bool turns_a_methyl(const struct ga_mm_topology *topology, const struct ga_rotor *rotor) {
     for (int end = 0; end < 2; end++) {
-        const struct ga_mm_atom *atom = &prmtop->atoms[rotor->bond->atoms[end]];
+        const struct ga_mm_atom *atom = &topology->atoms[rotor->bond->atoms[end]];
         int hydrogens = 0;
         for (int i = 0; i < atom->neighbour_count; i++)
-            hydrogens += prmtop->atoms[atom->neighbours[i]].element == HYDROGEN;
+            hydrogens += topology->atoms[atom->neighbours[i]].element == HYDROGEN;
         if (hydrogens == 3)
             return true;
     }
@@ -44,9 +45,9 @@ static bool turns_a_methyl(const struct ga_prmtop *prmtop, const struct ga_rotor
 }
 
 /* Methyl groups spin in any relaxed scan, whether or not they were meant to. */
-static bool is_scanned(const struct ga_prmtop *prmtop, const struct ga_rotor *rotor) {
+static bool is_scanned(const struct ga_mm_topology *topology, const struct ga_rotor *rotor) {
     return !rotor->linear && ga_sampled_span(rotor) >= LEAST_SCAN_DEGREES &&
-           !turns_a_methyl(prmtop, rotor);
+           !turns_a_methyl(topology, rotor);
 }
 
 /* The rotor to fit even if it is not scanned: that which turns most. NULL if none can be. */
@@ -54,7 +55,7 @@ static const struct ga_rotor *likeliest_rotor(const struct ga_survey *survey) {
     const struct ga_rotor *widest = NULL;
     for (int i = 0; i < survey->rotor_count; i++) {
         const struct ga_rotor *rotor = &survey->rotors[i];
-        if (is_scanned(&survey->molecule->prmtop, rotor))
+        if (is_scanned(&survey->molecule->topology, rotor))
             return rotor;
         if (!rotor->linear && (!widest || ga_sampled_span(rotor) > ga_sampled_span(widest)))
             widest = rotor;
@@ -73,29 +74,29 @@ static void print_text(const char *text, struct ga_buffer *out) {
 
 /* The types about one bond turn together, so the data can tell only a few apart. As in ff14SB,
  * those with the fewest hydrogens are fitted. */
-static void print_rotor(const struct ga_prmtop *prmtop, const struct ga_rotor *rotor, bool fitted,
-                        struct ga_buffer *out) {
+static void print_rotor(const struct ga_mm_topology *topology, const struct ga_rotor *rotor,
+                        bool fitted, struct ga_buffer *out) {
     ga_buffer_print(out, "  %s- types: [", fitted ? "" : "# ");
     for (int i = 0, listed = 0; i < rotor->proper_count; i++) {
         const struct ga_mm_dihedral *proper = &rotor->propers[i];
-        if (hydrogen_ends(prmtop, proper) > hydrogen_ends(prmtop, rotor->leader) ||
-            ga_count_alike(prmtop, proper, rotor->propers, i) > 0)
+        if (hydrogen_ends(topology, proper) > hydrogen_ends(topology, rotor->leader) ||
+            ga_count_alike(topology, proper, rotor->propers, i) > 0)
             continue;
         ga_buffer_print(out, "%s", listed++ > 0 ? ", " : "");
-        print_text(ga_types_in_order(prmtop, proper).text, out);
+        print_text(ga_types_in_order(topology, proper).text, out);
     }
     ga_buffer_print(out, "] # %s, which turns by %d degrees\n",
-                    ga_atoms_label(prmtop, rotor->bond->atoms, 2).text, ga_sampled_span(rotor));
+                    ga_atoms_label(topology, rotor->bond->atoms, 2).text, ga_sampled_span(rotor));
     if (fitted)
         ga_buffer_print(out, "    periodicities: [1, 2, 3, 4]\n");
 }
 
 static bool print_fit(const struct ga_survey *survey, struct ga_buffer *out,
                       struct ga_error *error) {
-    const struct ga_prmtop *prmtop = &survey->molecule->prmtop;
+    const struct ga_mm_topology *topology = &survey->molecule->topology;
     const struct ga_rotor *likeliest = likeliest_rotor(survey);
     if (!likeliest)
-        return GA_FAIL_IN(error, prmtop->file,
+        return GA_FAIL_IN(error, topology->file,
                           "no bond can turn freely; to fit a ring's torsions, name them in a job");
     ga_buffer_print(out,
                     "# The torsions to refit. Every instance of a type is found, and other\n"
@@ -104,8 +105,8 @@ static bool print_fit(const struct ga_survey *survey, struct ga_buffer *out,
     for (int fitted = 1; fitted >= 0; fitted--) {
         for (int i = 0; i < survey->rotor_count; i++) {
             const struct ga_rotor *rotor = &survey->rotors[i];
-            if (!rotor->linear && (rotor == likeliest || is_scanned(prmtop, rotor)) == fitted)
-                print_rotor(prmtop, rotor, fitted, out);
+            if (!rotor->linear && (rotor == likeliest || is_scanned(topology, rotor)) == fitted)
+                print_rotor(topology, rotor, fitted, out);
         }
     }
     return true;

@@ -6,27 +6,28 @@
 #include "lib/chem/conformers/conformers.h"
 #include "lib/torsion/prep/frame_checks.h"
 
-static double end_masses(const struct ga_prmtop *prmtop, const struct ga_mm_dihedral *proper) {
-    return prmtop->atoms[proper->atoms[0]].mass + prmtop->atoms[proper->atoms[3]].mass;
+static double end_masses(const struct ga_mm_topology *topology,
+                         const struct ga_mm_dihedral *proper) {
+    return topology->atoms[proper->atoms[0]].mass + topology->atoms[proper->atoms[3]].mass;
 }
 
 bool ga_survey_begin(struct ga_survey *survey, const struct ga_molecule *molecule,
                      struct ga_error *error) {
-    const struct ga_prmtop *prmtop = &molecule->prmtop;
+    const struct ga_mm_topology *topology = &molecule->topology;
     *survey = (struct ga_survey){.molecule = molecule};
-    for (int bond = 0; bond < prmtop->bond_count; bond++) {
+    for (int bond = 0; bond < topology->bond_count; bond++) {
         int count = 0;
-        int first = ga_propers_about(prmtop, bond, &count);
-        if (!prmtop->bonds[bond].rotatable || count == 0)
+        int first = ga_propers_about(topology, bond, &count);
+        if (!topology->bonds[bond].rotatable || count == 0)
             continue;
-        const struct ga_mm_dihedral *propers = prmtop->propers + first;
+        const struct ga_mm_dihedral *propers = topology->propers + first;
         struct ga_rotor *rotor =
             ga_array_push(&survey->rotors, &survey->rotor_count, sizeof *rotor);
         if (!rotor)
             return GA_NO_MEMORY(error);
-        *rotor = (struct ga_rotor){&prmtop->bonds[bond], count, propers, .leader = propers};
+        *rotor = (struct ga_rotor){&topology->bonds[bond], count, propers, .leader = propers};
         for (int i = 1; i < count; i++)
-            if (end_masses(prmtop, &propers[i]) > end_masses(prmtop, rotor->leader))
+            if (end_masses(topology, &propers[i]) > end_masses(topology, rotor->leader))
                 rotor->leader = &propers[i];
     }
     return true;
@@ -39,7 +40,7 @@ void ga_survey_free(struct ga_survey *survey) {
 
 bool ga_survey_add_frame(struct ga_survey *survey, const struct ga_frame *frame,
                          struct ga_error *error) {
-    if (!ga_check_bonds(&survey->molecule->prmtop, frame, error))
+    if (!ga_check_bonds(&survey->molecule->topology, frame, error))
         return false;
     survey->frames++;
     for (int r = 0; r < survey->rotor_count; r++) {
@@ -75,15 +76,15 @@ int ga_sampled_span(const struct ga_rotor *rotor) {
     return ga_max(0, 359 - widest);
 }
 
-int ga_count_alike(const struct ga_prmtop *prmtop, const struct ga_mm_dihedral *dihedral,
+int ga_count_alike(const struct ga_mm_topology *topology, const struct ga_mm_dihedral *dihedral,
                    const struct ga_mm_dihedral *dihedrals, int count) {
     const char *types[4];
     for (int k = 0; k < 4; k++)
-        types[k] = prmtop->atoms[dihedral->atoms[k]].type;
-    int first = (int)(dihedrals - prmtop->propers);
+        types[k] = topology->atoms[dihedral->atoms[k]].type;
+    int first = (int)(dihedrals - topology->propers);
     int alike = 0;
-    for (int i = ga_next_of_type(prmtop, types, first); i >= 0 && i < first + count;
-         i = ga_next_of_type(prmtop, types, i + 1))
+    for (int i = ga_next_of_type(topology, types, first); i >= 0 && i < first + count;
+         i = ga_next_of_type(topology, types, i + 1))
         alike++;
     return alike;
 }

@@ -2,7 +2,7 @@
 #ifndef GA_PREP_SURVEY_H
 #define GA_PREP_SURVEY_H
 
-#include "lib/chem/mm/torsions.h"
+#include "lib/chem/mm/mm.h"
 #include "lib/torsion/prep/datasets.h"
 
 struct ga_rotor {
@@ -35,7 +35,7 @@ GA_CHECKED bool ga_survey_add_files(struct ga_survey *survey, struct ga_patterns
 int ga_sampled_span(const struct ga_rotor *rotor);
 
 /* How many of a run of the topology's propers have the type of `dihedral`. */
-int ga_count_alike(const struct ga_prmtop *prmtop, const struct ga_mm_dihedral *dihedral,
+int ga_count_alike(const struct ga_mm_topology *topology, const struct ga_mm_dihedral *dihedral,
                    const struct ga_mm_dihedral *dihedrals, int count);
 
 #endif

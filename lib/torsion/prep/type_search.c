@@ -25,9 +25,9 @@ static int distance(const struct ga_torsion_type *pattern, const struct ga_torsi
 }
 
 /* Turns the dihedral's type in whichever direction is nearer. INT_MAX if it has none. */
-static int compare(const struct ga_torsion_type *pattern, const struct ga_prmtop *prmtop,
+static int compare(const struct ga_torsion_type *pattern, const struct ga_mm_topology *topology,
                    const struct ga_mm_dihedral *dihedral, struct ga_torsion_type *type) {
-    if (!ga_type_of_proper(prmtop, dihedral, type))
+    if (!ga_type_of_proper(topology, dihedral, type))
         return INT_MAX;
     struct ga_torsion_type turned = reversed(type);
     if (distance(pattern, &turned) < distance(pattern, type))
@@ -35,16 +35,17 @@ static int compare(const struct ga_torsion_type *pattern, const struct ga_prmtop
     return distance(pattern, type);
 }
 
-bool ga_type_matches(const struct ga_torsion_type *pattern, const struct ga_prmtop *prmtop,
+bool ga_type_matches(const struct ga_torsion_type *pattern, const struct ga_mm_topology *topology,
                      const struct ga_mm_dihedral *dihedral, struct ga_torsion_type *type) {
-    return compare(pattern, prmtop, dihedral, type) == 0;
+    return compare(pattern, topology, dihedral, type) == 0;
 }
 
-static bool any_matches(const struct ga_torsion_type *pattern, const struct ga_prmtop *prmtop,
+static bool any_matches(const struct ga_torsion_type *pattern,
+                        const struct ga_mm_topology *topology,
                         const struct ga_mm_dihedral *dihedrals, int count) {
     struct ga_torsion_type type;
     for (int i = 0; i < count; i++)
-        if (ga_type_matches(pattern, prmtop, &dihedrals[i], &type))
+        if (ga_type_matches(pattern, topology, &dihedrals[i], &type))
             return true;
     return false;
 }
@@ -70,10 +71,10 @@ static void add_nearest(struct ga_error *error, const struct ga_torsion_type *pa
                         const struct ga_dataset_list *list) {
     struct nearest nearest = {.distance = 6}; /* at least one atom type is right */
     for (int m = 0; m < list->molecule_count; m++) {
-        const struct ga_prmtop *prmtop = &list->molecules[m].prmtop;
-        for (int i = 0; i < prmtop->proper_count; i++) {
+        const struct ga_mm_topology *topology = &list->molecules[m].topology;
+        for (int i = 0; i < topology->proper_count; i++) {
             struct ga_torsion_type type;
-            consider(&nearest, compare(pattern, prmtop, &prmtop->propers[i], &type), &type);
+            consider(&nearest, compare(pattern, topology, &topology->propers[i], &type), &type);
         }
     }
     for (int i = 0; i < nearest.count; i++) {
@@ -88,14 +89,14 @@ void ga_error_add_whereabouts(struct ga_error *error, const struct ga_torsion_ty
                               const struct ga_dataset_list *list) {
     for (int i = 0; i < list->count; i++) {
         const struct ga_dataset_entry *entry = &list->entries[i];
-        const struct ga_prmtop *prmtop = &entry->molecule->prmtop;
-        if (any_matches(pattern, prmtop, prmtop->propers, prmtop->proper_count)) {
+        const struct ga_mm_topology *topology = &entry->molecule->topology;
+        if (any_matches(pattern, topology, topology->propers, topology->proper_count)) {
             ga_error_add(error, "; it is in dataset '%s', which %s", entry->name,
                          ga_dataset_counts(entry) ? "this entry leaves out"
                                                   : "is a test or has no weight");
             return;
         }
-        if (any_matches(pattern, prmtop, prmtop->impropers, prmtop->improper_count)) {
+        if (any_matches(pattern, topology, topology->impropers, topology->improper_count)) {
             ga_error_add(error, "; in %s it is an improper, and those are not fitted",
                          entry->molecule->name);
             return;

@@ -6,7 +6,7 @@
 
 /* Whether the dihedral matches, in either direction. If so, `type` is its own, turned like the
  * pattern. */
-bool ga_type_matches(const struct ga_torsion_type *pattern, const struct ga_prmtop *prmtop,
+bool ga_type_matches(const struct ga_torsion_type *pattern, const struct ga_mm_topology *topology,
                      const struct ga_mm_dihedral *dihedral, struct ga_torsion_type *type);
 
 /* For a pattern that matches no proper in the datasets that were searched: says where else it

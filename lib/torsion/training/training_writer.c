@@ -31,7 +31,7 @@ static void note_losses(const struct ga_torsion_model *model, const struct ga_jo
         struct ga_series kept = ga_kept_series(model, type);
         bool keeps = model->base[type].scee != 0 || model->base[type].scnb != 0;
         for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
-            keeps = keeps || kept.cosine[n] != 0 || kept.sine[n] != 0;
+            keeps = keeps || kept.amplitudes[n][GA_COSINE] != 0 || kept.amplitudes[n][GA_SINE] != 0;
         char text[GA_TYPE_TEXT_SIZE];
         ga_torsion_type_text(&model->types[type], false, text);
         if (keeps)

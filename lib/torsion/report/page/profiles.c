@@ -32,8 +32,9 @@ static double change_of(const struct ga_review *review, int type) {
     const struct ga_series *base = review->model->base ? &review->model->base[type].series : &none;
     double sum = 0;
     for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++) {
-        double cosine = review->series[type].cosine[n] - base->cosine[n];
-        double sine = review->series[type].sine[n] - base->sine[n];
+        double cosine =
+            review->series[type].amplitudes[n][GA_COSINE] - base->amplitudes[n][GA_COSINE];
+        double sine = review->series[type].amplitudes[n][GA_SINE] - base->amplitudes[n][GA_SINE];
         sum += cosine * cosine + sine * sine;
     }
     return sum;
@@ -41,7 +42,7 @@ static double change_of(const struct ga_review *review, int type) {
 
 static void print_profile(const struct ga_review *review, int type, const struct sampling *sampling,
                           struct ga_buffer *out) {
-    const struct ga_base_entry *base = review->model->base;
+    const struct ga_torsion_parameters *base = review->model->base;
     double angles[POINTS];
     double before[POINTS];
     double after[POINTS];

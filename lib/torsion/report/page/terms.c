@@ -23,7 +23,7 @@ static void print_amplitude(const struct ga_review *review, int gene, double val
 }
 
 static void print_height_and_phase(const struct ga_series *series, int n, struct ga_buffer *out) {
-    struct ga_term term = ga_series_term(series, n);
+    struct ga_amber_term term = ga_series_term(series, n);
     ga_buffer_print(out, "<td>%s, %.0f°</td>", ga_fixed(term.height, 2).text, term.phase);
 }
 
@@ -64,9 +64,10 @@ static void print_row(const struct ga_review *review, int type, int n, struct ga
     int gene = model->types[type].genes[n];
     ga_buffer_print(out, "<tr><th>%d%s</th>", n,
                     is_tied_to_any(model, type, n) ? " <small>tied</small>" : "");
-    print_amplitude(review, gene, series->cosine[n], out);
+    print_amplitude(review, gene, series->amplitudes[n][GA_COSINE], out);
     if (model->free_phases)
-        print_amplitude(review, gene < 0 ? gene : model->genes + gene, series->sine[n], out);
+        print_amplitude(review, gene < 0 ? gene : model->genes + gene,
+                        series->amplitudes[n][GA_SINE], out);
     print_height_and_phase(series, n, out);
     if (model->base && !model->free_phases)
         print_height_and_phase(&model->base[type].series, n, out);

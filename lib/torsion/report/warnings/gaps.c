@@ -126,8 +126,9 @@ static bool swings_in_gap(const struct ga_review *review, const struct profile *
         int cosine = profile->genes[i];
         int sine = declared[cosine].partner;
         int n = profile->periodicities[i] / profile->repeats;
-        change.cosine[n] = review->amplitudes[cosine] - declared[cosine].base;
-        change.sine[n] = sine == GA_NO_PARTNER ? 0 : review->amplitudes[sine] - declared[sine].base;
+        change.amplitudes[n][GA_COSINE] = review->amplitudes[cosine] - declared[cosine].base;
+        change.amplitudes[n][GA_SINE] =
+            sine == GA_NO_PARTNER ? 0 : review->amplitudes[sine] - declared[sine].base;
         error = fmax(error, term_error(review, cosine));
     }
     double lowest = INFINITY;

@@ -55,7 +55,7 @@ static bool loses_phases(const struct ga_torsion_model *model) {
     for (int type = 0; model->base && !model->free_phases && type < model->type_count; type++)
         for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
             if (model->types[type].genes[n] >= 0 &&
-                fabs(model->base[type].series.sine[n]) > same_within)
+                fabs(model->base[type].series.amplitudes[n][GA_SINE]) > same_within)
                 return true;
     return false;
 }

@@ -1,18 +1,19 @@
-/* tleap skips or misreads many a line without an error. Such a line is read here as it is meant,
- * and marked, since the fault matters only to those who use its type. */
-#include "lib/chem/amber/frcmod_lines.h"
-
+/* Reads and writes a frcmod's torsions. tleap skips or misreads many a line without an error. Such
+ * a line is read here as it is meant, and marked, since the fault matters only to those who use its
+ * type. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/text.h"
-#include "lib/io/input.h"
+#include "lib/chem/amber/amber.h"
 
-enum { TYPE_COLUMNS = GA_TYPE_TEXT_SIZE - 1 };
+enum { LARGEST_FILE = 1 << 24, TYPE_COLUMNS = 11, NO_FIT = -1 };
 
 /* A main parameter file has no keywords: masses, bonds and angles each end with a blank line. */
 enum { BLANKS_BEFORE_TORSIONS = 3 };
+
+/* --- Lines */
 
 struct parser {
     struct ga_frcmod *frcmod;
@@ -224,7 +225,7 @@ static bool read_content(struct parser *parser, struct ga_input *input, struct g
 
 bool ga_frcmod_parse(struct ga_frcmod *frcmod, struct ga_input *input, struct ga_error *error) {
     *frcmod = (struct ga_frcmod){.file = input->place.file};
-    ga_input_limit(input, GA_LARGEST_FRCMOD);
+    ga_input_limit(input, LARGEST_FILE);
     struct parser parser = {.frcmod = frcmod, .state = PREAMBLE};
     while (ga_input_next(input, error)) {
         if (!input->line || parser.state == DONE)
@@ -264,11 +265,163 @@ void ga_frcmod_note_unused(const struct ga_frcmod *frcmod, const char *what,
     for (int i = 0; i < frcmod->count; i++) {
         if (frcmod->lines[i].used)
             continue;
-        char text[GA_TYPE_TEXT_SIZE];
         char name[GA_LISTED_NAME_SIZE];
-        ga_torsion_type_text(&frcmod->lines[i].type, false, text);
-        ga_format(name, sizeof name, "%s:%g", text, fabs(frcmod->lines[i].periodicity));
+        ga_format(name, sizeof name, "%s:%g", ga_type_name(&frcmod->lines[i].type).text,
+                  fabs(frcmod->lines[i].periodicity));
         ga_name_list_add(&unused, name);
     }
     ga_name_list_note(&unused, frcmod->file, what, notes);
+}
+
+/* --- Entries */
+
+/* How many atoms the pattern names, rather than leaves to the wildcard. */
+static int closeness(const struct ga_torsion_type *pattern, const struct ga_torsion_type *type) {
+    int named = 0;
+    bool forwards = true;
+    bool backwards = true;
+    for (int i = 0; i < 4; i++) {
+        if (ga_is_wildcard(pattern, i))
+            continue;
+        named++;
+        forwards = forwards && strcmp(pattern->atoms[i], type->atoms[i]) == 0;
+        backwards = backwards && strcmp(pattern->atoms[i], type->atoms[3 - i]) == 0;
+    }
+    return forwards || backwards ? named : NO_FIT;
+}
+
+int ga_frcmod_next_fit(const struct ga_frcmod *frcmod, const struct ga_torsion_type *type,
+                       int from) {
+    int closest = NO_FIT;
+    int found = -1;
+    for (int i = 0; i < frcmod->count; i++) {
+        int fit = closeness(&frcmod->lines[i].type, type);
+        if (fit > closest) {
+            closest = fit;
+            found = -1;
+        }
+        if (fit == closest && fit != NO_FIT && found < 0 && i >= from)
+            found = i;
+    }
+    return found;
+}
+
+bool ga_frcmod_check_sequel(const struct ga_frcmod *frcmod, int line, struct ga_error *error) {
+    const struct ga_frcmod_line *own = &frcmod->lines[line];
+    bool continued = line + 1 < frcmod->count && ga_torsion_types_alike(&own->type, &own[1].type);
+    return own->periodicity >= 0 || continued ||
+           GA_FAIL_AT(error, own->place,
+                      "a negative periodicity promises another term of this type, but none "
+                      "follows; restore it, or make this one positive");
+}
+
+int ga_frcmod_periodicity(const struct ga_frcmod_line *line) {
+    double size = fabs(line->periodicity);
+    return size <= (double)GA_HIGHEST_PERIODICITY && size == floor(size) ? (int)size : 0;
+}
+
+bool ga_frcmod_term(const struct ga_frcmod_line *line, double limit, struct ga_amber_term *term,
+                    struct ga_error *error) {
+    if (line->divider <= 0)
+        return GA_FAIL_AT(error, line->place, "the divider is %g; make it 1 or more",
+                          line->divider);
+    *term = (struct ga_amber_term){line->height / line->divider, fmod(line->phase, 360)};
+    return fabs(term->height) <= limit ||
+           GA_FAIL_AT(error, line->place, "the amplitude is %g, not within +-%g", term->height,
+                      limit);
+}
+
+static bool check_line(const struct ga_frcmod_line *line, struct ga_error *error) {
+    const struct ga_torsion_type *type = &line->type;
+    const char *misread = line->misread;
+    if (ga_is_wildcard(type, 0) != ga_is_wildcard(type, 3) || ga_is_wildcard(type, 1) ||
+        ga_is_wildcard(type, 2))
+        misread = "it knows wildcards only at both ends, as in X -CX-2C-X; name all four types";
+    if (misread)
+        return GA_FAIL_AT(error, line->place, "tleap would not read this as it is meant: %s",
+                          misread);
+    return fabs(line->periodicity) <= (double)GA_HIGHEST_PERIODICITY || line->height == 0 ||
+           GA_FAIL_AT(error, line->place,
+                      "the periodicity is %g, but gapipe handles only those up to %d",
+                      fabs(line->periodicity), GA_HIGHEST_PERIODICITY);
+}
+
+/* tleap joins a type's entries, and keeps the first term of each periodicity. */
+static bool add_to_entry(struct ga_frcmod_entry *entry, struct ga_frcmod_line *line,
+                         struct ga_error *error) {
+    struct ga_amber_term term;
+    if (!check_line(line, error) || !ga_frcmod_term(line, GA_LARGEST_AMPLITUDE, &term, error))
+        return false;
+    if (!entry->first) {
+        entry->first = line;
+        entry->is_wildcard = ga_is_wildcard(&line->type, 0);
+        entry->scee = line->scee > 0 ? line->scee : GA_DEFAULT_SCEE;
+        entry->scnb = line->scnb > 0 ? line->scnb : GA_DEFAULT_SCNB;
+    }
+    int n = ga_frcmod_periodicity(line);
+    line->used = n == 0 || !ga_has_periodicity(&entry->listed, n);
+    if (n > 0 && line->used) {
+        ga_add_periodicity(&entry->listed, n);
+        entry->terms[n] = term;
+        ga_series_add(&entry->series, n, term);
+    }
+    return true;
+}
+
+bool ga_frcmod_look_up(struct ga_frcmod *frcmod, const struct ga_torsion_type *type,
+                       struct ga_frcmod_entry *entry, struct ga_error *error) {
+    *entry = (struct ga_frcmod_entry){0};
+    for (int i = -1; (i = ga_frcmod_next_fit(frcmod, type, i + 1)) >= 0;)
+        if (!add_to_entry(entry, &frcmod->lines[i], error) ||
+            !ga_frcmod_check_sequel(frcmod, i, error))
+            return false;
+    return true;
+}
+
+/* tleap's pi is inexact, and sander takes a phase within 0.001 radians of pi for pi. */
+static bool has_term(const struct ga_mm_dihedral *proper, const struct ga_frcmod_entry *entry,
+                     int n) {
+    struct ga_mm_term found = ga_sum_of_terms(proper, n);
+    const double *given = entry->series.amplitudes[n];
+    double share = fabs(entry->terms[n].phase - 180) < 0.06 ? 1.1e-3 : 1e-5;
+    return hypot(found.cosine - given[GA_COSINE], found.sine - given[GA_SINE]) <=
+           1e-7 + share * fabs(entry->terms[n].height);
+}
+
+bool ga_has_terms_of_entry(const struct ga_mm_dihedral *proper,
+                           const struct ga_frcmod_entry *entry) {
+    for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++) {
+        bool replaced = !entry->is_wildcard || ga_has_periodicity(&entry->listed, n);
+        if (replaced && !has_term(proper, entry, n))
+            return false;
+    }
+    return entry->is_wildcard || ga_excess_periodicity(proper) == 0;
+}
+
+/* --- Writing only what tleap and the stricter ParmEd read alike: padded types, a divider of 1, and
+ * no exponents or comments. */
+
+/* An entry without these resets them. tleap reads them from a type's first line, and only as a
+ * pair; ParmEd reads them from each line. */
+static void print_scaling(const struct ga_torsion_parameters *parameters, struct ga_buffer *out) {
+    if (parameters->scee == 0 && parameters->scnb == 0)
+        return;
+    ga_buffer_print(out, "    SCEE=");
+    ga_print_real(out, parameters->scee > 0 ? parameters->scee : GA_DEFAULT_SCEE);
+    ga_buffer_print(out, " SCNB=");
+    ga_print_real(out, parameters->scnb > 0 ? parameters->scnb : GA_DEFAULT_SCNB);
+}
+
+void ga_frcmod_print_entry(const struct ga_torsion_type *type,
+                           const struct ga_periodicities *listed,
+                           const struct ga_torsion_parameters *parameters, struct ga_buffer *out) {
+    for (int i = 0; i < listed->count; i++) {
+        int n = listed->items[i];
+        struct ga_amber_term term = ga_series_term(&parameters->series, n);
+        ga_buffer_print(out, "%s    1 %14.8f %8.*f %6.1f", ga_padded_type_name(type).text,
+                        term.height, term.phase == rint(term.phase) ? 1 : 6, term.phase,
+                        (double)(i + 1 < listed->count ? -n : n));
+        print_scaling(parameters, out);
+        ga_buffer_print(out, "\n");
+    }
 }

@@ -60,11 +60,19 @@ target_include_directories(gapipe SYSTEM PRIVATE ${YAML_INCLUDE_DIR} PUBLIC ${JA
 target_link_libraries(gapipe PUBLIC gapipe_cpu gapipe_gpu ZLIB::ZLIB ${JANSSON_LIBRARY}
                       PRIVATE ${YAML_LIBRARY})
 
-# Only the header is needed: libnetcdf is loaded when a NetCDF file is read.
+# libnetcdf is not linked. It is loaded when a NetCDF file is read, by the soname that is found here.
 find_path(NETCDF_INCLUDE_DIR netcdf.h)
+find_library(NETCDF_LIBRARY netcdf)
 if(NETCDF_INCLUDE_DIR)
-  set_source_files_properties(lib/chem/conformers/netcdf.c PROPERTIES COMPILE_DEFINITIONS GA_HAVE_NETCDF
-                              COMPILE_OPTIONS -idirafter${NETCDF_INCLUDE_DIR})
+  set(netcdf_soname libnetcdf.so)
+  file(REAL_PATH ${NETCDF_LIBRARY} netcdf_file)
+  if(netcdf_file MATCHES "/libnetcdf\\.so\\.([0-9]+)[.0-9]*$")
+    set(netcdf_abi ${CMAKE_MATCH_1})
+    string(APPEND netcdf_soname .${netcdf_abi})
+  endif()
+  set_source_files_properties(lib/chem/conformers/netcdf.c PROPERTIES
+    COMPILE_DEFINITIONS GA_NETCDF_SONAME="${netcdf_soname}"
+    COMPILE_OPTIONS -idirafter${NETCDF_INCLUDE_DIR})
   target_link_libraries(gapipe PRIVATE ${CMAKE_DL_LIBS})
 else()
   message(STATUS "No netcdf.h (libnetcdf-dev): this build will not read NetCDF coordinates")

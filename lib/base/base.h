@@ -6,12 +6,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* --- The library never prints or exits. A function that can fail returns false or NULL and leaves
- * a message for the user: the file and line, the cause, and what to do. */
-
 #define GA_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #define GA_CHECKED __attribute__((warn_unused_result))
 
+/* --- Errors */
+
+/* The library never prints or exits. A function that can fail returns false or NULL and leaves a
+ * message for the user: the file and line, the cause, and what to do. */
 struct ga_error {
     char message[2048];
 };
@@ -34,7 +35,7 @@ void ga_error_add(struct ga_error *error, const char *format, ...) GA_PRINTF(2, 
 #define GA_FAIL(error, ...) GA_FAIL_IN(error, (const char *)0, __VA_ARGS__)
 #define GA_NO_MEMORY(error) GA_FAIL(error, "out of memory")
 
-/* --- Growing bytes and arrays. */
+/* --- Growing bytes and arrays */
 
 /* Starts as {0}. Running out of memory sets `failed`, so callers check once, at the end. */
 struct ga_buffer {
@@ -59,20 +60,18 @@ void *ga_array_extend(void *array, int count, size_t item_size);
 /* The same, and counts the item. */
 void *ga_array_push(void *array, int *count, size_t item_size);
 
-/* --- How much memory there is. malloc rarely refuses; the kernel kills the process later instead.
- */
+/* --- Memory and time */
 
 /* In bytes: the least of what is installed, and of the limits on this process and on its control
  * groups, by which containers and Slurm ration it. */
 double ga_host_memory(void);
 
-/* Whether this many bytes are within that. */
+/* Whether this many bytes are within that. Ask before allocating much: malloc rarely refuses, and
+ * the kernel kills the process later instead. */
 bool ga_fits_in_memory(double bytes);
 
 /* Appends "1.5 GiB of memory, and there is 512 MiB here". */
 void ga_error_add_memory(struct ga_error *error, double needed);
-
-/* --- Elapsed time. */
 
 /* Since some moment in the past, which does not move when the date is set. */
 double ga_seconds(void);

@@ -4,7 +4,7 @@
 
 #include "kernels/ops/op.h"
 
-/* --- Trigonometry that, unlike libm's, gives the same bits with every C library and processor. */
+/* --- Trigonometry */
 
 #define GA_PI 3.141592653589793
 #define GA_DEGREES_PER_RADIAN 57.29577951308232
@@ -16,9 +16,9 @@ double ga_sin_degrees(double degrees);
  * 2^-51. Both arguments are finite, and the sign of a zero is ignored. 0 at the origin. */
 double ga_atan2(double y, double x);
 
-/* --- Vectors of doubles. The order of every sum is spelt out, so compilers may use SIMD and still
- * give the same bits. */
+/* --- Vectors */
 
+/* The order of the sum is spelt out, so compilers may use SIMD and still give the same bits. */
 GA_OP double ga_dot(const double *a, const double *b, int count) {
     double sums[4] = {0, 0, 0, 0};
     int i = 0;
@@ -36,8 +36,9 @@ GA_OP void ga_add_multiple(double *restrict sum, double factor, const double *re
         sum[i] += factor * x[i];
 }
 
-/* --- Sorting reals while keeping track of where each came from. */
+/* --- Sorting */
 
+/* A real, and where it came from. */
 struct ga_row_value {
     double value;
     int row;

@@ -1,4 +1,6 @@
-/* Letters, words and numbers as text, whatever the locale. */
+/* Letters, words and numbers as text. ctype.h, strcasecmp, strtod and snprintf follow the locale,
+ * which a host program may have set: in Turkish, I is not the capital of i, and 1.5 is written 1,5.
+ * Nothing here does. */
 #ifndef GA_BASE_TEXT_H
 #define GA_BASE_TEXT_H
 
@@ -8,8 +10,7 @@
 
 #include "lib/base/base.h"
 
-/* --- ctype.h, strcasecmp, strtod and snprintf follow the locale, which a host program may have
- * set: in Turkish, I is not the capital of i, and 1.5 is written 1,5. These do not. */
+/* --- Characters */
 
 static inline bool ga_is_blank(char c) {
     return c == ' ' || c == '\t';
@@ -41,25 +42,25 @@ static inline size_t ga_count_digits(const char *text) {
 
 char *ga_capitalise(char *text);
 
-/* These three ignore case. */
-bool ga_same_word(const char *a, const char *b);
-bool ga_same_start(const char *a, const char *b, size_t length);
-const char *ga_find_text(const char *text, const char *part);
-
-/* As strtod, snprintf and vsnprintf in the C locale. */
-double ga_strtod(const char *text, char **end);
-int ga_format(char *text, size_t size, const char *format, ...) GA_PRINTF(3, 4);
-int ga_format_list(char *text, size_t size, const char *format, va_list arguments) GA_PRINTF(3, 0);
-
-/* --- Text from users' files, which may be in any encoding. */
-
 /* The length of the multi-byte UTF-8 character at `text`, or 0. */
 size_t ga_utf8_length(const char *text);
 
 /* Adds the character at `text` as UTF-8, taking a stray byte as Latin-1. Returns the bytes read. */
 size_t ga_utf8_add(struct ga_buffer *out, const char *text);
 
-/* --- Words: splitting lines into them, and finding them in lists. */
+/* --- The C library, in the "C" locale */
+
+/* strcasecmp, strncasecmp and strcasestr. */
+bool ga_same_word(const char *a, const char *b);
+bool ga_same_start(const char *a, const char *b, size_t length);
+const char *ga_find_text(const char *text, const char *part);
+
+/* strtod, snprintf and vsnprintf. */
+double ga_strtod(const char *text, char **end);
+int ga_format(char *text, size_t size, const char *format, ...) GA_PRINTF(3, 4);
+int ga_format_list(char *text, size_t size, const char *format, va_list arguments) GA_PRINTF(3, 0);
+
+/* --- Words */
 
 #define GA_BLANKS " \t"
 
@@ -77,21 +78,20 @@ int ga_find_word(const char *const *list, const char *word);
 /* Appends "a, b or c" to the message. */
 void ga_error_add_choices(struct ga_error *error, const char *const *list);
 
-/* --- Guessing which word was meant. */
+/* --- Guessing which word was meant */
 
 /* Starts as {typed}. */
 struct ga_guess {
     const char *typed;
     const char *word; /* the nearest so far; NULL while none is near */
-    int slips;
+    int edits;
 };
 
 /* True if `known` is the new guess. Case, and - for _, count for nothing. Near words differ by two
- * slips at most, or else begin alike, as "coords" and "coordinates" do. The first of equals wins.
- */
+ * edits at most, or begin alike, as "coords" and "coordinates" do. The first of equals wins. */
 bool ga_guess_try(struct ga_guess *guess, const char *known);
 
-/* Whether `typed` is within two slips of `known`. */
+/* Whether `typed` is within two edits of `known`. */
 bool ga_is_near_word(const char *typed, const char *known);
 
 /* The nearest of a NULL-terminated list, or NULL. */
@@ -100,11 +100,11 @@ const char *ga_nearest_word(const char *const *list, const char *typed);
 /* Appends "; did you mean 'x'?". False, with nothing added, if `word` is NULL. */
 bool ga_error_add_guess(struct ga_error *error, const char *word);
 
-/* --- Names for a message: the first few, and how many more there are. */
+/* --- Lists of names */
 
 enum { GA_MOST_LISTED = 8, GA_LISTED_NAME_SIZE = 41 };
 
-/* Starts as {0}. */
+/* For a message: the first few, and how many more there are. Starts as {0}. */
 struct ga_name_list {
     int count;
     char names[GA_MOST_LISTED][GA_LISTED_NAME_SIZE];
@@ -117,7 +117,7 @@ void ga_name_list_print(const struct ga_name_list *list, struct ga_buffer *out);
 void ga_name_list_note(const struct ga_name_list *list, const char *file, const char *what,
                        struct ga_buffer *notes);
 
-/* --- Numbers as text. A parser takes the whole text or fails: it never keeps a prefix. */
+/* --- Reading numbers: the whole text or nothing, never a prefix */
 
 /* Decimal and finite; the exponent may be Fortran's, as in 1.0D+02. */
 GA_CHECKED bool ga_parse_real(const char *text, double *value);
@@ -132,6 +132,8 @@ GA_CHECKED bool ga_parse_whole(const char *text, int64_t *value);
 /* For a text that was refused: "" or, after a semicolon, what to do about it. */
 const char *ga_number_advice(const char *text);
 
+/* --- Writing numbers */
+
 /* The fewest digits, from 15 on, that read back exactly, in a form that YAML and JSON share. */
 void ga_print_real(struct ga_buffer *out, double value);
 
@@ -142,7 +144,7 @@ int ga_score_digits(double score);
 void ga_print_scaled(struct ga_buffer *out, bool negative, uint64_t digits, int decimals);
 void ga_print_whole(struct ga_buffer *out, uint64_t value);
 
-/* As %.9g does, which reads back exactly, but several times faster. */
+/* As %.9g does, which reads back exactly. */
 void ga_print_float(struct ga_buffer *out, float value);
 
 #endif

@@ -1,3 +1,5 @@
+/* Taylor series, in basic operations alone. The last bit of libm's cos and atan2 differs between C
+ * libraries and processors, and would reach the results. */
 #include "lib/base/maths.h"
 
 #include <math.h>
@@ -6,7 +8,7 @@ double ga_cos_degrees(double degrees) {
     double angle = fmod(fabs(degrees), 360); /* exact, as are the folds below */
     if (angle > 180)
         angle = 360 - angle;
-    /* cos(a) = sin(90 - a), and the sine's series is exact at 0. */
+    /* cos(a) = sin(x) = x - x^3/3! + ... - x^23/23!, where x is 90 - a in radians. */
     double x = (90 - angle) * 0.017453292519943295;
     double series = 1;
 #pragma GCC unroll 16

@@ -1,6 +1,6 @@
 /* Little-endian fields in memory, whatever the machine. */
-#ifndef GA_FILES_BINARY_H
-#define GA_FILES_BINARY_H
+#ifndef GA_IO_BINARY_H
+#define GA_IO_BINARY_H
 
 #include <stdint.h>
 

@@ -1,6 +1,120 @@
+/* The lines of a text, however it was saved. */
 #include "lib/io/input.h"
 
+#include <errno.h>
+#include <iconv.h>
+#include <stdint.h>
 #include <string.h>
+
+#include "lib/io/internal.h"
+
+/* --- Encodings and punctuation */
+
+enum ga_encoding ga_encoding_of(const struct ga_buffer *start) {
+    if (start->size >= 2 && memcmp(start->data, "\xFF\xFE", 2) == 0)
+        return GA_UTF16_LITTLE;
+    return start->size >= 2 && memcmp(start->data, "\xFE\xFF", 2) == 0 ? GA_UTF16_BIG : GA_UTF8;
+}
+
+/* Moves whole characters from `undecoded` to the end of `pending`. Half a surrogate pair becomes
+ * the replacement character. */
+static bool convert_utf16(struct ga_input *input, iconv_t converter) {
+    static const char replacement[] = "\uFFFD";
+    struct ga_buffer *bytes = &input->undecoded;
+    size_t room = bytes->size / 2 * 3;
+    char *in = bytes->data;
+    char *out = ga_buffer_reserve(&input->pending, room);
+    if (!out)
+        return false;
+    while (iconv(converter, &in, &bytes->size, &out, &room) == SIZE_MAX && errno == EILSEQ) {
+        out = stpcpy(out, replacement);
+        room -= strlen(replacement);
+        in += 2;
+        bytes->size -= 2;
+    }
+    *out = '\0';
+    input->pending.size = (size_t)(out - input->pending.data);
+    memmove(bytes->data, in, bytes->size);
+    return true;
+}
+
+static bool decode(struct ga_input *input, struct ga_error *error) {
+    if (input->encoding == GA_UTF8)
+        return true;
+    iconv_t converter =
+        iconv_open("UTF-8", input->encoding == GA_UTF16_BIG ? "UTF-16BE" : "UTF-16LE");
+    if ((intptr_t)converter == -1)
+        return GA_FAIL_IN(error, input->place.file,
+                          "this is UTF-16, and the C library here lacks its iconv (gconv) module "
+                          "for that; install the module, or save the file as UTF-8");
+    bool converted = convert_utf16(input, converter);
+    iconv_close(converter);
+    if (!converted)
+        return GA_NO_MEMORY(error);
+    if (input->drained && input->undecoded.size > 0)
+        return GA_FAIL_IN(error, input->place.file,
+                          "this UTF-16 text ends within a character; it was cut off, or joined to "
+                          "text in another encoding");
+    return true;
+}
+
+bool ga_is_ascii(const char *text, size_t size) {
+    unsigned char bits = 0;
+    for (size_t i = 0; i < size; i++)
+        bits |= (unsigned char)text[i];
+    return bits < 0x80;
+}
+
+static const struct stand_in {
+    const char *fancy;
+    char plain; /* NUL for nothing */
+} stand_ins[] = {
+    {"\u2212", '-'},  /* minus */
+    {"\u2013", '-'},  /* en dash */
+    {"\u2010", '-'},  /* hyphen */
+    {"\u2011", '-'},  /* no-break hyphen */
+    {"\u00A0", ' '},  /* no-break space */
+    {"\u2007", ' '},  /* figure space */
+    {"\u2009", ' '},  /* thin space */
+    {"\u202F", ' '},  /* narrow no-break space */
+    {"\u200B", '\0'}, /* zero-width space */
+    {"\uFEFF", '\0'}, /* byte-order mark; joined files have several */
+};
+
+static const struct stand_in *find_stand_in(const char *text) {
+    for (size_t i = 0; (unsigned char)*text > 127 && i < sizeof stand_ins / sizeof *stand_ins; i++)
+        if (strncmp(text, stand_ins[i].fancy, strlen(stand_ins[i].fancy)) == 0)
+            return &stand_ins[i];
+    return NULL;
+}
+
+/* Whether a whole number of at most three digits ends at `end`, and three digits start `after`. */
+static bool parts_thousands(const char *line, const char *end, const char *after) {
+    const char *start = end;
+    while (start > line && end - start <= 3 && ga_is_digit(start[-1]))
+        start--;
+    bool whole = start == line || (start[-1] != '.' && !ga_is_letter(start[-1]));
+    return whole && start < end && end - start <= 3 && ga_count_digits(after) == 3;
+}
+
+size_t ga_plain_punctuation(char *line) {
+    char *out = line;
+    for (const char *at = line; *at;) {
+        const struct stand_in *found = find_stand_in(at);
+        const char *after = found ? at + strlen(found->fancy) : NULL;
+        if (!found || (found->plain == ' ' && parts_thousands(line, out, after))) {
+            *out++ = *at++;
+            continue;
+        }
+        at = after;
+        if (found->plain)
+            *out++ = found->plain;
+    }
+    *out = '\0';
+    return (size_t)(out - line);
+}
+
+/* --- Lines */
 
 bool ga_input_open(struct ga_input *input, const char *path, struct ga_error *error) {
     *input = (struct ga_input){.place = {ga_input_name(path), 0}, .ascii = true};
@@ -19,18 +133,6 @@ void ga_input_close(struct ga_input *input) {
     ga_buffer_free(&input->undecoded);
     input->stream = NULL;
     input->line = NULL;
-}
-
-static bool decode(struct ga_input *input, struct ga_error *error) {
-    if (input->encoding == GA_UTF8)
-        return true;
-    ga_decode_utf16(&input->undecoded, input->encoding, &input->pending);
-    if (input->pending.failed)
-        return GA_NO_MEMORY(error);
-    return !input->drained || input->undecoded.size == 0 ||
-           GA_FAIL_IN(error, input->place.file,
-                      "this UTF-16 text ends within a character; it was cut off, or joined to text "
-                      "in another encoding");
 }
 
 static bool refuse_archive(const struct ga_input *input, struct ga_error *error) {
@@ -116,8 +218,9 @@ static bool check_progress(struct ga_input *input, const char *line, size_t leng
     bool idle = *line == '\0' || *line == '#';
     input->idle_lines = idle ? input->idle_lines + 1 : 0;
     input->idle_bytes = idle ? input->idle_bytes + length : 0;
-    return (input->idle_lines <= GA_MOST_IDLE_LINES && input->idle_bytes <= GA_MOST_IDLE_BYTES) ||
-           GA_FAIL_AT(error, input->place,
+    if (input->idle_lines <= GA_MOST_IDLE_LINES && input->idle_bytes <= GA_MOST_IDLE_BYTES)
+        return true;
+    return GA_FAIL_AT(error, input->place,
                       "over %d lines or %d MiB of nothing but blanks and comments; remove them",
                       GA_MOST_IDLE_LINES, GA_MOST_IDLE_BYTES >> 20);
 }

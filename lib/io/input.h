@@ -7,29 +7,18 @@
 #include "lib/base/base.h"
 #include "lib/base/text.h"
 
-/* --- The bytes of a file, inflated if it is gzipped. "-" is standard input. */
+/* --- Bytes */
 
 /* Past its first GA_FREE_INFLATION bytes, a gzip file may inflate only so many times over. Tables
- * of numbers do so 3 to 10 times, a water box 200, and an alignment of nearly all gaps up to 400.
- */
+ * of numbers do so 3 to 10 times, a water box 200, and an alignment of mostly gaps up to 400. */
 enum { GA_FREE_INFLATION = 1 << 24, GA_MOST_INFLATION = 400 };
 
+/* A file, inflated if it is gzipped; "-" is standard input. Gzip members are joined, and so is
+ * plain text that `cat >>` put after them. */
 struct ga_stream;
 
 /* What messages call `path`. */
 const char *ga_input_name(const char *path);
-
-/* Borrows `path`. NULL on failure. */
-struct ga_stream *ga_stream_open(const char *path, struct ga_error *error);
-void ga_stream_close(struct ga_stream *stream);
-
-/* Adds the next 64 KiB to `bytes`, or what is left and then sets `drained`. Gzip members are
- * joined, and so is plain text that `cat >>` put after them. A failure is final. */
-GA_CHECKED bool ga_stream_read(struct ga_stream *stream, struct ga_buffer *bytes, bool *drained,
-                               struct ga_error *error);
-
-/* Reading past this many bytes, a whole number of MiB, fails. */
-void ga_stream_limit(struct ga_stream *stream, size_t most_bytes);
 
 /* For data that are known to be large and may be repetitive: frees this many more bytes.
  * Members that gapipe wrote are free anyway. */
@@ -45,15 +34,12 @@ GA_CHECKED bool ga_read_file(const char *path, size_t most_bytes, struct ga_buff
 GA_CHECKED bool ga_read_marked_file(const char *path, const char *magic, size_t most_bytes,
                                     struct ga_buffer *contents, struct ga_error *error);
 
-/* --- What Windows, word processors and web pages do to plain text, undone. */
+/* --- Encodings and punctuation */
 
 enum ga_encoding { GA_UTF8, GA_UTF16_LITTLE, GA_UTF16_BIG };
 
 /* By the byte-order mark that opens a file. */
 enum ga_encoding ga_encoding_of(const struct ga_buffer *start);
-
-/* Moves whole characters from `bytes` to the end of `text`, as UTF-8. */
-void ga_decode_utf16(struct ga_buffer *bytes, enum ga_encoding encoding, struct ga_buffer *text);
 
 bool ga_is_ascii(const char *text, size_t size);
 
@@ -61,8 +47,7 @@ bool ga_is_ascii(const char *text, size_t size);
  * new length. A space that may group thousands stays, so that no number is read as two. */
 size_t ga_plain_punctuation(char *line);
 
-/* --- Reads text by lines, however it was saved: gzipped or not, as UTF-8 or UTF-16, with any line
- * ending, and with typographic minus signs and spaces. rows.h goes on from there. */
+/* --- Lines */
 
 enum {
     GA_LONGEST_LINE = 1 << 24,
@@ -71,6 +56,8 @@ enum {
     GA_MOST_IDLE_BYTES = 1 << 28,
 };
 
+/* Text, however it was saved: gzipped or not, as UTF-8 or UTF-16, with any line ending, and with
+ * typographic minus signs and spaces. */
 struct ga_input {
     struct ga_place place; /* of the line last read */
     char *line;            /* without its ending; NULL at the end */
@@ -95,12 +82,12 @@ struct ga_input {
 GA_CHECKED bool ga_input_open(struct ga_input *input, const char *path, struct ga_error *error);
 void ga_input_close(struct ga_input *input);
 
-/* For a kind of file that is never large: reading past this many bytes fails. */
-void ga_input_limit(const struct ga_input *input, size_t most_bytes);
-
-/* The same for a file's bytes, which it takes over. `pending` then holds the whole text. */
+/* Opens a file's bytes instead, and takes them over. `pending` then holds the whole text. */
 GA_CHECKED bool ga_input_adopt(struct ga_input *input, const char *name, struct ga_buffer *bytes,
                                struct ga_error *error);
+
+/* For a kind of file that is never large: reading past this many bytes fails. */
+void ga_input_limit(const struct ga_input *input, size_t most_bytes);
 
 /* The first bytes of a newly opened input, which stay unread; "" if there are none to be had. */
 const char *ga_input_peek(struct ga_input *input);
@@ -112,7 +99,7 @@ GA_CHECKED bool ga_input_next(struct ga_input *input, struct ga_error *error);
  * a flipped bit garbles text long before the gzip checksum that explains it. */
 bool ga_input_proves_damaged(struct ga_input *input, struct ga_error *error);
 
-/* --- Splits a line of a table into cells, as spreadsheets and awk write them. */
+/* --- Cells, as spreadsheets and awk write them */
 
 /* Starts as {0}; free `items`. */
 struct ga_cells {
@@ -120,9 +107,6 @@ struct ga_cells {
     int count;
     int capacity;
 };
-
-/* Outside quotes. */
-bool ga_has_separator(const char *line, char separator);
 
 /* The separator that a row of names uses. A blank stands for any run of blanks and tabs. */
 char ga_find_separator(const char *line);
@@ -136,13 +120,7 @@ GA_CHECKED bool ga_split_cells(struct ga_cells *cells, char *line, char separato
 /* Drops empty cells and a comment from the end, but keeps the first `width` cells. */
 void ga_trim_cells(struct ga_cells *cells, int width);
 
-/* --- Rows of words and numbers, as people type them and spreadsheets save them. A row is rewritten
- * with blanks between its cells, so that ga_next_word reads every form alike. */
-
-/* What may stand between the words of a row that is not yet split. */
-#define GA_PUNCTUATION GA_BLANKS ",;\""
-
-enum { GA_MOST_TITLE_LINES = 8 };
+/* --- Comments */
 
 /* Whether a # comment starts here, or after blanks and a quote. A spreadsheet's #N/A is none. */
 bool ga_is_comment(const char *text);
@@ -160,6 +138,11 @@ bool ga_is_empty_row(const char *line);
  * blanks at the start. */
 GA_CHECKED bool ga_input_next_content(struct ga_input *input, struct ga_error *error);
 
+/* --- Rows of words, with blanks between them so that ga_next_word reads every form alike */
+
+/* What may stand between the words of a row that is not yet split. */
+#define GA_PUNCTUATION GA_BLANKS ",;\""
+
 /* Drops the current line's separating commas or semicolons, quotes and trailing empty cells. Commas
  * that seem to be decimal stay, for the number to be refused. Returns 0, or the number of the first
  * empty cell that another follows: the words after it are out of place. */
@@ -176,6 +159,10 @@ bool ga_has_decimal_comma(const char *line);
 
 /* For a row of the wrong width: "" or, after a semicolon, a likely cause. */
 const char *ga_row_advice(const struct ga_input *input);
+
+/* --- Titles */
+
+enum { GA_MOST_TITLE_LINES = 8 };
 
 /* Whether the line could be a title or a row of names, and no row of numbers however spoilt: it
  * opens with a word, and holds no decimal, no nan, and fewer whole numbers than other words. */

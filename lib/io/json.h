@@ -1,6 +1,6 @@
 /* JSON, by Jansson. Each function that makes a value gives NULL if out of memory. */
-#ifndef GA_FILES_JSON_H
-#define GA_FILES_JSON_H
+#ifndef GA_IO_JSON_H
+#define GA_IO_JSON_H
 
 #include <jansson.h>
 

@@ -136,9 +136,10 @@ void ga_write_cache(const char *path, const struct ga_buffer *contents) {
 bool ga_file_holds(const char *path, const struct ga_buffer *contents) {
     struct ga_error ignored;
     struct ga_buffer old = {0};
-    bool same = !contents->failed && ga_is_regular_file(path) &&
-                ga_read_file(path, contents->size, &old, &ignored) && old.size == contents->size &&
-                memcmp(old.data, contents->data, old.size) == 0;
+    if (contents->failed || !ga_is_regular_file(path) ||
+        !ga_read_file(path, contents->size, &old, &ignored))
+        return false;
+    bool same = old.size == contents->size && memcmp(old.data, contents->data, old.size) == 0;
     ga_buffer_free(&old);
     return same;
 }
@@ -156,4 +157,15 @@ void ga_sweep_temporaries(const char *folder) {
         if (strncmp(entry->d_name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) == 0)
             unlinkat(directory, entry->d_name, 0);
     closedir(entries);
+}
+
+void ga_tsv_text(struct ga_buffer *out, const char *text) {
+    const char *quote = strchr(text, '"') ? "\"" : "";
+    ga_buffer_print(out, "%s%s", quote, *text && strchr("=+-@", *text) ? "'" : "");
+    while (*text) {
+        if (*text == '"')
+            ga_buffer_add(out, text, 1);
+        text += ga_utf8_add(out, (unsigned char)*text < ' ' ? " " : text);
+    }
+    ga_buffer_print(out, "%s", quote);
 }

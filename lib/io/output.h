@@ -8,9 +8,10 @@
 
 #include "lib/base/base.h"
 
-/* --- Writes a file whole or not at all: under a unique name, synced, then renamed. "-" is standard
- * output; it, devices and pipes are written directly. */
+/* --- Files */
 
+/* Written under a unique name, synced, then renamed. "-" is standard output; it, devices and pipes
+ * are written directly. */
 struct ga_output {
     char path[PATH_MAX];
     char temporary[PATH_MAX]; /* empty when there is nothing to rename */
@@ -47,25 +48,19 @@ GA_CHECKED bool ga_update_file(const char *path, const struct ga_buffer *content
  * writing one there will fail, harmlessly. */
 void ga_sweep_temporaries(const char *folder);
 
-/* --- Text in a table of tab-separated values. */
+/* --- Tab-separated values */
 
 /* One cell that stays text. Control characters become blanks, an apostrophe goes before a start
  * that a spreadsheet would run as a formula, and a cell with a double quote is quoted. */
 void ga_tsv_text(struct ga_buffer *out, const char *text);
 
-/* --- Compressing text. */
-
-enum { GA_GZIP_WINDOW = 15 + 16 }; /* zlib's way to ask for gzip's head and trailer */
+/* --- Gzip */
 
 /* Replaces the contents of `packed` with one gzip member. */
 void ga_gzip(const struct ga_buffer *text, struct ga_buffer *packed);
 
-/* Appends a bare deflate stream. */
-void ga_deflate(const struct ga_buffer *text, struct ga_buffer *packed);
-
-/* --- Gzip members that state their own size and lines in an extra field, so that threads can find
- * and inflate them independently. To any other reader they are ordinary gzip. */
-
+/* A member that states its own size and lines in an extra field, so that threads can find and
+ * inflate members independently. To any other reader it is ordinary gzip. */
 struct ga_member {
     off_t offset;
     uint32_t size;      /* in the file */
@@ -97,9 +92,5 @@ void ga_member_file_close(struct ga_member_file *file);
  * share the file. */
 bool ga_member_unpack(const struct ga_member_file *file, int index, struct ga_buffer *packed,
                       struct ga_buffer *text);
-
-/* Whether a member that starts with these bytes is one of ours. The first few tell. */
-enum { GA_MEMBER_MARK_SIZE = 16 };
-bool ga_is_own_member(const unsigned char *bytes, size_t size);
 
 #endif

@@ -1,10 +1,13 @@
 #include "lib/io/paths.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 static bool check_length(int length, const char *path, struct ga_error *error) {
     return length < PATH_MAX || GA_FAIL(error, "the path '%.60s...' is too long", path);
@@ -95,4 +98,39 @@ bool ga_make_directory(const char *path, struct ga_error *error) {
         prefix[length] = path[length];
     } while (path[length]);
     return true;
+}
+
+bool ga_lock_open(int *descriptor, const char *path, struct ga_error *error) {
+    *descriptor = open(path, O_RDWR | O_CREAT, 0666);
+    return *descriptor >= 0 || GA_FAIL_IN(error, path, "cannot write: %s", strerror(errno));
+}
+
+bool ga_lock_try(int descriptor, bool shared) {
+    return flock(descriptor, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 ||
+           (errno != EWOULDBLOCK && errno != EINTR);
+}
+
+void ga_lock_release(int descriptor) {
+    flock(descriptor, LOCK_UN);
+}
+
+/* Adler-32 beside CRC-32, since the CRC of every file that ends in its own is the same. */
+uint64_t ga_digest(uint64_t digest, const void *bytes, size_t size) {
+    if (size == 0)
+        return digest;
+    uint64_t crc = crc32_z((uint32_t)(digest >> 32), bytes, size);
+    return crc << 32 | adler32_z((uint32_t)digest, bytes, size);
+}
+
+bool ga_digest_file(uint64_t *digest, const char *path) {
+    FILE *file = ga_is_regular_file(path) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    char block[1 << 16];
+    for (size_t count = sizeof block; count == sizeof block;) {
+        count = fread(block, 1, sizeof block, file);
+        *digest = ga_digest(*digest, block, count);
+    }
+    bool whole = !ferror(file);
+    return fclose(file) == 0 && whole;
 }

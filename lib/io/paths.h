@@ -9,7 +9,7 @@
 
 #include "lib/base/base.h"
 
-/* --- Paths and directories. */
+/* --- Paths and directories */
 
 GA_CHECKED bool ga_path_copy(char path[PATH_MAX], const char *text, struct ga_error *error);
 GA_CHECKED bool ga_path_join(char path[PATH_MAX], const char *directory, const char *name,
@@ -42,7 +42,7 @@ GA_CHECKED bool ga_remove_file(const char *path, struct ga_error *error);
 /* With its parents, like mkdir -p. */
 GA_CHECKED bool ga_make_directory(const char *path, struct ga_error *error);
 
-/* --- Advisory locks, which the kernel drops when the last process that holds one ends. */
+/* --- Advisory locks, which the kernel drops when the last process that holds one ends */
 
 /* Creates the file if need be. Child processes inherit the descriptor, and with it the lock. */
 GA_CHECKED bool ga_lock_open(int *descriptor, const char *path, struct ga_error *error);
@@ -52,8 +52,7 @@ bool ga_lock_try(int descriptor, bool shared);
 
 void ga_lock_release(int descriptor);
 
-/* --- A quick digest of 64 bits, to notice changes; it is no defence against forgery. A CRC-32
- * would not do: that of any file which ends in its own is the same. */
+/* --- Digests, to notice changes; they are no defence against forgery */
 
 /* Goes on from `digest`, which starts as 0. */
 uint64_t ga_digest(uint64_t digest, const void *bytes, size_t size);

@@ -1,8 +1,74 @@
+/* What the lines of a table hold: cells, comments, words and titles. */
 #include "lib/io/input.h"
 
 #include <string.h>
 
-#include "lib/base/text.h"
+/* --- Cells */
+
+static bool has_separator(const char *line, char separator) {
+    for (bool quoted = false; *line; line++) {
+        quoted ^= *line == '"';
+        if (*line == separator && !quoted)
+            return true;
+    }
+    return false;
+}
+
+char ga_find_separator(const char *line) {
+    const char *tab = strchr(line, '\t');
+    bool only_trailing_tabs = tab && tab[strspn(tab, GA_BLANKS)] == '\0';
+    for (const char *candidate = only_trailing_tabs ? ";,|" : "\t;,|"; *candidate; candidate++)
+        if (has_separator(line, *candidate))
+            return *candidate;
+    return ' ';
+}
+
+/* Moves the text between quotes to `*out`; a doubled quote is one. Returns what follows. */
+static char *unquote(char *at, char **out) {
+    for (at++; *at; at++) {
+        if (*at == '"' && at[1] != '"')
+            return at + 1;
+        at += *at == '"';
+        *(*out)++ = *at;
+    }
+    return at;
+}
+
+char *ga_cut_cell(char **cursor, char separator) {
+    const char *ends = separator == ' ' ? GA_BLANKS : (const char[]){separator, '\0'};
+    char *cell = *cursor + strspn(*cursor, separator == '\t' ? " " : GA_BLANKS);
+    char *out = cell;
+    char *rest = *cell == '"' ? unquote(cell, &out) : cell;
+    size_t length = strcspn(rest, ends);
+    *cursor = rest[length] ? rest + length + 1 : NULL;
+    memmove(out, rest, length);
+    out += length;
+    while (out > cell && strchr(GA_BLANKS, out[-1]))
+        out--;
+    *out = '\0';
+    return cell + strspn(cell, GA_BLANKS);
+}
+
+bool ga_split_cells(struct ga_cells *cells, char *line, char separator) {
+    cells->count = 0;
+    while (line && (separator != ' ' || line[strspn(line, GA_BLANKS)])) {
+        if (cells->count == cells->capacity &&
+            !ga_array_push(&cells->items, &cells->capacity, sizeof *cells->items))
+            return false;
+        cells->items[cells->count++] = ga_cut_cell(&line, separator);
+    }
+    return true;
+}
+
+void ga_trim_cells(struct ga_cells *cells, int width) {
+    for (int i = width; width > 0 && i < cells->count; i++)
+        if (*cells->items[i] == '#')
+            cells->count = i;
+    while (cells->count > width && *cells->items[cells->count - 1] == '\0')
+        cells->count--;
+}
+
+/* --- Comments */
 
 bool ga_is_comment(const char *text) {
     static const char *const failed_cells[] = {"#N/A",   "#VALUE!", "#DIV/0!", "#REF!",
@@ -50,6 +116,8 @@ bool ga_input_next_content(struct ga_input *input, struct ga_error *error) {
     } while (ga_is_empty_row(input->line));
     return true;
 }
+
+/* --- Rows of words */
 
 static bool opens_number(const char *text) {
     text += *text == '-' || *text == '+';
@@ -132,9 +200,9 @@ int ga_row_to_words(struct ga_input *input) {
     int misplaced = 0;
     input->comma_in_doubt = false;
     if (strpbrk(line, ",;\"")) {
-        if (ga_has_separator(line, ';'))
+        if (has_separator(line, ';'))
             separator = ';';
-        else if (ga_has_separator(line, ',') && commas_separate(input))
+        else if (has_separator(line, ',') && commas_separate(input))
             separator = ',';
         misplaced = join_cells(line, separator);
     }
@@ -158,6 +226,8 @@ const char *ga_row_advice(const struct ga_input *input) {
     return input->comma_in_doubt ? "; write numbers with no decimal comma or thousands separator"
                                  : "";
 }
+
+/* --- Titles */
 
 /* What programs print where a number is missing. */
 static bool stands_for_number(const char *word, size_t length) {

@@ -1,4 +1,5 @@
-/* Uses inflate, as gzread would drop whatever follows the last member without a word. */
+/* The bytes of a file. This calls inflate, as gzread would silently drop whatever follows the last
+ * member. */
 #include "lib/io/input.h"
 
 #include <errno.h>
@@ -9,7 +10,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "lib/io/output.h"
+#include "lib/io/internal.h"
 
 enum { BLOCK_BYTES = 1 << 16 };
 
@@ -22,9 +23,9 @@ struct ga_stream {
     bool mid_line;  /* what was inflated so far does not end a line */
     size_t given, most_bytes;
     bool own_member;
-    double credit;    /* bytes that may yet be inflated */
-    size_t fruitless; /* raw bytes since any was */
-    z_stream z;       /* its cursors serve for plain bytes too */
+    double credit;     /* bytes that may yet be inflated */
+    size_t idle_bytes; /* read since any was */
+    z_stream z;        /* its cursors serve for plain bytes too */
     struct ga_error failure;
     unsigned char raw[BLOCK_BYTES];
 };
@@ -88,8 +89,8 @@ static bool fetch(struct ga_stream *stream, unsigned wanted) {
             return FAIL(stream, "cannot read: %s", strerror(errno));
         z->avail_in += count > 0 ? (unsigned)count : 0;
         stream->exhausted = count == 0;
-        stream->fruitless += stream->state != PLAIN && count > 0 ? (size_t)count : 0;
-        if (stream->fruitless > GA_FREE_INFLATION)
+        stream->idle_bytes += stream->state != PLAIN && count > 0 ? (size_t)count : 0;
+        if (stream->idle_bytes > GA_FREE_INFLATION)
             return FAIL(stream, "the gzip stream goes on for %d MiB without any data",
                         GA_FREE_INFLATION >> 20);
     }
@@ -141,7 +142,7 @@ static bool inflate_some(struct ga_stream *stream) {
     int status = inflate(z, Z_NO_FLUSH);
     if (z->avail_out < room) {
         stream->mid_line = z->next_out[-1] != '\n' && z->next_out[-1] != '\r';
-        stream->fruitless = 0;
+        stream->idle_bytes = 0;
     }
     if (!stream->own_member)
         stream->credit +=

@@ -1,7 +1,7 @@
 /* One YAML document as a tree of texts. Refuses what libyaml lets through: repeated keys, a second
  * document, aliases, deep nesting and NUL characters. */
-#ifndef GA_FILES_YAML_TREE_H
-#define GA_FILES_YAML_TREE_H
+#ifndef GA_IO_YAML_TREE_H
+#define GA_IO_YAML_TREE_H
 
 #include "lib/base/base.h"
 

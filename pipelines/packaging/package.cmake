@@ -33,12 +33,8 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS make)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, slurm-client")
 
 # libnetcdf is loaded only when it is needed, so dpkg-shlibdeps cannot see it.
-find_library(NETCDF_LIBRARY netcdf)
-if(NETCDF_INCLUDE_DIR AND NETCDF_LIBRARY)
-  file(REAL_PATH ${NETCDF_LIBRARY} netcdf_file)
-  if(netcdf_file MATCHES "\\.so\\.([0-9]+)")
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libnetcdf${CMAKE_MATCH_1})
-  endif()
+if(netcdf_abi)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libnetcdf${netcdf_abi})
 endif()
 
 # For packages that link to the library.

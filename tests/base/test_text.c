@@ -17,8 +17,9 @@ TEST(reals_are_read_whole_or_not_at_all) {
         assert_true(ga_parse_real(good[i], &value));
         assert_near(value, values[i], 0);
     }
-    const char *bad[] = {"",   "-",        ".",  "nan", "inf", "0x10",  "1,5",
-                         "1e", "-1.5-2.5", "e5", " 1",  "1 ",  "1e999", "1.2.3"};
+    const char *bad[] = {"",         "-",  ".",     "nan",   "inf",   "0x10",  "1,5", "1e",
+                         "-1.5-2.5", "e5", " 1",    "1 ",    "1e999", "1.2.3", "+",   "--1",
+                         "1d",       "d5", "1d2d3", "1e2d3", "1e1.5", ".e1"};
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
         assert_false(ga_parse_real(bad[i], &value));
 }

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -254,6 +255,18 @@ class TestNetcdf:
         monkeypatch.setenv("GAPIPE_NETCDF", str(tmp_path / "absent.so"))
         assert "needs libnetcdf" in refusal("frames", [file(netcdf(FRAMES))])
         assert coordinates(file(mdcrd(FRAMES))) == FRAMES
+
+    def test_the_library_is_the_builds_unless_another_is_named(self, file, tmp_path, monkeypatch):
+        cache = (harness.BUILD / "CMakeCache.txt").read_text()
+        library = re.search(r"^NETCDF_LIBRARY:\w+=(.*)", cache, re.MULTILINE)[1]
+        soname = re.search(r"SONAME +(\S+)", harness.run("objdump", "-p", library).stdout)[1]
+        spoilt = write(tmp_path / "lib" / soname, "no library")
+        monkeypatch.setenv("LD_LIBRARY_PATH", str(spoilt.parent))
+        monkeypatch.setenv("GAPIPE_NETCDF", "")
+        path = file(netcdf(FRAMES))
+        assert f"needs libnetcdf ({spoilt}: " in refusal("frames", [path])
+        monkeypatch.setenv("GAPIPE_NETCDF", library)
+        assert coordinates(path) == FRAMES
 
 
 @pytest.mark.usefixtures("with_netcdf")

@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import os
+import platform
 import re
 import subprocess
 import zipfile
@@ -407,6 +408,24 @@ def test_a_utf16_character_may_straddle_two_blocks(bench, shift):
     filler = "#" * (32768 - 2 - text.index("\U0001d712") + shift) + "\n"
     expected = bench.result("training file", text)
     assert bench.result("training file", (filler + text).encode("utf-16")) == expected
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("half", ["\ud835", "\udf12"], ids=["high", "low"])
+def test_half_a_surrogate_pair_is_a_replacement_character(bench, encoding, half):
+    text = "\ufeff" + render(TRAINING.replace("first", "a\ufffdb\ufffd"))
+    broken = text.replace("\ufffd", half).encode(encoding, "surrogatepass")
+    assert bench.result("training file", broken) == bench.result("training file", text)
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc loads converters")
+@pytest.mark.parametrize("name", ["training file", "job", "list of energies"])
+def test_a_machine_that_cannot_convert_utf16(bench, tmp_path, name):
+    (tmp_path / "gconv-modules").write_text("module UTF-16LE// INTERNAL absent 1\n")
+    saved = FORMS["UTF-16 LE"](bench.sample(name))
+    done = bench.run(READERS[name].command, saved, GCONV_PATH=str(tmp_path))
+    assert done.returncode == 1
+    assert re.search(rb"in: this is UTF-16, .* save the file as UTF-8", done.stderr)
 
 
 def zipped(contents: bytes) -> bytes:

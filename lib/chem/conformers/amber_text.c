@@ -3,9 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/chem/conformers/shape.h"
-#include "lib/chem/conformers/source.h"
-#include "lib/io/input.h"
+#include "lib/chem/conformers/internal.h"
 
 struct layout {
     int width;

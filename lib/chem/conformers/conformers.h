@@ -1,10 +1,11 @@
-/* Coordinates and QM energies, from every format that is read. */
+/* Streams coordinates and QM energies from files of any format in docs/input-files.md, which is
+ * found from the content. */
 #ifndef GA_CHEM_CONFORMERS_CONFORMERS_H
 #define GA_CHEM_CONFORMERS_CONFORMERS_H
 
 #include "lib/base/base.h"
 
-/* --- Units of energy. */
+/* --- Units of energy */
 
 enum ga_energy_unit {
     GA_UNIT_UNSTATED,
@@ -19,17 +20,11 @@ enum ga_energy_unit {
 GA_CHECKED bool ga_parse_energy_unit(const char *text, struct ga_place place,
                                      enum ga_energy_unit *unit, struct ga_error *error);
 
-/* The same, but unstated if the text is no unit. */
-enum ga_energy_unit ga_unit_spelt(const char *text);
-
-/* The unit that a label such as "E (kJ/mol)" or "energy_ev" names, if it names exactly one. */
-enum ga_energy_unit ga_unit_in_label(const char *label);
-
 /* These two are for the four units that are read. */
 const char *ga_energy_unit_name(enum ga_energy_unit unit);
 double ga_kcal_per_mol_in(enum ga_energy_unit unit);
 
-/* --- What the readers of coordinates and energies take and give. */
+/* --- Frames */
 
 /* File names and glob patterns. Each pattern's matches come in natural order: 2 before 10. */
 struct ga_patterns {
@@ -61,11 +56,8 @@ struct ga_frame {
  * ga_error_add. */
 void ga_error_at_frame(struct ga_error *error, const struct ga_frame *frame);
 
-/* --- Streams geometries from files of any format in docs/input-files.md, found from the content.
- *
- * mdcrd, rst7 and NetCDF name no elements, and an mdcrd file does not state its atom count, so only
+/* mdcrd, rst7 and NetCDF name no elements, and an mdcrd file does not state its atom count, so only
  * a caller that knows the bonds can tell that such a file holds the right molecule. */
-
 struct ga_frames;
 
 /* Borrows the atoms' elements. NULL on failure. */
@@ -77,7 +69,7 @@ void ga_frames_close(struct ga_frames *frames);
 GA_CHECKED bool ga_frames_next(struct ga_frames *frames, const struct ga_frame **frame,
                                struct ga_error *error);
 
-/* --- Streams energies from lists, tables, xyz comment lines and QM outputs. */
+/* --- Energies, from lists, tables, xyz comment lines and QM outputs */
 
 /* Messages call the last two `unit` and `column`. */
 struct ga_energy_files {
@@ -103,12 +95,12 @@ void ga_energies_close(struct ga_energies *energies);
 GA_CHECKED bool ga_energies_next(struct ga_energies *energies, const struct ga_energy **energy,
                                  struct ga_error *error);
 
-/* --- Streams geometries paired with their energies, from one set of files or from two. */
+/* --- Conformers: frames paired with their energies, from one set of files or from two */
 
 struct ga_conformer {
     const struct ga_frame *frame; /* NULL after the last */
     /* Its geometry is NULL, `frame` itself, or another file's, which the caller can compare with
-     * `frame`. QM programs move and turn the molecule, so use shape.h or compare angles. */
+     * `frame`. QM programs move and turn the molecule, so compare distances or angles. */
     const struct ga_energy *energy;
 };
 

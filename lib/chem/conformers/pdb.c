@@ -1,9 +1,7 @@
 /* PDB files, with a frame for each MODEL. Columns are those of version 3.3 of the format. */
 #include <string.h>
 
-#include "lib/base/text.h"
-#include "lib/chem/conformers/elements.h"
-#include "lib/chem/conformers/source.h"
+#include "lib/chem/conformers/internal.h"
 
 enum { NAME = 12, NAME_WIDTH = 4, X = 30, WIDTH = 8, ELEMENT = 76 };
 

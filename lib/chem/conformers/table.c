@@ -2,9 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/text.h"
-#include "lib/chem/conformers/source.h"
-#include "lib/io/input.h"
+#include "lib/chem/conformers/internal.h"
 
 struct table {
     struct ga_buffer header_text;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "lib/base/text.h"
+#include "lib/chem/conformers/internal.h"
 
 enum { LONGEST_SPELLING = 31 };
 

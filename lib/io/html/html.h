@@ -1,4 +1,5 @@
-/* Self-contained HTML pages and their plots. */
+/* Self-contained HTML pages and their plots. Users' text goes in only through ga_html_text or
+ * ga_html_sentence; every other string is taken as markup. */
 #ifndef GA_IO_HTML_HTML_H
 #define GA_IO_HTML_HTML_H
 
@@ -6,7 +7,7 @@
 
 #include "lib/base/base.h"
 
-/* --- Numbers as a page shows them: in UTF-8, with a true minus sign, and a dash for NAN. */
+/* --- Numerals: in UTF-8, with a true minus sign, and a dash for NAN */
 
 /* Returned by value, so that ga_fixed(x, 2).text can be an argument of a print. */
 struct ga_numeral {
@@ -23,47 +24,10 @@ struct ga_numeral ga_grouped(int64_t count);
 /* "1 island" or "4,096 islands", for a short noun. */
 struct ga_numeral ga_counted(int64_t count, const char *noun);
 
-/* --- The range of a plot's axis, and its ticks. */
+/* --- Pages */
 
-enum { GA_MOST_TICKS = 12 };
-
-/* Starts as GA_EMPTY_RANGE. */
-struct ga_range {
-    double low, high;
-};
-
-#define GA_EMPTY_RANGE ((struct ga_range){INFINITY, -INFINITY})
-
-struct ga_axis {
-    const char *label; /* with its unit */
-    struct ga_range range;
-    bool logarithmic;
-    double step; /* between ticks; 0 picks a round one */
-};
-
-struct ga_ticks {
-    int count;
-    double values[GA_MOST_TICKS];
-    struct ga_numeral labels[GA_MOST_TICKS];
-};
-
-void ga_range_include(struct ga_range *range, double value);
-
-/* Includes the values, less any that lie so far from the rest that they would squash them. */
-void ga_range_include_bulk(struct ga_range *range, const double *values, int count);
-
-/* With a small margin at each end, and at least `least` wide. */
-struct ga_range ga_range_padded(struct ga_range range, double least);
-
-/* 0 at the low end of the axis, and 1 at the high end. */
-double ga_axis_fraction(const struct ga_axis *axis, double value);
-
-/* About `wanted` ticks, which is at most GA_MOST_TICKS / 2. */
-struct ga_ticks ga_axis_ticks(const struct ga_axis *axis, int wanted);
-
-/* --- The pieces of an HTML page. Users' text goes in only through ga_html_text or
- * ga_html_sentence; every other string here is taken as markup. lib/io/html/style.c defines the
- * classes. */
+/* Light, dark, narrow and in print. It defines the classes, and lays out and colours the plots. */
+extern const char ga_style_sheet[];
 
 /* What a problem adds to the report. Starts as {0}, which adds nothing. */
 struct ga_page {
@@ -99,15 +63,34 @@ void ga_html_fact(struct ga_buffer *out, const char *name, const char *format, .
 /* A horizontal bar in a table cell, cut short where the value exceeds `full`. */
 void ga_html_bar(struct ga_buffer *out, const char *classes, double value, double full);
 
-/* --- Plots as inline SVG. All have one width, and the style sheet lays them out and colours them.
- */
+/* --- Plots, as inline SVG */
 
-enum { GA_PLOT_WIDTH = 340, GA_PLOT_HEIGHT = 280 };
+/* Starts as GA_EMPTY_RANGE. */
+struct ga_range {
+    double low, high;
+};
+
+#define GA_EMPTY_RANGE ((struct ga_range){INFINITY, -INFINITY})
+
+void ga_range_include(struct ga_range *range, double value);
+
+/* Includes the values, less any that lie so far from the rest that they would squash them. */
+void ga_range_include_bulk(struct ga_range *range, const double *values, int count);
+
+/* With a small margin at each end, and at least `least` wide. */
+struct ga_range ga_range_padded(struct ga_range range, double least);
+
+struct ga_axis {
+    const char *label; /* with its unit */
+    struct ga_range range;
+    bool logarithmic;
+    double step; /* between ticks; 0 picks a round one */
+};
 
 struct ga_plot {
     struct ga_buffer *out;
     struct ga_axis x, y;
-    int height; /* at most GA_PLOT_HEIGHT, which 0 stands for */
+    int height; /* in pixels; 0 stands for the most, 280 */
     int strip;  /* room under the plot for ga_plot_strip */
     /* The frame, in pixels, which ga_plot_begin sets. */
     double left, right, top, bottom;
@@ -116,10 +99,6 @@ struct ga_plot {
 /* Draws the axes. `description` is for readers who cannot see the plot. */
 void ga_plot_begin(struct ga_plot *plot, const char *description);
 void ga_plot_end(const struct ga_plot *plot);
-
-/* In pixels; values past an end of the axis land on that end. */
-double ga_plot_x(const struct ga_plot *plot, double x);
-double ga_plot_y(const struct ga_plot *plot, double y);
 
 void ga_plot_line(const struct ga_plot *plot, const char *classes, const double *x, const double *y,
                   int count);
@@ -136,17 +115,11 @@ void ga_plot_strip(const struct ga_plot *plot, const int64_t *counts, int bins);
 /* An entry of a legend, whose sample is drawn with the classes of a line, a band or dots. */
 void ga_plot_key(struct ga_buffer *out, const char *classes, const char *label);
 
-/* --- Any number of points on a plot, in a bounded number of bytes. */
-
 enum { GA_MOST_DOTS = 2000 };
 
 /* Draws dots or, past GA_MOST_DOTS, small squares shaded by the points in each. Points beyond the
  * axes become diamonds on the frame; returns their number. */
 int ga_plot_scatter(const struct ga_plot *plot, const char *classes, const double *x,
                     const double *y, int count);
-
-/* --- The style sheet of a page: light, dark, narrow and in print. */
-
-extern const char ga_style_sheet[];
 
 #endif

@@ -5,8 +5,118 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/chem/conformers/qm/gaussian_route.h"
-#include "lib/chem/conformers/qm/job.h"
+#include "lib/chem/conformers/qm/internal.h"
+
+/* --- What the route asks for */
+
+/* In the order in which a job prints them. */
+enum level {
+    LEVEL_SCF,
+    LEVEL_DOUBLE_HYBRID,
+    LEVEL_MP2,
+    LEVEL_MP3,
+    LEVEL_MP4,
+    LEVEL_MP5,
+    LEVEL_CLUSTER, /* CCD, CCSD, QCISD */
+    LEVEL_TRIPLES,
+};
+
+struct route {
+    enum level level; /* a double hybrid passes for SCF: only its output tells */
+    bool optimises;
+    bool scans;        /* rigidly */
+    bool only_repeats; /* a frequency step that Gaussian added, on the geometry of the last */
+};
+
+enum { ROUTE_COLUMNS = 70 };
+
+static const char *const unread[] = {
+    "oniom", "ircmax",   "irc",     "bomd",   "admp",  "counterpoise", "external", "amber",
+    "uff",   "dreiding", "cas",     "casscf", "gvb",   "ci",           "cid",      "cisd",
+    "cis",   "td",       "tda",     "zindo",  "eom",   "eomccsd",      "eom-ccsd", "sac-ci",
+    "sacci", "ovgf",     "ept",     "bd",     "g1",    "g2",           "g2mp2",    "g3",
+    "g3mp2", "g3b3",     "g3mp2b3", "g4",     "g4mp2", "cbs-4m",       "cbs-qb3",  "cbs-apno",
+    "w1",    "w1u",      "w1bd",    "w1ro",   NULL};
+
+static const struct {
+    const char *names[5];
+    enum level level;
+} methods[] = {
+    {{"mp2"}, LEVEL_MP2},
+    {{"mp3"}, LEVEL_MP3},
+    {{"mp4", "mp4dq", "mp4sdq", "mp4sdtq"}, LEVEL_MP4},
+    {{"mp5"}, LEVEL_MP5},
+    {{"ccd", "ccsd", "qcid", "qcisd"}, LEVEL_CLUSTER},
+    {{"ccsd-t", "qcisd-t"}, LEVEL_TRIPLES},
+};
+
+/* A method may carry the prefix R, U or RO. */
+static bool names_method(struct ga_field word, const char *const *names) {
+    static const char *const prefixes[] = {"", "r", "u", "ro"};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+        int length = (int)strlen(prefixes[i]);
+        if (word.length > length && ga_same_start(word.text, prefixes[i], (size_t)length) &&
+            ga_field_is_one_of((struct ga_field){word.text + length, word.length - length}, names))
+            return true;
+    }
+    return false;
+}
+
+/* Moves past "(...)", "=(...)" or "=word", and says whether T is among those options. */
+static bool skip_options(const char **cursor) {
+    const char *start = *cursor;
+    const char *at = start;
+    for (int depth = 0; *at && (depth > 0 || !strchr(GA_BLANKS ",/", *at)); at++)
+        depth += (*at == '(') - (*at == ')');
+    *cursor = at;
+    for (struct ga_field option; (option = ga_next_token(&start, "=(), /")).text < at;)
+        if (ga_field_is(option, "t"))
+            return true;
+    return false;
+}
+
+static bool parse_route(const char *text, struct ga_place place, struct route *route,
+                        struct ga_error *error) {
+    static const char *const optimisations[] = {"opt", "fopt", "popt", "optimize", NULL};
+    *route = (struct route){0};
+    if (strstr(text, "//"))
+        return GA_FAIL_AT(error, place, "a route with // is not read; " GA_QM_USE_LIST);
+    while (*(text += strspn(text, GA_BLANKS "#,/"))) {
+        struct ga_field word = {text, (int)strcspn(text, GA_BLANKS ",/=(")};
+        text += word.length;
+        bool triples = skip_options(&text);
+        if (names_method(word, unread))
+            return GA_FAIL_AT(error, place, "the energy of a job with %.*s is not read; %s",
+                              word.length, word.text, GA_QM_USE_LIST);
+        for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
+            if (names_method(word, methods[i].names))
+                route->level =
+                    triples && methods[i].level == LEVEL_CLUSTER ? LEVEL_TRIPLES : methods[i].level;
+        route->optimises |= ga_field_is_one_of(word, optimisations);
+        route->scans |= ga_field_is(word, "scan");
+        route->only_repeats |= ga_field_is(word, "genchk");
+    }
+    return true;
+}
+
+/* Reads from the current line, which starts with #, to the rule below it. Fails if the route names
+ * a method or a kind of job whose final energy is not read. */
+static bool read_route(struct ga_input *input, struct route *route, struct ga_error *error) {
+    struct ga_place place = input->place;
+    struct ga_buffer text = {0};
+    bool ok = true;
+    /* Lines are broken at a fixed column, even inside a word, and lose a blank at their end. */
+    while (ok && input->line && !ga_starts_with(input->line, "---")) {
+        ga_buffer_print(&text, "%-*s", ROUTE_COLUMNS, input->line + (*input->line == ' '));
+        ok = ga_input_next(input, error);
+    }
+    ok = ok && ((text.data && !text.failed) || GA_NO_MEMORY(error)) &&
+         parse_route(text.data, place, route, error);
+    ga_buffer_free(&text);
+    return ok;
+}
+
+/* --- What the job printed */
 
 #define NORMAL_END "Normal termination of Gaussian"
 
@@ -21,20 +131,20 @@ static const struct ga_qm_refusal refusals[] = {
 static const struct {
     const char *start;
     const char *label;
-    enum ga_gaussian_level level;
+    enum level level;
 } energy_lines[] = {
-    {"SCF Done:", "=", GA_GAUSSIAN_SCF},
-    {"E(2)=", "E(MP2)=", GA_GAUSSIAN_MP2},
-    {"E2 =", "EUMP2 =", GA_GAUSSIAN_MP2},
-    {"E3=", "EUMP3=", GA_GAUSSIAN_MP3},
-    {"E4(DQ)=", "UMP4(DQ)=", GA_GAUSSIAN_MP4},
-    {"E4(SDQ)=", "UMP4(SDQ)=", GA_GAUSSIAN_MP4},
-    {"E4(SDTQ)=", "UMP4(SDTQ)=", GA_GAUSSIAN_MP4},
-    {"DEMP5 =", " MP5 =", GA_GAUSSIAN_MP5},
-    {"DE(Corr)=", " E(CORR)=", GA_GAUSSIAN_CLUSTER},
-    {"DE(CORR)=", " E(CORR)=", GA_GAUSSIAN_CLUSTER},
-    {"CCSD(T)= ", "=", GA_GAUSSIAN_TRIPLES},
-    {"QCISD(T)= ", "=", GA_GAUSSIAN_TRIPLES},
+    {"SCF Done:", "=", LEVEL_SCF},
+    {"E(2)=", "E(MP2)=", LEVEL_MP2},
+    {"E2 =", "EUMP2 =", LEVEL_MP2},
+    {"E3=", "EUMP3=", LEVEL_MP3},
+    {"E4(DQ)=", "UMP4(DQ)=", LEVEL_MP4},
+    {"E4(SDQ)=", "UMP4(SDQ)=", LEVEL_MP4},
+    {"E4(SDTQ)=", "UMP4(SDTQ)=", LEVEL_MP4},
+    {"DEMP5 =", " MP5 =", LEVEL_MP5},
+    {"DE(Corr)=", " E(CORR)=", LEVEL_CLUSTER},
+    {"DE(CORR)=", " E(CORR)=", LEVEL_CLUSTER},
+    {"CCSD(T)= ", "=", LEVEL_TRIPLES},
+    {"QCISD(T)= ", "=", LEVEL_TRIPLES},
 };
 
 struct gaussian {
@@ -43,9 +153,9 @@ struct gaussian {
     bool running; /* a job's route has come, and its normal end has not */
     bool started; /* a job's banner has come, and its route has not */
     bool after_rule;
-    struct ga_gaussian_route route;
-    enum ga_gaussian_level level; /* of the latest energy */
-    char scf[32];                 /* as in E(RB3LYP) */
+    struct route route;
+    enum level level; /* of the latest energy */
+    char scf[32];     /* as in E(RB3LYP) */
     char basis[32];
     bool scf_failed;          /* the SCF that is running; SCF=XQC may yet follow it with another */
     bool optimised;           /* the latest energy ended an optimisation */
@@ -58,12 +168,12 @@ static bool keep_latest(struct gaussian *g, struct ga_error *error) {
     struct ga_qm_point *latest = &g->job->latest;
     struct ga_place place = {g->source->input.place.file, latest->energy_line};
     bool as_asked = g->level == g->route.level ||
-                    (g->level == GA_GAUSSIAN_DOUBLE_HYBRID && g->route.level == GA_GAUSSIAN_SCF);
+                    (g->level == LEVEL_DOUBLE_HYBRID && g->route.level == LEVEL_SCF);
     if (latest->energy_line && !as_asked)
         return GA_FAIL_AT(
             error, place,
             "this, the last energy found, is not of the route's method; " GA_QM_USE_LIST);
-    bool hartree_fock = g->level == GA_GAUSSIAN_SCF && strstr(g->scf, "HF)");
+    bool hartree_fock = g->level == LEVEL_SCF && strstr(g->scf, "HF)");
     if (hartree_fock && g->beyond_hartree_fock)
         return GA_FAIL_AT(error, place,
                           "this Hartree-Fock job, perhaps for charges, follows a "
@@ -84,7 +194,7 @@ static bool read_energy(struct gaussian *g, const char *line, struct ga_error *e
     /* E2(B2PLYP) = -0.03D+00 E(B2PLYP) = -0.39D+02 */
     if (ga_starts_with(line, "E2(") && strstr(line, " E(")) {
         text = strrchr(line, '=');
-        g->level = GA_GAUSSIAN_DOUBLE_HYBRID;
+        g->level = LEVEL_DOUBLE_HYBRID;
     }
     for (size_t i = 0; !text && i < sizeof energy_lines / sizeof *energy_lines; i++) {
         const char *label = energy_lines[i].label;
@@ -95,7 +205,7 @@ static bool read_energy(struct gaussian *g, const char *line, struct ga_error *e
     }
     if (!text)
         return true;
-    if (g->level == GA_GAUSSIAN_SCF) {
+    if (g->level == LEVEL_SCF) {
         copy_word(g->scf, ga_text_after(line, "SCF Done:"));
         if (!g->scf_failed)
             g->job->unconverged_line = 0;
@@ -143,7 +253,7 @@ static bool end_job(struct gaussian *g, struct ga_error *error) {
 }
 
 static bool start_job(struct gaussian *g, struct ga_error *error) {
-    if (!ga_read_gaussian_route(&g->source->input, &g->route, error))
+    if (!read_route(&g->source->input, &g->route, error))
         return false;
     g->route.only_repeats &= g->job->point_count > 0;
     g->running = true;
@@ -198,9 +308,10 @@ static bool read_line(void *reader, const char *line, struct ga_error *error) {
 
 static bool start_gaussian(struct ga_source *source, struct ga_error *error) {
     struct gaussian g = {.source = source, .job = source->state, .started = true};
-    return ga_qm_read_lines(source, read_line, &g, error) &&
-           (!(g.running || g.started) ||
-            ga_qm_fail_unfinished(source, "Gaussian", NORMAL_END, error));
+    if (!ga_qm_read_lines(source, read_line, &g, error))
+        return false;
+    bool finished = !g.running && !g.started;
+    return finished || ga_qm_fail_unfinished(source, "Gaussian", NORMAL_END, error);
 }
 
 const struct ga_format ga_gaussian_format = {

@@ -1,12 +1,9 @@
-#include "lib/chem/conformers/qm/job.h"
+/* Collects the geometries and energies of a QM job, whichever program ran it. */
+#include "lib/chem/conformers/qm/internal.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "lib/base/text.h"
-#include "lib/chem/conformers/elements.h"
-#include "lib/chem/conformers/shape.h"
 
 bool ga_qm_read_lines(struct ga_source *source,
                       bool (*read_line)(void *reader, const char *line, struct ga_error *error),
@@ -101,6 +98,36 @@ bool ga_qm_read_energy(struct ga_source *source, const char *text, struct ga_err
                          error);
 }
 
+/* det(sum of a b^T over the atoms), each geometry taken about its first atom. It is negative if it
+ * takes a reflection to lay one on the other (Kabsch, Acta Cryst. A, 1978), and zero if flat. */
+static double covariance_determinant(const double *a, const double *b, size_t atoms, double *size) {
+    double m[3][3] = {{0}};
+    *size = 0;
+    for (size_t atom = 0; atom < 3 * atoms; atom += 3) {
+        for (size_t i = 0; i < 3; i++) {
+            *size += (a[atom + i] - a[i]) * (a[atom + i] - a[i]);
+            for (size_t j = 0; j < 3; j++)
+                m[i][j] += (a[atom + i] - a[i]) * (b[atom + j] - b[j]);
+        }
+    }
+    return m[0][0] * (m[1][1] * m[2][2] - m[1][2] * m[2][1]) -
+           m[0][1] * (m[1][0] * m[2][2] - m[1][2] * m[2][0]) +
+           m[0][2] * (m[1][0] * m[2][1] - m[1][1] * m[2][0]);
+}
+
+/* Whether each distance between two atoms agrees within the tolerance, and the geometries are not
+ * mirror images, as the points of a scan at +60 and -60 degrees may be. */
+static bool have_same_shape(const double *a, const double *b, int atoms, double tolerance) {
+    for (size_t i = 0; i < 3 * (size_t)atoms; i += 3)
+        for (size_t j = 0; j < i; j += 3)
+            if (fabs(ga_point_distance(a + i, a + j) - ga_point_distance(b + i, b + j)) > tolerance)
+                return false;
+    /* A geometry that is flat within the tolerance is its own mirror image. */
+    double size = 0;
+    double determinant = covariance_determinant(a, b, (size_t)atoms, &size);
+    return determinant >= -atoms * tolerance * tolerance * size * size;
+}
+
 static bool add_point(struct ga_qm_job *job, struct ga_error *error) {
     struct ga_qm_point *point = ga_array_push(&job->points, &job->point_count, sizeof *point);
     if (!point)
@@ -128,7 +155,7 @@ bool ga_qm_keep_latest(struct ga_source *source, struct ga_error *error) {
 
     struct ga_place place = {file, latest->energy_line};
     struct ga_qm_point *last = &job->points[job->point_count - 1];
-    if (!ga_have_same_shape(last->xyz, latest->xyz, source->atoms.count, rounding))
+    if (!have_same_shape(last->xyz, latest->xyz, source->atoms.count, rounding))
         return add_point(job, error);
     if (fabs(last->energy - latest->energy) < convergence_noise) {
         latest->energy_line = 0;

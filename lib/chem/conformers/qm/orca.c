@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/chem/conformers/qm/job.h"
+#include "lib/chem/conformers/qm/internal.h"
 
 #define NORMAL_END "ORCA TERMINATED NORMALLY"
 

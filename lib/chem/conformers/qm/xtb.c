@@ -1,9 +1,7 @@
 /* xtb's outputs. Only an optimisation prints a geometry, in the format of its input. */
 #include <string.h>
 
-#include "lib/base/text.h"
-#include "lib/chem/conformers/elements.h"
-#include "lib/chem/conformers/qm/job.h"
+#include "lib/chem/conformers/qm/internal.h"
 
 #define NORMAL_END "finished run on"
 

@@ -1,7 +1,9 @@
+/* The machine's memory and its clock. */
 #include "lib/base/base.h"
 
 #include <math.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "kernels/cpu/cgroups.h"
@@ -46,4 +48,10 @@ void ga_error_add_memory(struct ga_error *error, double needed) {
     ga_error_add(error, " of memory, and there is ");
     add_size(error, ga_host_memory());
     ga_error_add(error, " here");
+}
+
+double ga_seconds(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }

@@ -1,12 +1,22 @@
-/* One open file of frames or energies, and what a format provides to read it. */
-#ifndef GA_CONFORMERS_SOURCE_H
-#define GA_CONFORMERS_SOURCE_H
+/* What a format provides to read a file of frames or energies, and what it may use. */
+#ifndef GA_CHEM_CONFORMERS_INTERNAL_H
+#define GA_CHEM_CONFORMERS_INTERNAL_H
 
-#include "lib/chem/conformers/fields.h"
-#include "lib/chem/conformers/file_list.h"
+#include <math.h>
+
+#include "lib/chem/conformers/conformers.h"
 #include "lib/io/input.h"
 
-#define GA_ANGSTROMS_PER_BOHR 0.529177210903
+#define GA_ANGSTROMS_PER_BOHR 0.529177210903 /* CODATA 2018 */
+
+static inline double ga_point_distance(const double a[3], const double b[3]) {
+    double x = a[0] - b[0];
+    double y = a[1] - b[1];
+    double z = a[2] - b[2];
+    return sqrt(x * x + y * y + z * z);
+}
+
+/* --- Formats, and the files that they read */
 
 struct ga_source;
 
@@ -33,8 +43,8 @@ struct ga_source {
     struct ga_atoms atoms;
     int needed;         /* ga_contents that every frame must have */
     const char *column; /* of the energies, or NULL */
-    struct ga_file_list files;
-    int files_opened;
+    char **paths;
+    int path_count, files_opened;
 
     const struct ga_format *format; /* NULL between files */
     void *state;                    /* the format's; starts zeroed */
@@ -55,10 +65,58 @@ void ga_source_close(struct ga_source *source);
 GA_CHECKED bool ga_source_next(struct ga_source *source, const struct ga_frame **frame,
                                struct ga_error *error);
 
-/* For the formats. */
+/* --- Fields: numbers and words in a line, which stays unaltered */
 
-/* Finds the format of a newly opened input, and reads some of it. NULL on failure. */
-const struct ga_format *ga_detect_format(struct ga_input *input, struct ga_error *error);
+#define GA_DIGITS "0123456789"
+
+/* Part of a line. */
+struct ga_field {
+    const char *text;
+    int length;
+};
+
+/* The next word between blanks, of length 0 at the end. Moves the cursor on. */
+struct ga_field ga_next_field(const char **cursor);
+
+/* The same, with any of `separators` between words. */
+struct ga_field ga_next_token(const char **cursor, const char *separators);
+
+/* Ignores case. */
+bool ga_field_is(struct ga_field field, const char *word);
+bool ga_field_is_one_of(struct ga_field field, const char *const *words);
+
+/* As ga_parse_real, but for blanks around the number. */
+GA_CHECKED bool ga_parse_field(struct ga_field field, double *value);
+
+/* The same, with a message that says what was expected: "a coordinate". */
+GA_CHECKED bool ga_read_field(struct ga_field field, const char *expected, struct ga_place place,
+                              double *value, struct ga_error *error);
+
+/* The digits after the point. */
+int ga_count_decimals(struct ga_field field);
+
+/* The length of the line, less any blanks at its end. */
+int ga_trimmed_length(const char *line);
+
+/* These two skip the blanks that start the line. */
+bool ga_starts_with(const char *line, const char *start);
+const char *ga_text_after(const char *line, const char *start);
+
+/* --- Elements and units */
+
+/* "?" if there is no such element. */
+const char *ga_symbol_of_element(int element);
+
+/* Takes Cl, CL, Cl2 or 17. 0 for anything else, ghost atoms (H:, @H, Gh(H)) included. */
+int ga_element_of_label(struct ga_field label);
+
+/* As ga_parse_energy_unit, but unstated if the text is no unit. */
+enum ga_energy_unit ga_unit_spelt(const char *text);
+
+/* The unit that a label such as "E (kJ/mol)" or "energy_ev" names, if it names exactly one. */
+enum ga_energy_unit ga_unit_in_label(const char *label);
+
+/* --- Lines and checks of a frame */
 
 /* Moves to the next line that is not blank, or sets `ended`. */
 GA_CHECKED bool ga_source_skip_blanks(struct ga_source *source, struct ga_error *error);

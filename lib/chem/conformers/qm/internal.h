@@ -1,9 +1,9 @@
 /* What the readers of QM outputs share. An output is read to its end before any frame is given out,
  * since only the end shows whether the job succeeded. */
-#ifndef GA_CONFORMERS_QM_JOB_H
-#define GA_CONFORMERS_QM_JOB_H
+#ifndef GA_CHEM_CONFORMERS_QM_INTERNAL_H
+#define GA_CHEM_CONFORMERS_QM_INTERNAL_H
 
-#include "lib/chem/conformers/source.h"
+#include "lib/chem/conformers/internal.h"
 
 /* An energy in hartrees, and the geometry that was printed last before it. */
 struct ga_qm_point {

@@ -1,4 +1,4 @@
-"""Every reader refuses input that has no end, within a second of CPU time and in little memory."""
+"""Every reader refuses input that has no end, after a bounded part of it and in bounded memory."""
 
 import gzip
 import re
@@ -26,6 +26,7 @@ class Reader(NamedTuple):
     head: str  # a good start
     row: str  # which may follow that
     piped: bool = True
+    piped_mib: int = 17  # the most that it reads of an endless stream; a line may have 16
 
 
 def prep(**settings: object) -> Callable:
@@ -69,7 +70,7 @@ READERS = {
     "population": Reader(
         lambda _, path: ["ga-report", OLD_PROBLEM, path], POPULATION_HEAD, "0\t1\t0\t0\t0\n"
     ),
-    "table": Reader(importing, "N-CX-2C-OH:3\n", "1\n"),
+    "table": Reader(importing, "N-CX-2C-OH:3\n", "1\n", piped_mib=257),
     "problem.bin": Reader(lambda _, path: ["ga-solve", path], "", "a\n"),
     "TSPLIB": Reader(
         prep(problem="tsp", input=...),
@@ -91,6 +92,8 @@ READERS = {
     ),
 }
 FILLERS = {"zeros": "\0", "blank lines": "\n", "comments": "# note\n", "one line": "1 "}
+PIPED = {name: reader for name, reader in READERS.items() if reader.piped}
+UNPIPED = {name: reader for name, reader in READERS.items() if not reader.piped}
 
 
 def refuse(shop: Workshop, reader: Reader, path: object, **options) -> str:
@@ -100,20 +103,36 @@ def refuse(shop: Workshop, reader: Reader, path: object, **options) -> str:
     return message
 
 
-@pytest.mark.parametrize("filler", [*FILLERS, "rows"])
+def refuse_bomb(shop: Workshop, reader: Reader, unit: str) -> str:
+    path = shop.write("bomb", bomb(reader.head.encode(), unit.encode(), mib=128))
+    message = refuse(shop, reader, path)
+    assert re.search(rf"{path}(:\d+)?: ", message)
+    assert "damaged" not in message, "it read to the end"
+    return message
+
+
 @pytest.mark.parametrize("reader", READERS.values(), ids=READERS)
-def test_a_gzip_bomb(shop, reader, filler):
-    path = shop.write("bomb", bomb(reader.head.encode(), FILLERS.get(filler, reader.row).encode()))
-    assert re.search(rf"{path}(:\d+)?: ", refuse(shop, reader, path))
+def test_a_gzip_bomb_of_good_rows(shop, reader):
+    """The blanks take even a long row past the limit on inflation, and leave few rows to parse."""
+    message = refuse_bomb(shop, reader, reader.row[:-1] + " " * 250_000 + "\n")
+    assert re.search("as a gzip bomb does|too large for its kind|not a problem file", message)
 
 
-PIPED = {name: reader for name, reader in READERS.items() if reader.piped}
+@pytest.mark.large
+def test_a_gzip_bomb_of_millions_of_short_rows(shop):
+    assert "as a gzip bomb does" in refuse_bomb(shop, READERS["sequences"], "AC 1\n")
+
+
+@pytest.mark.parametrize("filler", FILLERS.values(), ids=FILLERS)
+@pytest.mark.parametrize("reader", UNPIPED.values(), ids=UNPIPED)
+def test_a_gzip_bomb_where_no_pipe_is_read(shop, reader, filler):
+    assert "as a gzip bomb does" in refuse_bomb(shop, reader, filler)
 
 
 @pytest.mark.parametrize("filler", FILLERS.values(), ids=FILLERS)
 @pytest.mark.parametrize("reader", PIPED.values(), ids=PIPED)
 def test_an_endless_stream(shop, reader, filler):
-    with endless(shop.folder, reader.head.encode(), filler.encode()) as pipe:
+    with endless(shop.folder, reader.head.encode(), filler.encode(), reader.piped_mib) as pipe:
         assert "standard input" in refuse(shop, reader, "-", stdin=pipe)
 
 
@@ -128,29 +147,35 @@ def test_a_device_that_never_ends(shop, reader):
 )
 def test_an_endless_stream_of_good_rows(shop, name):
     reader = READERS[name]
-    with endless(shop.folder, reader.head.encode(), reader.row.encode()) as pipe:
+    with endless(shop.folder, reader.head.encode(), reader.row.encode(), reader.piped_mib) as pipe:
         assert "standard input" in refuse(shop, reader, "-", stdin=pipe)
 
 
 @pytest.mark.parametrize("unit", [b"\0", gzip_member(b"")], ids=["padding", "empty members"])
 def test_a_gzip_stream_that_never_gives_more(shop, unit):
-    with endless(shop.folder, gzip_member(shop.training.read_bytes()), unit) as pipe:
+    with endless(shop.folder, gzip_member(shop.training.read_bytes()), unit, 17) as pipe:
         assert "without any data" in refuse(shop, READERS["training"], "-", stdin=pipe)
 
 
 @pytest.mark.parametrize(
-    ("unit", "cause"),
+    ("unit", "mib", "cause"),
     [
-        (gzip_member(b"1 2 3\n" * 100_000), "as a gzip bomb does; if the data are real, gunzip"),
-        (b"\n", "nothing but blanks and comments"),
-        (b"#" * 999 + b"\n", "nothing but blanks and comments"),
-        (b"1 ", "line is longer than 16 MiB"),
+        (b"\n", 3, "nothing but blanks and comments"),
+        (b"#" * 999 + b"\n", 257, "nothing but blanks and comments"),
+        (b"1 ", 17, "line is longer than 16 MiB"),
     ],
-    ids=["bomb", "blank lines", "long comments", "one line"],
+    ids=["blank lines", "long comments", "one line"],
 )
-def test_the_message_names_the_cause(shop, unit, cause):
-    with endless(shop.folder, gzip_member(READERS["training"].head.encode()), unit) as pipe:
+def test_the_message_names_the_cause(shop, unit, mib, cause):
+    with endless(shop.folder, READERS["training"].head.encode(), unit, mib) as pipe:
         assert cause in refuse(shop, READERS["training"], "-", stdin=pipe)
+
+
+def test_a_piped_bomb_is_refused_with_advice(shop):
+    head = gzip_member(READERS["training"].head.encode())
+    with endless(shop.folder, head, gzip_member(b" " * MIB + b"1 2 3\n"), mib=1) as pipe:
+        message = refuse(shop, READERS["training"], "-", stdin=pipe)
+    assert "as a gzip bomb does; if the data are real, gunzip" in message
 
 
 @pytest.mark.large

@@ -6,8 +6,9 @@
 #include "lib/io/input.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
-#include "lib/torsion/prep/listing.h"
-#include "tools/ga-prep/aids.h"
+#include "lib/torsion/prep/prep.h"
+#include "lib/torsion/training/training.h"
+#include "tools/cli.h"
 
 static const char help[] =
     "Usage: ga-prep JOB-or-INPUT [-o PROBLEM | --run DIR]\n"
@@ -34,14 +35,94 @@ static const char help[] =
     "\n"
     "Example: ga-prep job.yaml -o problem.bin\n";
 
+/* --- --list, --init and --training, which write text. Each gives the exit status. */
+
+static struct ga_patterns after_the_first(struct cli_operands operands) {
+    return (struct ga_patterns){(const char *const *)operands.values + 1, operands.count - 1, NULL};
+}
+
+static int finish_text(bool ok, struct ga_buffer *text, const char *output,
+                       struct ga_error *error) {
+    ok = ok && ga_write_file(output, text, error);
+    ga_buffer_free(text);
+    return cli_finish(ok, error);
+}
+
+static int list_torsions(struct cli_operands operands, const char *output) {
+    if (operands.count == 0)
+        cli_bad_usage("--list needs a topology or a job");
+    const char *path = operands.values[0];
+    struct ga_error error;
+    struct ga_job job = {0};
+    struct ga_buffer text = {0};
+    bool ok = true;
+    for (int i = 0; ok && i < operands.count; i++)
+        ok = ga_check_not_overwriting(output, operands.values[i], &error);
+    if (operands.count > 1 || ga_is_prmtop(path) || ga_is_training_file(path))
+        ok = ok && ga_list_topology(path, after_the_first(operands), &text, &error);
+    else
+        ok = ok && ga_job_read(&job, path, &error) && ga_job_spares(&job, output, &error) &&
+             ga_list_job(&job.root, &text, &error);
+    ga_job_free(&job);
+    return finish_text(ok, &text, output, &error);
+}
+
+/* The options that --init turns into keys. Each may be NULL. */
+struct energy_options {
+    const char *file, *unit, *column;
+};
+
+static int write_starter_job(struct cli_operands operands, struct energy_options energies,
+                             const char *output) {
+    if (operands.count < 2)
+        cli_bad_usage("--init needs a topology and its conformers");
+    if (operands.count > 2 && energies.file)
+        cli_bad_usage("with --energies, give one file of conformers or a pattern in quotes: the "
+                      "shell would put 10 before 2");
+    struct ga_starter starter = {
+        operands.values[0],
+        after_the_first(operands),
+        {{&energies.file, energies.file != NULL, NULL}, GA_UNIT_UNSTATED, energies.column},
+        output,
+    };
+    struct ga_error error;
+    if (energies.unit && !ga_parse_energy_unit(energies.unit, (struct ga_place){"--unit", 0},
+                                               &starter.qm_energies.unit, &error))
+        cli_bad_usage("%s", error.message);
+    struct ga_buffer text = {0};
+    bool ok = (!ga_is_regular_file(output) ||
+               GA_FAIL_IN(&error, output, "this file exists; remove it, or name another")) &&
+              ga_print_starter(&starter, &text, &error);
+    return finish_text(ok, &text, output, &error);
+}
+
+static int write_training_file(const char *job_path, const char *output) {
+    struct ga_error error;
+    struct ga_job job = {0};
+    struct ga_torsion_model model = {0};
+    struct ga_buffer text = {0};
+    struct ga_buffer notes = {0};
+    bool ok = ga_job_read(&job, job_path, &error) &&
+              (ga_job_has_datasets(&job) ||
+               GA_FAIL_IN(&error, job_path, "--training needs a job with fit and datasets"));
+    ok = ok && ga_job_spares(&job, output, &error) &&
+         ga_torsion_load(&model, &job, &notes, &error) &&
+         ga_print_training(&model, &job, &text, &notes, &error);
+    cli_say_lines("", &notes);
+    ga_buffer_free(&notes);
+    ga_torsion_model_free(&model);
+    ga_job_free(&job);
+    return finish_text(ok, &text, output, &error);
+}
+
+/* --- Compiling a job */
+
 static bool read_job(struct ga_job *job, const char *path, bool is_input, struct ga_error *error) {
     if (is_input || ga_is_training_file(path))
         return ga_job_for_input(job, path, error);
     if (ga_is_prmtop(path))
         return GA_FAIL_IN(error, path, "this is a topology, not a job; ga-prep --init writes one");
-    if (!ga_job_read(job, path, error))
-        return false;
-    return ga_job_check_data(job, error);
+    return ga_job_read(job, path, error) && ga_job_check_data(job, error);
 }
 
 struct products {
@@ -51,27 +132,29 @@ struct products {
 static bool fill_directory(const char *directory, struct ga_job *job, struct products *made,
                            struct ga_error *error) {
     char problem[PATH_MAX];
+    if (!ga_check_run_spares(directory, job, error) ||
+        !ga_path_join(problem, directory, GA_PROBLEM_FILE, error))
+        return false;
     struct ga_population solution = {0};
     bool ok =
-        ga_check_run_spares(directory, job, error) &&
-        ga_path_join(problem, directory, GA_PROBLEM_FILE, error) &&
         ga_problem_compile_keeping(job, problem, &made->image, &made->sources,
                                    job->settings.solve ? &solution : NULL, &made->notes, error) &&
-        ga_job_fit_to_image(job, &made->image, error) &&
-        ga_prepare_directory(directory, &made->image, job, &made->notes, error) &&
-        ga_sources_write(problem, &made->image, &made->sources, error) &&
-        (!solution.rows ||
-         ga_offer_solution(directory, &made->image, &solution, &job->settings, error));
+        ga_job_fit_to_image(job, &made->image, error);
+    ok = ok && ga_prepare_directory(directory, &made->image, job, &made->notes, error) &&
+         ga_sources_write(problem, &made->image, &made->sources, error);
+    if (ok && solution.rows)
+        ok = ga_offer_solution(directory, &made->image, &solution, &job->settings, error);
     ga_population_free(&solution);
     return ok;
 }
 
 static bool write_problem(const char *output, bool with_sources, struct ga_job *job,
                           struct products *made, struct ga_error *error) {
-    return ga_job_spares(job, output, error) &&
-           ga_problem_compile(job, NULL, &made->image, &made->sources, &made->notes, error) &&
-           ga_job_fit_to_image(job, &made->image, error) &&
-           ga_write_file(output, &made->image, error) &&
+    if (!ga_job_spares(job, output, error) ||
+        !ga_problem_compile(job, NULL, &made->image, &made->sources, &made->notes, error) ||
+        !ga_job_fit_to_image(job, &made->image, error))
+        return false;
+    return ga_write_file(output, &made->image, error) &&
            (!with_sources || ga_sources_write(output, &made->image, &made->sources, error));
 }
 

@@ -1,11 +1,15 @@
+#include <string.h>
+
 #include "kernels/cpu/pool.h"
 #include "lib/chem/export/export.h"
+#include "lib/engine/job/job.h"
+#include "lib/engine/problem/problem.h"
 #include "lib/engine/report/report.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
+#include "lib/problems/tsp/tsp.h"
 #include "lib/torsion/check/check.h"
-#include "lib/torsion/check/scoring.h"
-#include "tools/ga-report/request.h"
+#include "tools/cli.h"
 
 static const char help[] =
     "Usage: ga-report PROBLEM POPULATION... [-o DIR]\n"
@@ -37,6 +41,14 @@ static const char help[] =
     "         ga-report job.yaml --frcmod published.frcmod\n"
     "         ga-report --frcmod results/fit.frcmod --export openmm -o fit.xml\n"
     "         ga-report job.yaml --frcmod results/fit.frcmod --check rebuilt.prmtop\n";
+
+enum { NO_EXPORT = -1 };
+
+struct request {
+    struct cli_operands files; /* the data, if any, and then the populations */
+    const char *output, *frcmod, *prmtop, *tour, *memo;
+    int format;
+};
 
 static struct request read_request(int argc, char **argv) {
     struct request request = {.format = NO_EXPORT};
@@ -71,6 +83,107 @@ static struct request read_request(int argc, char **argv) {
     return request;
 }
 
+/* --- The inputs */
+
+/* Starts as {0}. */
+struct inputs {
+    struct ga_job job;         /* stays empty unless the data are a job or a training file */
+    struct ga_problem problem; /* has no kind if there are no data */
+    struct ga_findings result; /* of the populations */
+    struct ga_frcmod frcmod;   /* the one given, or else the result's if it is needed */
+};
+
+/* No text opens with the first byte of a problem file. A pipe, which can be read only once, is
+ * taken for a problem file. */
+static bool is_text_file(const char *path) {
+    if (!ga_is_regular_file(path))
+        return false;
+    struct ga_input input;
+    struct ga_error ignored; /* whoever reads the file next reports it */
+    bool text = ga_input_open(&input, path, &ignored) && *ga_input_peek(&input) != '\x89';
+    ga_input_close(&input);
+    return text;
+}
+
+/* Only the data: scoring needs no restraint chosen, and no start file. */
+static bool compile(struct inputs *inputs, const char *path, struct ga_error *error) {
+    struct ga_job *job = &inputs->job;
+    if (!ga_job_read_or_default(job, path, error))
+        return false;
+    struct ga_compiled compiled = {0};
+    struct ga_buffer notes = {0}; /* on the fit, which is for ga-prep to give */
+    inputs->problem.kind = ga_problem_kind_of(&job->settings);
+    bool ok = inputs->problem.kind->compile(job, &compiled, &notes, error) &&
+              ga_problem_open_compiled(&inputs->problem, &compiled, error);
+    ga_compiled_free(&compiled);
+    ga_buffer_free(&notes);
+    return ok;
+}
+
+static bool read_data(struct inputs *inputs, const struct request *request,
+                      struct ga_error *error) {
+    const char *path = request->files.values[0];
+    if ((request->frcmod || request->tour) && is_text_file(path))
+        return compile(inputs, path, error);
+    return ga_problem_read(&inputs->problem, path, error) &&
+           ga_sources_read(&inputs->problem, path, error);
+}
+
+static bool parse_result(struct inputs *inputs, struct ga_error *error) {
+    const struct ga_result_file *file = &inputs->result.files[0];
+    struct ga_buffer text = {0};
+    ga_buffer_add(&text, file->contents.data, file->contents.size);
+    struct ga_input input;
+    bool ok = ga_input_adopt(&input, file->name, &text, error) &&
+              ga_frcmod_parse(&inputs->frcmod, &input, error);
+    ga_input_close(&input);
+    return ok;
+}
+
+static bool read_inputs(struct inputs *inputs, const struct request *request,
+                        struct ga_buffer *notes, struct ga_error *error) {
+    struct cli_operands files = request->files;
+    bool needs_frcmod = request->frcmod || request->prmtop || request->format != NO_EXPORT;
+    if (request->frcmod && !ga_frcmod_load(&inputs->frcmod, request->frcmod, notes, error))
+        return false;
+    if (files.count == 0)
+        return true;
+    if (!read_data(inputs, request, error))
+        return false;
+    if (needs_frcmod && inputs->problem.kind != &ga_torsion_kind)
+        return GA_FAIL_IN(error, files.values[0],
+                          "--frcmod, --export and --check are for torsion problems only");
+    if (request->tour)
+        return inputs->problem.kind == &ga_tsp_kind
+                   ? ga_score_tour(&inputs->result, &inputs->problem, request->tour, error)
+                   : GA_FAIL_IN(error, files.values[0], "--tour is for tsp problems only");
+    if (request->frcmod)
+        return true;
+    return ga_report_make(&inputs->problem, files.values + 1, files.count - 1, &inputs->result,
+                          notes, error) &&
+           (!needs_frcmod || parse_result(inputs, error));
+}
+
+static void free_inputs(struct inputs *inputs) {
+    ga_frcmod_free(&inputs->frcmod);
+    ga_findings_free(&inputs->result);
+    ga_problem_free(&inputs->problem);
+    ga_job_free(&inputs->job);
+}
+
+/* Fails if writing `output` would replace one of them. */
+static bool check_spares(const struct inputs *inputs, const struct request *request,
+                         const char *output, struct ga_error *error) {
+    for (int i = 0; i < request->files.count; i++)
+        if (!ga_check_not_overwriting(output, request->files.values[i], error))
+            return false;
+    return (!request->frcmod || ga_check_not_overwriting(output, request->frcmod, error)) &&
+           (!request->prmtop || ga_check_not_overwriting(output, request->prmtop, error)) &&
+           ga_job_spares(&inputs->job, output, error);
+}
+
+/* --- The outputs */
+
 static bool deliver(const struct ga_findings *findings, const char *output,
                     struct ga_error *error) {
     bool ok = ga_report_deliver(findings, output, error);
@@ -86,7 +199,7 @@ static bool score(struct inputs *inputs, const struct request *request, struct g
     for (int i = 0; ok && to_files && i < findings.file_count; i++) {
         char path[PATH_MAX];
         ok = ga_path_join(path, request->output, findings.files[i].name, error) &&
-             inputs_spare(inputs, request, path, error);
+             check_spares(inputs, request, path, error);
     }
     ok = ok && deliver(&findings, request->output, error);
     ga_findings_free(&findings);
@@ -98,12 +211,12 @@ static bool convert(struct inputs *inputs, const struct request *request, struct
     char path[PATH_MAX];
     struct ga_buffer text = {0};
     struct ga_buffer notes = {0};
-    bool ok = (ga_is_directory(output)
-                   ? ga_path_join(path, output, ga_export_file_name(request->format), error)
-                   : ga_path_copy(path, output, error)) &&
-              inputs_spare(inputs, request, path, error) &&
-              ga_export(&inputs->frcmod, request->format, &text, &notes, error) &&
-              ga_write_file(path, &text, error);
+    bool ok = ga_is_directory(output)
+                  ? ga_path_join(path, output, ga_export_file_name(request->format), error)
+                  : ga_path_copy(path, output, error);
+    ok = ok && check_spares(inputs, request, path, error) &&
+         ga_export(&inputs->frcmod, request->format, &text, &notes, error) &&
+         ga_write_file(path, &text, error);
     cli_say_lines("warning: ", &inputs->result.warnings);
     cli_say_lines("warning: ", &notes);
     ga_buffer_free(&text);
@@ -114,7 +227,7 @@ static bool convert(struct inputs *inputs, const struct request *request, struct
 /* The list is written even if the topology fails, since it shows where. */
 static bool verify(struct inputs *inputs, const struct request *request, struct ga_error *error) {
     const char *output = request->output ? request->output : "-";
-    if (!inputs_spare(inputs, request, output, error))
+    if (!check_spares(inputs, request, output, error))
         return false;
     struct ga_check check = {.prmtop = request->prmtop,
                              .frcmod = &inputs->frcmod,
@@ -146,8 +259,8 @@ static bool report(const struct request *request, struct inputs *inputs, struct 
                            request->files.count);
     bool recalled = ga_memo_recall(&memo, &inputs->result, notes);
     bool ok =
-        recalled || ((!request->memo || inputs_spare(inputs, request, request->memo, error)) &&
-                     inputs_read(inputs, request, notes, error));
+        recalled || ((!request->memo || check_spares(inputs, request, request->memo, error)) &&
+                     read_inputs(inputs, request, notes, error));
     cli_say_lines("", notes);
     if (recalled)
         return deliver(&inputs->result, NULL, error);
@@ -164,6 +277,6 @@ int main(int argc, char **argv) {
     struct ga_buffer notes = {0};
     bool ok = report(&request, &inputs, &notes, &error);
     ga_buffer_free(&notes);
-    inputs_free(&inputs);
+    free_inputs(&inputs);
     return cli_finish(ok, &error);
 }

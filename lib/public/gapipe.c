@@ -10,7 +10,6 @@
 #include "lib/engine/run/run.h"
 #include "lib/engine/search/search.h"
 #include "lib/io/output.h"
-#include "lib/torsion/frcmod.h"
 #include "lib/torsion/torsion.h"
 
 enum { MOST_THREADS = 1024 };
@@ -200,12 +199,13 @@ int gapipe_search(const struct gapipe_fit *fit, enum gapipe_device device, int t
     struct ga_observer observer = {.hear = hear_nothing, .interval = INFINITY};
     struct ga_pause pause = {.requested = never, .after_seconds = INFINITY};
     bool ok = check_threads(threads, &error) && check_search(&settings, device, &error) &&
-              ga_population_begin(&population, problem, &settings, 0, &error) &&
-              ga_engine_open_for_epoch(&engine, wish_for(device),
-                                       (struct ga_hardware){.threads = threads}, problem,
-                                       &population, &reason, &error) &&
-              ga_run_epoch(&engine, &observer, &pause, &error) &&
-              take_best(&population, problem, amplitudes, &error);
+              ga_population_begin(&population, problem, &settings, 0, &error);
+    ok = ok &&
+         ga_engine_open_for_epoch(&engine, wish_for(device),
+                                  (struct ga_hardware){.threads = threads}, problem, &population,
+                                  &reason, &error) &&
+         ga_run_epoch(&engine, &observer, &pause, &error) &&
+         take_best(&population, problem, amplitudes, &error);
     ga_engine_close(&engine);
     ga_population_free(&population);
     return finish(ok, &error);
@@ -213,19 +213,12 @@ int gapipe_search(const struct gapipe_fit *fit, enum gapipe_device device, int t
 
 static bool print_frcmod(const struct ga_problem *problem, const double *genes, double score,
                          struct ga_buffer *text) {
-    const struct ga_torsion_model *model = ga_torsion_model_of(problem);
-    double *declared = calloc((size_t)problem->declared_genes, sizeof *declared);
-    struct ga_series *series = calloc((size_t)model->type_count, sizeof *series);
-    bool ok = declared && series;
-    for (int g = 0; ok && g < problem->declared_genes; g++)
-        declared[g] = ga_declared_value(problem, genes, g);
-    for (int type = 0; ok && type < model->type_count; type++)
-        series[type] = ga_fitted_series(model, type, declared);
-    if (ok)
-        ga_frcmod_print(model, series, score, text);
-    free(declared);
+    struct ga_series *series = ga_fitted_series(problem, genes);
+    if (!series)
+        return false;
+    ga_frcmod_print(ga_torsion_model_of(problem), series, score, text);
     free(series);
-    return ok && !text->failed;
+    return !text->failed;
 }
 
 int gapipe_write_frcmod(const struct gapipe_fit *fit, const double *amplitudes, const char *path) {

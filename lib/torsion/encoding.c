@@ -1,21 +1,28 @@
-#include "lib/torsion/encoding.h"
-
+/* A model as the sections of problem.bin (see schemas/problem-bin.md). */
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void encode_type(const struct ga_torsion_type *type, struct ga_buffer *out) {
+#include "lib/torsion/torsion.h"
+
+/* --- Writing */
+
+static void encode_class(const struct ga_torsion_class *torsion, struct ga_buffer *out) {
     for (int i = 0; i < 4; i++)
-        ga_put_text(out, type->atoms[i]);
-    int terms = 0;
-    for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
-        terms += type->genes[n] >= 0;
-    ga_put_count(out, terms);
-    for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++) {
-        if (type->genes[n] >= 0) {
-            ga_put_count(out, n);
-            ga_put_count(out, type->genes[n]);
-        }
+        ga_put_text(out, torsion->type.atoms[i]);
+    ga_put_count(out, torsion->term_count);
+    for (int t = 0; t < torsion->term_count; t++) {
+        ga_put_count(out, torsion->terms[t].periodicity);
+        ga_put_count(out, torsion->terms[t].genes[GA_COSINE]);
     }
+}
+
+static void encode_base(const struct ga_torsion_parameters *base, struct ga_buffer *out) {
+    for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
+        for (int h = 0; h < GA_HARMONICS; h++)
+            ga_put_real(out, base->series.amplitudes[n][h]);
+    ga_put_real(out, base->scee);
+    ga_put_real(out, base->scnb);
 }
 
 static void encode_dataset(const struct ga_dataset *dataset, struct ga_buffer *out) {
@@ -24,9 +31,13 @@ static void encode_dataset(const struct ga_dataset *dataset, struct ga_buffer *o
     ga_put_count(out, dataset->angle_count);
     ga_put_count(out, dataset->rows);
     for (int i = 0; i < dataset->angle_count; i++)
-        ga_put_count(out, dataset->angle_types[i]);
-    for (size_t i = 0; i < ga_row(dataset->rows, dataset->angle_count + 2); i++)
-        ga_put_real(out, dataset->values[i]);
+        ga_put_count(out, dataset->angle_classes[i]);
+    for (int row = 0; row < dataset->rows; row++) {
+        for (int i = 0; i < dataset->angle_count; i++)
+            ga_put_real(out, ga_row_angles(dataset, row)[i]);
+        ga_put_real(out, dataset->conformers[row].qm_energy);
+        ga_put_real(out, dataset->conformers[row].mm_energy);
+    }
 }
 
 static void encode_weights(const struct ga_dataset *dataset, struct ga_buffer *out) {
@@ -36,7 +47,7 @@ static void encode_weights(const struct ga_dataset *dataset, struct ga_buffer *o
 }
 
 static bool has_options(const struct ga_torsion_model *model) {
-    bool needed = model->free_phases || model->base;
+    bool needed = model->free_phases || model->has_base;
     for (int i = 0; i < ga_fitted_datasets(model); i++)
         needed = needed || model->datasets[i].row_weights;
     return needed;
@@ -44,16 +55,9 @@ static bool has_options(const struct ga_torsion_model *model) {
 
 static void encode_options(const struct ga_torsion_model *model, struct ga_buffer *out) {
     ga_put_count(out, model->free_phases);
-    ga_put_count(out, model->base ? 1 + model->keeps_unfitted : 0);
-    for (int i = 0; model->base && i < model->type_count; i++) {
-        const struct ga_torsion_parameters *entry = &model->base[i];
-        for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++) {
-            ga_put_real(out, entry->series.amplitudes[n][GA_COSINE]);
-            ga_put_real(out, entry->series.amplitudes[n][GA_SINE]);
-        }
-        ga_put_real(out, entry->scee);
-        ga_put_real(out, entry->scnb);
-    }
+    ga_put_count(out, model->has_base ? 1 + model->keeps_unfitted : 0);
+    for (int i = 0; model->has_base && i < model->class_count; i++)
+        encode_base(&model->classes[i].base, out);
     for (int i = 0; i < ga_fitted_datasets(model); i++)
         encode_weights(&model->datasets[i], out);
 }
@@ -80,18 +84,18 @@ static void encode_sources(const struct ga_torsion_model *model, struct ga_buffe
         ga_put_text(out, model->files[i]);
     for (int i = 0; i < model->dataset_count; i++) {
         for (int row = 0; row < model->datasets[i].rows; row++) {
-            ga_put_count(out, model->datasets[i].sources[row].file);
-            ga_put_count(out, model->datasets[i].sources[row].line);
+            ga_put_count(out, model->datasets[i].conformers[row].file);
+            ga_put_count(out, model->datasets[i].conformers[row].line);
         }
     }
 }
 
 void ga_torsion_encode(const struct ga_torsion_model *model, struct ga_compiled *compiled) {
     struct ga_buffer *out = &compiled->data;
-    ga_put_count(out, model->genes);
-    ga_put_count(out, model->type_count);
-    for (int i = 0; i < model->type_count; i++)
-        encode_type(&model->types[i], out);
+    ga_put_count(out, ga_count_terms(model));
+    ga_put_count(out, model->class_count);
+    for (int i = 0; i < model->class_count; i++)
+        encode_class(&model->classes[i], out);
     ga_put_count(out, ga_fitted_datasets(model));
     for (int i = 0; i < ga_fitted_datasets(model); i++)
         encode_dataset(&model->datasets[i], out);
@@ -102,19 +106,23 @@ void ga_torsion_encode(const struct ga_torsion_model *model, struct ga_compiled 
     encode_sources(model, &compiled->sources);
 }
 
-static void decode_type(struct ga_torsion_type *type, int genes, struct ga_fields *in) {
+/* --- Reading */
+
+static bool decode_class(struct ga_torsion_model *model, struct ga_fields *in) {
+    struct ga_torsion_type type = {0};
     for (int i = 0; i < 4; i++)
-        ga_get_text(in, type->atoms[i], sizeof type->atoms[i]);
-    char text[GA_TYPE_TEXT_SIZE];
-    struct ga_torsion_type parsed;
-    ga_torsion_type_text(type, false, text);
-    in->failed = in->failed || ga_torsion_type_parse(&parsed, text) != strlen(text);
-    for (int n = 0; n <= GA_HIGHEST_PERIODICITY; n++)
-        type->genes[n] = -1;
-    for (int terms = ga_get_count(in, 1, GA_HIGHEST_PERIODICITY); terms > 0; terms--) {
-        int n = ga_get_count(in, 1, GA_HIGHEST_PERIODICITY);
-        type->genes[n] = ga_get_count(in, 0, genes - 1);
+        ga_get_text(in, type.atoms[i], sizeof type.atoms[i]);
+    struct ga_torsion_class torsion = ga_class_for_type(&type);
+    in->failed = in->failed || ga_torsion_type_parse(&type, torsion.name) != strlen(torsion.name);
+    for (int terms = ga_get_count(in, 1, GA_MOST_CLASS_TERMS); terms > 0; terms--) {
+        int periodicity = ga_get_count(in, 1, GA_HIGHEST_PERIODICITY);
+        ga_set_term(&torsion, periodicity, ga_get_count(in, 0, model->genes - 1));
     }
+    return !in->failed && ga_add_class(model, &torsion);
+}
+
+static double get_within(struct ga_fields *in, double largest) {
+    return ga_get_real(in, -largest, largest);
 }
 
 static bool decode_dataset(struct ga_torsion_model *model, struct ga_fields *in) {
@@ -126,21 +134,20 @@ static bool decode_dataset(struct ga_torsion_model *model, struct ga_fields *in)
     dataset->weight = ga_get_real(in, 0, GA_LARGEST_WEIGHT);
     dataset->angle_count = ga_get_count(in, 1, GA_MOST_ANGLES);
     dataset->rows = ga_get_count(in, 2, GA_MOST_CONFORMERS);
-    int width = dataset->angle_count + 2;
-    if (!ga_fields_hold(in, ga_row(dataset->rows, width), sizeof(double)))
+    if (!ga_fields_hold(in, ga_row(dataset->rows, dataset->angle_count + 2), sizeof(double)))
         return false;
-    dataset->angle_types = calloc((size_t)dataset->angle_count, sizeof(int));
-    dataset->values = calloc(ga_row(dataset->rows, width), sizeof(double));
-    if (!dataset->angle_types || !dataset->values)
+    dataset->angle_classes = calloc((size_t)dataset->angle_count, sizeof(int));
+    dataset->conformers = calloc((size_t)dataset->rows, sizeof *dataset->conformers);
+    dataset->angles = calloc(ga_row(dataset->rows, dataset->angle_count), sizeof(double));
+    if (!dataset->angle_classes || !dataset->conformers || !dataset->angles)
         return false;
     for (int i = 0; i < dataset->angle_count; i++)
-        dataset->angle_types[i] = ga_get_count(in, 0, model->type_count - 1);
-    double *value = dataset->values;
+        dataset->angle_classes[i] = ga_get_count(in, 0, model->class_count - 1);
     for (int row = 0; row < dataset->rows; row++) {
-        for (int i = 0; i < width; i++) {
-            double largest = i < dataset->angle_count ? GA_LARGEST_ANGLE : GA_LARGEST_ENERGY;
-            *value++ = ga_get_real(in, -largest, largest);
-        }
+        for (int i = 0; i < dataset->angle_count; i++)
+            ga_row_angles(dataset, row)[i] = get_within(in, GA_LARGEST_ANGLE);
+        dataset->conformers[row].qm_energy = get_within(in, GA_LARGEST_ENERGY);
+        dataset->conformers[row].mm_energy = get_within(in, GA_LARGEST_ENERGY);
     }
     return !in->failed;
 }
@@ -157,56 +164,38 @@ static bool decode_weights(struct ga_dataset *dataset, struct ga_fields *in) {
     return !in->failed;
 }
 
-static bool decode_base(struct ga_torsion_model *model, struct ga_fields *in) {
-    // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): there is at least one type
-    model->base = calloc((size_t)model->type_count, sizeof *model->base);
-    for (int i = 0; model->base && i < model->type_count; i++) {
-        struct ga_torsion_parameters *entry = &model->base[i];
-        for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++) {
-            entry->series.amplitudes[n][GA_COSINE] =
-                ga_get_real(in, -GA_LARGEST_AMPLITUDE, GA_LARGEST_AMPLITUDE);
-            entry->series.amplitudes[n][GA_SINE] =
-                ga_get_real(in, -GA_LARGEST_AMPLITUDE, GA_LARGEST_AMPLITUDE);
-        }
-        entry->scee = ga_get_real(in, 0, GA_LARGEST_ENERGY);
-        entry->scnb = ga_get_real(in, 0, GA_LARGEST_ENERGY);
-    }
-    return model->base != NULL;
+static void decode_base(struct ga_torsion_parameters *base, struct ga_fields *in) {
+    for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
+        for (int h = 0; h < GA_HARMONICS; h++)
+            base->series.amplitudes[n][h] = get_within(in, GA_LARGEST_AMPLITUDE);
+    base->scee = ga_get_real(in, 0, GA_LARGEST_ENERGY);
+    base->scnb = ga_get_real(in, 0, GA_LARGEST_ENERGY);
 }
 
 static bool decode_options(struct ga_torsion_model *model, struct ga_fields *in) {
-    model->free_phases = ga_get_count(in, 0, model->genes <= GA_MOST_GENES / 2) == 1;
+    if (ga_get_count(in, 0, model->genes <= GA_MOST_GENES / 2) == 1)
+        ga_add_sine_columns(model);
     int base = ga_get_count(in, 0, 2);
+    model->has_base = base > 0;
     model->keeps_unfitted = base == 2;
-    bool ok = base == 0 || decode_base(model, in);
-    for (int i = 0; ok && i < model->dataset_count; i++)
-        ok = decode_weights(&model->datasets[i], in);
-    return ok;
+    for (int i = 0; model->has_base && i < model->class_count; i++)
+        decode_base(&model->classes[i].base, in);
+    for (int i = 0; i < model->dataset_count; i++)
+        if (!decode_weights(&model->datasets[i], in))
+            return false;
+    return true;
 }
 
 bool ga_torsion_decode(struct ga_torsion_model *model, struct ga_sections *sections) {
     struct ga_fields *in = &sections->in;
     *model = (struct ga_torsion_model){.genes = ga_get_count(in, 1, GA_MOST_GENES)};
-    for (int left = ga_get_count(in, 1, GA_MOST_TYPES); left > 0; left--) {
-        struct ga_torsion_type *type =
-            ga_array_push(&model->types, &model->type_count, sizeof *type);
-        if (!type)
+    for (int left = ga_get_count(in, 1, GA_MOST_CLASSES); left > 0; left--)
+        if (!decode_class(model, in))
             return false;
-        decode_type(type, model->genes, in);
-    }
     for (int left = ga_get_count(in, 1, INT_MAX); left > 0; left--)
         if (!decode_dataset(model, in))
             return false;
     return !ga_enter_section(sections, GA_OPTIONS_SECTION) || decode_options(model, in);
-}
-
-static bool decode_sources(struct ga_dataset *dataset, int files, struct ga_fields *in) {
-    dataset->sources = calloc((size_t)dataset->rows, sizeof *dataset->sources);
-    for (int row = 0; dataset->sources && row < dataset->rows; row++) {
-        dataset->sources[row].file = ga_get_count(in, 0, files - 1);
-        dataset->sources[row].line = ga_get_count(in, 0, INT_MAX);
-    }
-    return dataset->sources && !in->failed;
 }
 
 static bool decode_provenance(struct ga_torsion_model *model, struct ga_fields *in) {
@@ -238,8 +227,11 @@ bool ga_torsion_decode_sources(struct ga_torsion_model *model, struct ga_fields 
         if (in->failed || ga_torsion_add_file(model, name) < 0)
             return false;
     }
-    for (int i = 0; i < model->dataset_count; i++)
-        if (!decode_sources(&model->datasets[i], model->file_count, in))
-            return false;
-    return true;
+    for (int i = 0; i < model->dataset_count; i++) {
+        for (int row = 0; row < model->datasets[i].rows; row++) {
+            model->datasets[i].conformers[row].file = ga_get_count(in, 0, model->file_count - 1);
+            model->datasets[i].conformers[row].line = ga_get_count(in, 0, INT_MAX);
+        }
+    }
+    return !in->failed;
 }

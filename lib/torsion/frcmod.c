@@ -1,79 +1,47 @@
-/* tleap exits 0 on nearly any bad frcmod, and ParmEd is stricter, so this writes only what both
- * read alike: a title, DIHE, padded types, no exponents or comments, and a closing blank line. */
-#include "lib/torsion/frcmod.h"
-
+/* A model's classes as the entries of a frcmod, which names them by their atom types. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "lib/base/text.h"
-#include "lib/chem/amber/amber.h"
+#include "lib/torsion/torsion.h"
 
 /* An entry replaces all of the force field's terms for its type, so zero terms are written too. */
-int ga_frcmod_periodicities(const struct ga_torsion_type *type, const struct ga_series *series,
-                            int listed[GA_HIGHEST_PERIODICITY]) {
-    int count = 0;
-    for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
-        if (type->genes[n] >= 0 || (series && ga_series_term(series, n).height > 0))
-            listed[count++] = n;
-    for (int i = 0; i < count - 1; i++)
-        listed[i] = -listed[i];
-    return count;
-}
-
-/* An entry without these resets them. tleap reads them from a type's first line, and only as a
- * pair; ParmEd reads them from each line. */
-static void print_scaling(const struct ga_torsion_parameters *base, struct ga_buffer *out) {
-    if (base->scee == 0 && base->scnb == 0)
-        return;
-    ga_buffer_print(out, "    SCEE=");
-    ga_print_real(out, base->scee > 0 ? base->scee : GA_DEFAULT_SCEE);
-    ga_buffer_print(out, " SCNB=");
-    ga_print_real(out, base->scnb > 0 ? base->scnb : GA_DEFAULT_SCNB);
-}
-
-static void print_type(const struct ga_torsion_type *type, const struct ga_series *series,
-                       const struct ga_torsion_parameters *base, struct ga_buffer *out) {
-    char text[GA_TYPE_TEXT_SIZE];
-    ga_torsion_type_text(type, true, text);
-    int listed[GA_HIGHEST_PERIODICITY];
-    int count = ga_frcmod_periodicities(type, series, listed);
-    for (int i = 0; i < count; i++) {
-        struct ga_amber_term term = ga_series_term(series, abs(listed[i]));
-        ga_buffer_print(out, "%s    1 %14.8f %8.*f %6.1f", text, term.height,
-                        term.phase == rint(term.phase) ? 1 : 6, term.phase, (double)listed[i]);
-        if (base)
-            print_scaling(base, out);
-        ga_buffer_print(out, "\n");
-    }
-}
-
 void ga_frcmod_print(const struct ga_torsion_model *model, const struct ga_series *series,
                      double score, struct ga_buffer *out) {
     ga_buffer_print(out, "Torsions fitted by gapipe, score %.8f kcal/mol\nDIHE\n", score);
-    for (int i = 0; i < model->type_count; i++)
-        print_type(&model->types[i], &series[i], model->base ? &model->base[i] : NULL, out);
+    for (int i = 0; i < model->class_count; i++) {
+        const struct ga_torsion_class *torsion = &model->classes[i];
+        struct ga_periodicities listed = ga_class_periodicities(torsion, &series[i]);
+        struct ga_torsion_parameters fitted = {series[i], torsion->base.scee, torsion->base.scnb};
+        ga_frcmod_print_entry(&torsion->type, &listed, &fitted, out);
+    }
     ga_buffer_print(out, "\n");
 }
 
-bool ga_frcmod_overlay(struct ga_frcmod *frcmod, const struct ga_torsion_model *model,
-                       struct ga_torsion_parameters *terms, const char *otherwise,
-                       struct ga_buffer *notes, struct ga_error *error) {
+/* --- All that tleap would take from a frcmod */
+
+static bool overlay(struct ga_frcmod *frcmod, const struct ga_torsion_model *model,
+                    struct ga_torsion_parameters *parameters, const char *otherwise,
+                    struct ga_buffer *notes, struct ga_error *error) {
     struct ga_name_list missing = {0};
     struct ga_name_list wild = {0};
-    for (int i = 0; i < model->type_count; i++) {
+    for (int i = 0; i < model->class_count; i++) {
+        const struct ga_torsion_class *torsion = &model->classes[i];
         struct ga_frcmod_entry entry;
-        if (!ga_frcmod_look_up(frcmod, &model->types[i], &entry, error))
+        if (!ga_frcmod_look_up(frcmod, &torsion->type, &entry, error))
             return false;
-        char text[GA_TYPE_TEXT_SIZE];
-        ga_torsion_type_text(&model->types[i], false, text);
-        if (!entry.first || entry.is_wildcard)
-            ga_name_list_add(entry.first ? &wild : &missing, text);
-        if (entry.first)
-            terms[i] = (struct ga_torsion_parameters){
-                entry.series, entry.scee == GA_DEFAULT_SCEE ? 0 : entry.scee,
-                entry.scnb == GA_DEFAULT_SCNB ? 0 : entry.scnb};
+        if (!entry.first) {
+            ga_name_list_add(&missing, torsion->name);
+            parameters[i] = torsion->base;
+            continue;
+        }
+        if (entry.is_wildcard)
+            ga_name_list_add(&wild, torsion->name);
+        parameters[i] = (struct ga_torsion_parameters){
+            entry.series, entry.scee == GA_DEFAULT_SCEE ? 0 : entry.scee,
+            entry.scnb == GA_DEFAULT_SCNB ? 0 : entry.scnb};
     }
-    if (missing.count == model->type_count)
+    if (missing.count == model->class_count)
         return GA_FAIL_IN(error, frcmod->file,
                           "it has no entry for any of the fitted types, such as %s",
                           missing.names[0]);
@@ -83,4 +51,145 @@ bool ga_frcmod_overlay(struct ga_frcmod *frcmod, const struct ga_torsion_model *
                       "file has terms for them",
                       notes);
     return true;
+}
+
+struct ga_torsion_parameters *ga_frcmod_overlay(struct ga_frcmod *frcmod,
+                                                const struct ga_torsion_model *model,
+                                                const char *otherwise, struct ga_buffer *notes,
+                                                struct ga_error *error) {
+    struct ga_torsion_parameters *parameters =
+        calloc((size_t)model->class_count, sizeof *parameters);
+    if ((parameters || GA_NO_MEMORY(error)) &&
+        overlay(frcmod, model, parameters, otherwise, notes, error))
+        return parameters;
+    free(parameters);
+    return NULL;
+}
+
+/* --- Genes from a frcmod. They are only a place to start, so a layout that tleap would misread
+ * does no harm here, and terms that are not fitted are never looked at. */
+
+struct reader {
+    const struct ga_problem *problem;
+    const struct ga_torsion_model *model;
+    struct ga_frcmod frcmod;
+    double *amplitudes;
+    long *sources; /* the line that gave each gene its value */
+    struct ga_error *error;
+};
+
+static bool add_term(const struct reader *reader, const struct ga_frcmod_line *line, int n,
+                     struct ga_series *series) {
+    /* Files converted from radians say 180.00008. */
+    static const double slack = 0.001;
+    struct ga_amber_term term;
+    if (!ga_frcmod_term(line, reader->problem->objective.gene_limit, &term, reader->error))
+        return false;
+    double nearest = 180 * rint(term.phase / 180);
+    if (!reader->model->free_phases) {
+        if (fabs(term.phase - nearest) > slack && term.height != 0)
+            return GA_FAIL_AT(reader->error, line->place,
+                              "the phase is %g, but only 0 and 180 are fitted; change or delete "
+                              "this term, or add 'phases: free' to the job",
+                              line->phase);
+        term.phase = nearest;
+    }
+    ga_series_add(series, n, term);
+    return true;
+}
+
+/* Reads the entry that starts at line `*at`, and leaves that at its last line. */
+static bool read_entry(struct reader *reader, int *at, const struct ga_torsion_class *torsion,
+                       struct ga_frcmod_entry *entry) {
+    *entry = (struct ga_frcmod_entry){.first = &reader->frcmod.lines[*at]};
+    for (;; ++*at) {
+        struct ga_frcmod_line *line = &reader->frcmod.lines[*at];
+        int n = ga_frcmod_periodicity(line);
+        if (ga_find_term(torsion, n)) {
+            if (ga_has_periodicity(&entry->listed, n))
+                return GA_FAIL_AT(reader->error, line->place,
+                                  "this type already has periodicity %d; list it once", n);
+            if (!add_term(reader, line, n, &entry->series))
+                return false;
+            ga_add_periodicity(&entry->listed, n);
+            line->used = true;
+        }
+        if (line->periodicity >= 0)
+            return true;
+        if (!ga_frcmod_check_sequel(&reader->frcmod, *at, reader->error))
+            return false;
+    }
+}
+
+static bool same_amplitudes(const struct ga_torsion_class *torsion, const struct ga_series *a,
+                            const struct ga_series *b) {
+    for (int t = 0; t < torsion->term_count; t++) {
+        int n = torsion->terms[t].periodicity;
+        for (int c = 0; c < torsion->terms[t].columns; c++)
+            if (a->amplitudes[n][c] != b->amplitudes[n][c])
+                return false;
+    }
+    return true;
+}
+
+static bool find_entry(struct reader *reader, const struct ga_torsion_class *torsion,
+                       struct ga_frcmod_entry *found) {
+    *found = (struct ga_frcmod_entry){0};
+    for (int i = -1; (i = ga_frcmod_next_fit(&reader->frcmod, &torsion->type, i + 1)) >= 0;) {
+        struct ga_frcmod_entry entry;
+        if (!read_entry(reader, &i, torsion, &entry))
+            return false;
+        if (found->first && !same_amplitudes(torsion, &found->series, &entry.series))
+            return GA_FAIL_AT(reader->error, entry.first->place,
+                              "this type has another entry on line %ld; delete one, or join them "
+                              "by a negative periodicity on all but the last line",
+                              found->first->place.line);
+        *found = entry;
+    }
+    return true;
+}
+
+static bool set_gene(const struct reader *reader, int gene, double value, struct ga_place place) {
+    if (reader->sources[gene] > 0 && reader->amplitudes[gene] != value)
+        return GA_FAIL_AT(reader->error, place,
+                          "this entry makes %s %.10g, but the type tied to it on line %ld makes "
+                          "it %.10g; make them agree, or delete one",
+                          reader->problem->declared[gene].name.text, value, reader->sources[gene],
+                          reader->amplitudes[gene]);
+    reader->amplitudes[gene] = value;
+    reader->sources[gene] = place.line;
+    return true;
+}
+
+static bool read_class(struct reader *reader, const struct ga_torsion_class *torsion) {
+    struct ga_frcmod_entry entry;
+    if (!find_entry(reader, torsion, &entry))
+        return false;
+    for (int t = 0; entry.first && t < torsion->term_count; t++) {
+        const struct ga_fitted_term *term = &torsion->terms[t];
+        for (int c = 0; c < term->columns; c++)
+            if (!set_gene(reader, term->genes[c], entry.series.amplitudes[term->periodicity][c],
+                          entry.first->place))
+                return false;
+    }
+    return true;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): written through the reader
+bool ga_frcmod_read(const struct ga_problem *problem, struct ga_input *input, double *amplitudes,
+                    struct ga_buffer *notes, struct ga_error *error) {
+    struct reader reader = {.problem = problem,
+                            .model = ga_torsion_model_of(problem),
+                            .amplitudes = amplitudes,
+                            .sources = calloc((size_t)problem->declared_genes, sizeof(long)),
+                            .error = error};
+    bool ok =
+        (reader.sources || GA_NO_MEMORY(error)) && ga_frcmod_parse(&reader.frcmod, input, error);
+    for (int i = 0; ok && i < reader.model->class_count; i++)
+        ok = read_class(&reader, &reader.model->classes[i]);
+    if (ok)
+        ga_frcmod_note_unused(&reader.frcmod, "ignored terms that give no gene here", notes);
+    free(reader.sources);
+    ga_frcmod_free(&reader.frcmod);
+    return ok;
 }

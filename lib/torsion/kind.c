@@ -1,20 +1,13 @@
-#include "lib/torsion/torsion.h"
-
-#include <stdio.h>
+/* The torsion fit as a problem of the engine. */
 #include <stdlib.h>
+#include <string.h>
 
-#include "lib/base/base.h"
-#include "lib/engine/problem/problem.h"
+#include "lib/base/text.h"
 #include "lib/engine/search/search.h"
-#include "lib/torsion/design.h"
-#include "lib/torsion/encoding.h"
-#include "lib/torsion/frcmod_reader.h"
-#include "lib/torsion/prep/options.h"
-#include "lib/torsion/report/results.h"
+#include "lib/torsion/prep/prep.h"
+#include "lib/torsion/report/report.h"
 
-const struct ga_torsion_model *ga_torsion_model_of(const struct ga_problem *problem) {
-    return problem->data;
-}
+#define SINE_SUFFIX ":sin" /* ends the name of a gene that multiplies a sine */
 
 static bool torsion_compile(const struct ga_job *job, struct ga_compiled *compiled,
                             struct ga_buffer *notes, struct ga_error *error) {
@@ -26,22 +19,17 @@ static bool torsion_compile(const struct ga_job *job, struct ga_compiled *compil
     return ok;
 }
 
-/* A gene that several types share is named after the first, and its base is their mean. */
-static void declare_term(const struct ga_torsion_model *model, int type, int n, int sharers,
-                         struct ga_declared_gene *genes) {
-    char text[GA_TYPE_TEXT_SIZE];
-    ga_torsion_type_text(&model->types[type], false, text);
-    for (int is_sine = 0; is_sine <= model->free_phases; is_sine++) {
-        int cosine = model->types[type].genes[n];
-        struct ga_declared_gene *gene = &genes[cosine + is_sine * model->genes];
+/* A gene that several classes share is named after the first, and its base is their mean. */
+static void declare_term(const struct ga_torsion_class *torsion, const struct ga_fitted_term *term,
+                         int sharers, struct ga_declared_gene *genes) {
+    for (int c = 0; c < term->columns; c++) {
+        struct ga_declared_gene *gene = &genes[term->genes[c]];
         if (sharers == 1)
-            snprintf(gene->name.text, GA_GENE_NAME_SIZE, "%s:%d%s", text, n,
-                     is_sine ? GA_SINE_SUFFIX : "");
-        gene->partner = model->free_phases ? cosine + !is_sine * model->genes : GA_NO_PARTNER;
-        if (model->base) {
-            const struct ga_series *base = &model->base[type].series;
-            gene->base += (base->amplitudes[n][is_sine] - gene->base) / sharers;
-        }
+            ga_format(gene->name.text, GA_GENE_NAME_SIZE, "%s:%d%s", torsion->name,
+                      term->periodicity, c == GA_SINE ? SINE_SUFFIX : "");
+        gene->partner = term->columns == 2 ? term->genes[1 - c] : GA_NO_PARTNER;
+        gene->base +=
+            (torsion->base.series.amplitudes[term->periodicity][c] - gene->base) / sharers;
     }
 }
 
@@ -50,17 +38,18 @@ static bool torsion_open(struct ga_problem *problem, struct ga_sections *section
     problem->data = model;
     if (!model || !ga_torsion_decode(model, sections))
         return false;
-    problem->declared_genes = model->genes * (model->free_phases ? 2 : 1);
+    problem->declared_genes = model->genes;
     problem->declared = calloc((size_t)problem->declared_genes, sizeof *problem->declared);
     int *sharers = calloc((size_t)model->genes, sizeof *sharers);
     bool ok = problem->declared && sharers;
-    for (int type = 0; ok && type < model->type_count; type++) {
-        const int *genes = model->types[type].genes;
-        for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
-            if (genes[n] >= 0)
-                declare_term(model, type, n, ++sharers[genes[n]], problem->declared);
+    for (int i = 0; ok && i < model->class_count; i++) {
+        const struct ga_torsion_class *torsion = &model->classes[i];
+        for (int t = 0; t < torsion->term_count; t++) {
+            const struct ga_fitted_term *term = &torsion->terms[t];
+            declare_term(torsion, term, ++sharers[term->genes[GA_COSINE]], problem->declared);
+        }
     }
-    for (int g = 0; ok && g < model->genes; g++)
+    for (int g = 0; ok && g < ga_count_terms(model); g++)
         sections->in.failed = sections->in.failed || sharers[g] == 0;
     free(sharers);
     return ok && !sections->in.failed;
@@ -86,7 +75,8 @@ static void torsion_close(void *data) {
     free(data);
 }
 
-static void torsion_round(const struct ga_problem *problem, double *genes) {
+/* To the digits of a frcmod, which holds a height and a phase. */
+static void round_genes(const struct ga_problem *problem, double *genes) {
     for (int g = 0; g < problem->declared_genes; g++) {
         const struct ga_declared_gene *cosine = &problem->declared[g];
         if (cosine->partner != GA_NO_PARTNER && cosine->partner < g)
@@ -109,32 +99,31 @@ static bool torsion_appraise(const struct ga_problem *problem, double *genes, do
                              double *objective) {
     if (problem->fit.limit > 0) /* a float may lie just past it */
         ga_confine_terms(&problem->fit, problem->fit.limit, genes);
-    torsion_round(problem, genes);
+    round_genes(problem, genes);
     *score = ga_linear_fit_score(&problem->fit, genes);
     *objective = *score + ga_restraint_cost(&problem->fit, genes);
     return !isnan(*score);
 }
 
-/* TYPES:PERIODICITY, for any type that uses the gene, padded or not and in either direction. */
+/* TYPES:PERIODICITY, for any class that uses the gene, padded or not and in either direction. */
 static int torsion_find_gene(const struct ga_problem *problem, const char *name) {
     const struct ga_torsion_model *model = problem->data;
-    char text[GA_GENE_NAME_SIZE] = {0};
-    size_t length = strlen(name);
-    size_t suffix = strlen(GA_SINE_SUFFIX);
-    bool is_sine = model->free_phases && length > suffix &&
-                   strcmp(name + length - suffix, GA_SINE_SUFFIX) == 0;
-    length -= is_sine ? suffix : 0;
-    if (length < 2 || length >= sizeof text || name[length - 2] != ':' || name[length - 1] < '1' ||
-        name[length - 1] > '9')
-        return -1;
-    memcpy(text, name, length - 2);
     struct ga_torsion_type type;
-    size_t parsed = ga_torsion_type_parse(&type, text);
-    if (parsed == 0 || text[parsed + strspn(text + parsed, " ")])
+    char types[GA_GENE_NAME_SIZE] = "";
+    size_t length = strcspn(name, ":");
+    if (length + 2 >= sizeof types || !name[length] || !ga_is_digit(name[length + 1]))
         return -1;
-    int found = ga_torsion_find_type(model, &type);
-    int gene = found < 0 ? -1 : model->types[found].genes[name[length - 1] - '0'];
-    return gene >= 0 && is_sine ? model->genes + gene : gene;
+    size_t parsed = ga_torsion_type_parse(&type, memcpy(types, name, length));
+    if (parsed == 0 || types[parsed + strspn(types + parsed, " ")])
+        return -1;
+    int found = ga_find_class(model, &type);
+    const struct ga_fitted_term *term =
+        found < 0 ? NULL : ga_find_term(&model->classes[found], name[length + 1] - '0');
+    const char *suffix = name + length + 2;
+    for (int c = 0; term && c < term->columns; c++)
+        if (strcmp(suffix, c == GA_SINE ? SINE_SUFFIX : "") == 0)
+            return term->genes[c];
+    return -1;
 }
 
 static const char *const keys[] = {

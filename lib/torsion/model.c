@@ -1,26 +1,115 @@
-#include "lib/torsion/model.h"
-
-#include <stdio.h>
+/* Building a model, and looking things up in it. */
 #include <stdlib.h>
+#include <string.h>
 
-#include "kernels/ops/op.h"
 #include "lib/base/text.h"
+#include "lib/torsion/torsion.h"
+
+struct ga_torsion_class ga_class_for_type(const struct ga_torsion_type *type) {
+    struct ga_torsion_class torsion = {.type = *type};
+    ga_format(torsion.name, sizeof torsion.name, "%s", ga_type_name(type).text);
+    return torsion;
+}
+
+void ga_set_term(struct ga_torsion_class *torsion, int periodicity, int gene) {
+    struct ga_fitted_term *terms = torsion->terms;
+    int at = 0;
+    while (at < torsion->term_count && terms[at].periodicity < periodicity)
+        at++;
+    if (!ga_find_term(torsion, periodicity))
+        memmove(&terms[at + 1], &terms[at], (size_t)(torsion->term_count++ - at) * sizeof *terms);
+    terms[at] = (struct ga_fitted_term){.periodicity = periodicity, .columns = 1, .genes = {gene}};
+}
+
+const struct ga_fitted_term *ga_find_term(const struct ga_torsion_class *torsion, int periodicity) {
+    for (int t = 0; t < torsion->term_count; t++)
+        if (torsion->terms[t].periodicity == periodicity)
+            return &torsion->terms[t];
+    return NULL;
+}
+
+bool ga_have_same_terms(const struct ga_torsion_class *a, const struct ga_torsion_class *b) {
+    return a->term_count == b->term_count &&
+           memcmp(a->terms, b->terms, (size_t)a->term_count * sizeof *a->terms) == 0;
+}
+
+struct ga_periodicities ga_class_periodicities(const struct ga_torsion_class *torsion,
+                                               const struct ga_series *series) {
+    struct ga_periodicities all = {0};
+    for (int t = 0; t < torsion->term_count; t++)
+        ga_add_periodicity(&all, torsion->terms[t].periodicity);
+    ga_add_periodicities_of(&all, series);
+    return all;
+}
+
+const struct ga_fitted_term *ga_term_losing_phase(const struct ga_torsion_class *torsion,
+                                                  double tolerance) {
+    for (int t = 0; t < torsion->term_count; t++) {
+        const struct ga_fitted_term *term = &torsion->terms[t];
+        if (term->columns == 1 &&
+            fabs(torsion->base.series.amplitudes[term->periodicity][GA_SINE]) > tolerance)
+            return term;
+    }
+    return NULL;
+}
+
+bool ga_add_row(struct ga_dataset *dataset) {
+    size_t angle_bytes = (size_t)dataset->angle_count * sizeof *dataset->angles;
+    return ga_array_extend(&dataset->angles, dataset->rows, angle_bytes) &&
+           ga_array_push(&dataset->conformers, &dataset->rows, sizeof *dataset->conformers);
+}
 
 void ga_torsion_model_free(struct ga_torsion_model *model) {
     for (int i = 0; i < model->dataset_count; i++) {
-        free(model->datasets[i].angle_types);
-        free(model->datasets[i].values);
+        free(model->datasets[i].angle_classes);
+        free(model->datasets[i].conformers);
+        free(model->datasets[i].angles);
         free(model->datasets[i].row_weights);
-        free(model->datasets[i].sources);
     }
     for (int i = 0; i < model->file_count; i++)
         free(model->files[i]);
     free((void *)model->files);
     ga_buffer_free(&model->cautions);
-    free(model->base);
     free(model->datasets);
-    free(model->types);
+    free(model->classes);
     *model = (struct ga_torsion_model){0};
+}
+
+bool ga_add_class(struct ga_torsion_model *model, const struct ga_torsion_class *torsion) {
+    struct ga_torsion_class *added =
+        ga_array_push(&model->classes, &model->class_count, sizeof *added);
+    if (added)
+        *added = *torsion;
+    return added != NULL;
+}
+
+int ga_find_class(const struct ga_torsion_model *model, const struct ga_torsion_type *type) {
+    for (int i = 0; i < model->class_count; i++)
+        if (ga_torsion_types_alike(&model->classes[i].type, type))
+            return i;
+    return -1;
+}
+
+int ga_class_of_proper(const struct ga_torsion_model *model, const struct ga_mm_topology *topology,
+                       const struct ga_mm_dihedral *proper) {
+    struct ga_torsion_type type;
+    return ga_type_of_dihedral(topology, proper, &type) ? ga_find_class(model, &type) : -1;
+}
+
+void ga_add_sine_columns(struct ga_torsion_model *model) {
+    for (int i = 0; i < model->class_count; i++) {
+        for (int t = 0; t < model->classes[i].term_count; t++) {
+            struct ga_fitted_term *term = &model->classes[i].terms[t];
+            term->columns = 2;
+            term->genes[GA_SINE] = model->genes + term->genes[GA_COSINE];
+        }
+    }
+    model->genes *= 2;
+    model->free_phases = true;
+}
+
+int ga_count_terms(const struct ga_torsion_model *model) {
+    return model->free_phases ? model->genes / 2 : model->genes;
 }
 
 int ga_fitted_datasets(const struct ga_torsion_model *model) {
@@ -34,37 +123,9 @@ int64_t ga_count_conformers(const struct ga_torsion_model *model, int first, int
     return count;
 }
 
-const double *ga_conformer(const struct ga_dataset *dataset, int row) {
-    return dataset->values + ga_row(row, dataset->angle_count + 2);
-}
-
-double ga_quantum_energy(const struct ga_dataset *dataset, int row) {
-    return ga_conformer(dataset, row)[dataset->angle_count];
-}
-
-/* A row that is weighed down may hold a wild energy, which would take the others' digits. */
-void ga_conformer_targets(const struct ga_dataset *dataset, double *targets) {
-    int heaviest = 0;
-    for (int row = 1; dataset->row_weights && row < dataset->rows; row++)
-        if (dataset->row_weights[row] > dataset->row_weights[heaviest])
-            heaviest = row;
-    const double *origin = ga_conformer(dataset, heaviest) + dataset->angle_count;
-    for (int row = 0; row < dataset->rows; row++) {
-        const double *energies = ga_conformer(dataset, row) + dataset->angle_count;
-        targets[row] = (energies[0] - origin[0]) - (energies[1] - origin[1]);
-    }
-}
-
 int ga_torsion_add_file(struct ga_torsion_model *model, const char *name) {
     char **file = (char **)ga_array_push((void *)&model->files, &model->file_count, sizeof *file);
     if (file)
         *file = strdup(name);
     return file && *file ? model->file_count - 1 : -1;
-}
-
-int ga_torsion_find_type(const struct ga_torsion_model *model, const struct ga_torsion_type *type) {
-    for (int i = 0; i < model->type_count; i++)
-        if (ga_torsion_types_alike(&model->types[i], type))
-            return i;
-    return -1;
 }

@@ -1,17 +1,208 @@
-/* Fitting AMBER dihedral amplitudes to quantum energies, by the ff14SB objective. */
+/* The torsion fit: classes of torsions, whose terms are fitted to the QM energies of datasets of
+ * conformers. Energies are in kcal/mol, and angles in degrees. */
 #ifndef GA_TORSION_TORSION_H
 #define GA_TORSION_TORSION_H
 
+#include "lib/chem/amber/amber.h"
 #include "lib/engine/problem/problem.h"
-#include "lib/torsion/model.h"
 
-#define GA_FRCMOD_FILE "fit.frcmod"
-#define GA_DATASETS_FILE "datasets.tsv"
-#define GA_CONFORMERS_FILE "conformers.tsv"
-#define GA_SINE_SUFFIX ":sin" /* ends the name of a gene that multiplies a sine */
+enum {
+    GA_MOST_CLASSES = 1 << 16,
+    GA_MOST_CLASS_TERMS = GA_HIGHEST_PERIODICITY,
+    GA_MOST_TERM_COLUMNS = GA_HARMONICS,
+    GA_MOST_ANGLES = 1 << 16,     /* per conformer */
+    GA_MOST_CONFORMERS = 1 << 24, /* per dataset */
+    GA_NAME_SIZE = 256,
+};
+
+#define GA_LARGEST_ANGLE 720.0
+#define GA_LARGEST_WEIGHT 1e9
+
+/* --- Terms and classes (model.c) */
+
+/* E(phi) = the sum over columns of gene x ga_term_column(phi). Tied terms have the same genes. */
+struct ga_fitted_term {
+    int periodicity;
+    int columns;                     /* GA_COSINE and, with free phases, GA_SINE */
+    int genes[GA_MOST_TERM_COLUMNS]; /* by column, among the problem's declared genes */
+};
+
+/* A series takes its energy from the same harmonics, so residuals and profiles agree with this. */
+static inline double ga_term_column(const struct ga_fitted_term *term, int column, double degrees) {
+    return ga_harmonic(column, term->periodicity, degrees);
+}
+
+/* Torsions that get the same terms. */
+struct ga_torsion_class {
+    char name[GA_TYPE_TEXT_SIZE]; /* for genes, messages and reports */
+    struct ga_torsion_type type;  /* chooses its instances: every proper of these atom types */
+    int term_count;
+    struct ga_fitted_term terms[GA_MOST_CLASS_TERMS]; /* by ascending periodicity */
+    struct ga_torsion_parameters base; /* before the fit; zero unless the model `has_base` */
+};
+
+/* One without terms, named after the type. */
+struct ga_torsion_class ga_class_for_type(const struct ga_torsion_type *type);
+
+/* Adds a term with a fixed phase, or replaces the one of that periodicity. */
+void ga_set_term(struct ga_torsion_class *torsion, int periodicity, int gene);
+
+/* NULL if this periodicity is not fitted. */
+const struct ga_fitted_term *ga_find_term(const struct ga_torsion_class *torsion, int periodicity);
+
+/* Whether all of their terms are tied. */
+bool ga_have_same_terms(const struct ga_torsion_class *a, const struct ga_torsion_class *b);
+
+/* The fitted ones, and any other that the series has. */
+struct ga_periodicities ga_class_periodicities(const struct ga_torsion_class *torsion,
+                                               const struct ga_series *series);
+
+/* The first term with a fixed phase whose base has a sine beyond the tolerance; or NULL. */
+const struct ga_fitted_term *ga_term_losing_phase(const struct ga_torsion_class *torsion,
+                                                  double tolerance);
+
+/* --- Datasets (model.c) */
+
+struct ga_dataset_row {
+    double qm_energy; /* E_QM */
+    double mm_energy; /* E_MM, without the terms that are fitted */
+    int file, line;   /* where E_QM was read, if the model lists files */
+};
+
+/* Where a dataset's E_MM came from. */
+enum ga_protocol {
+    GA_FROM_TRAINING_FILE,
+    GA_COMPUTED,          /* from the topology, at the geometry of E_QM */
+    GA_COMPUTED_RELAXED,  /* the same, at a geometry that was relaxed from it */
+    GA_SUPPLIED_WITH_ALL, /* by the user, holding these of the fitted types' old terms */
+    GA_SUPPLIED_WITH_UNFITTED,
+    GA_SUPPLIED_WITH_NONE,
+};
+
+struct ga_dataset {
+    char name[GA_NAME_SIZE];
+    double weight;
+    enum ga_protocol protocol;
+    int angle_count;    /* the instances of fitted classes in its molecule */
+    int *angle_classes; /* by angle, an index into the model's classes */
+    int rows;           /* one for each conformer */
+    struct ga_dataset_row *conformers;
+    double *angles;      /* rows x angle_count */
+    double *row_weights; /* as in struct ga_linear_set */
+};
+
+static inline double *ga_row_angles(const struct ga_dataset *dataset, int row) {
+    return dataset->angles + ga_row(row, dataset->angle_count);
+}
+
+/* Appends a row of zeros. False if out of memory. */
+GA_CHECKED bool ga_add_row(struct ga_dataset *dataset);
+
+/* --- The model (model.c) */
+
+/* Starts as {0}. */
+struct ga_torsion_model {
+    int genes; /* of sines too */
+    bool free_phases;
+    int class_count;
+    struct ga_torsion_class *classes; /* no torsion is in two */
+    bool has_base;
+    bool keeps_unfitted; /* E_MM and the result hold the base's other periodicities */
+    int dataset_count;
+    int test_count; /* the last datasets are only scored, never fitted */
+    struct ga_dataset *datasets;
+    int file_count;
+    char **files;              /* as the job names them */
+    struct ga_buffer cautions; /* lines on the topologies, which only ga-prep can see */
+};
+
+void ga_torsion_model_free(struct ga_torsion_model *model);
+
+/* Appends a copy. False if out of memory. */
+GA_CHECKED bool ga_add_class(struct ga_torsion_model *model,
+                             const struct ga_torsion_class *torsion);
+
+/* The index of the class that has this type, or this proper as an instance; or -1. */
+int ga_find_class(const struct ga_torsion_model *model, const struct ga_torsion_type *type);
+int ga_class_of_proper(const struct ga_torsion_model *model, const struct ga_mm_topology *topology,
+                       const struct ga_mm_dihedral *proper);
+
+static inline const struct ga_torsion_class *ga_class_of_angle(const struct ga_torsion_model *model,
+                                                               const struct ga_dataset *dataset,
+                                                               int angle) {
+    return &model->classes[dataset->angle_classes[angle]];
+}
+
+/* Frees the phases. The sines' genes follow all those of the cosines, in the same order. */
+void ga_add_sine_columns(struct ga_torsion_model *model);
+
+/* Tied terms count as one. */
+int ga_count_terms(const struct ga_torsion_model *model);
+
+/* The number of datasets that are fitted. */
+int ga_fitted_datasets(const struct ga_torsion_model *model);
+
+/* In the datasets from `first` up to `end`. */
+int64_t ga_count_conformers(const struct ga_torsion_model *model, int first, int end);
+
+/* Adds a name to the model's files. Gives its index, or -1 if out of memory. */
+int ga_torsion_add_file(struct ga_torsion_model *model, const char *name);
+
+/* --- Residuals and the design matrix (design.c). Arrays of series go by class. */
+
+/* The base terms that E_MM holds, and that the result keeps. */
+struct ga_series ga_kept_series(const struct ga_torsion_model *model,
+                                const struct ga_torsion_class *torsion);
+
+/* The kept terms and those of the free genes, for the caller to free. NULL if out of memory. */
+struct ga_series *ga_fitted_series(const struct ga_problem *problem, const double *genes);
+
+/* Each row's E_QM - E_MM, up to a constant: with E_MM as it is; with the base's terms; and with
+ * these series. */
+void ga_dataset_targets(const struct ga_dataset *dataset, double *targets);
+void ga_base_residuals(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
+                       double *residuals);
+void ga_series_residuals(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
+                         const struct ga_series *series, double *residuals);
+
+/* One set per fitted dataset, or NULL if out of memory. Free it with ga_linear_sets_free. */
+struct ga_linear_set *ga_torsion_design(const struct ga_torsion_model *model);
+
+/* About the memory that the model, its design and the objective will take. */
+double ga_torsion_design_bytes(const struct ga_torsion_model *model);
+
+/* --- The sections of problem.bin (encoding.c, and schemas/problem-bin.md) */
+
+void ga_torsion_encode(const struct ga_torsion_model *model, struct ga_compiled *compiled);
+
+/* These are false if out of memory or malformed; the second sets in->failed. Free the model either
+ * way. */
+GA_CHECKED bool ga_torsion_decode(struct ga_torsion_model *model, struct ga_sections *sections);
+GA_CHECKED bool ga_torsion_decode_details(struct ga_torsion_model *model, struct ga_fields *in);
+GA_CHECKED bool ga_torsion_decode_sources(struct ga_torsion_model *model, struct ga_fields *in);
+
+/* --- Classes in a frcmod (frcmod.c) */
+
+void ga_frcmod_print(const struct ga_torsion_model *model, const struct ga_series *series,
+                     double score, struct ga_buffer *out);
+
+/* By class, the parameters of its entry or else its base, for the caller to free. `otherwise` is
+ * what the notes say of those without an entry. NULL on failure, as when no class has one. */
+struct ga_torsion_parameters *ga_frcmod_overlay(struct ga_frcmod *frcmod,
+                                                const struct ga_torsion_model *model,
+                                                const char *otherwise, struct ga_buffer *notes,
+                                                struct ga_error *error);
+
+/* The `read_result` of a torsion problem. */
+GA_CHECKED bool ga_frcmod_read(const struct ga_problem *problem, struct ga_input *input,
+                               double *amplitudes, struct ga_buffer *notes, struct ga_error *error);
+
+/* --- The fit as a problem of the engine (kind.c) */
 
 extern const struct ga_problem_kind ga_torsion_kind;
 
-const struct ga_torsion_model *ga_torsion_model_of(const struct ga_problem *problem);
+static inline const struct ga_torsion_model *ga_torsion_model_of(const struct ga_problem *problem) {
+    return problem->data;
+}
 
 #endif

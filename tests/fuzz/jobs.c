@@ -3,8 +3,8 @@
 #include "lib/engine/run/run.h"
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
-#include "lib/torsion/gena/run.h"
-#include "lib/torsion/prep/listing.h"
+#include "lib/torsion/gena/gena.h"
+#include "lib/torsion/prep/prep.h"
 #include "tests/fuzz/fuzz.h"
 
 static struct ga_job job; /* too large for a sanitizer to guard on the stack at each call */

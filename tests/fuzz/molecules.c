@@ -4,7 +4,7 @@
 #include "lib/chem/amber/amber.h"
 #include "lib/chem/conformers/conformers.h"
 #include "lib/io/paths.h"
-#include "lib/torsion/prep/listing.h"
+#include "lib/torsion/prep/prep.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Hydrogen peroxide, like the stock's topology. */

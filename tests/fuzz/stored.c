@@ -11,7 +11,6 @@
 #include "lib/io/paths.h"
 #include "lib/problems/tsp/tsp.h"
 #include "lib/torsion/check/check.h"
-#include "lib/torsion/check/scoring.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { PLAIN, PHASED, TOUR, KNAPSACK, STOCK };
@@ -108,7 +107,7 @@ void fuzz_import(void) {
     check_findings(&findings);
 }
 
-static void check_uptake(struct ga_frcmod *frcmod) {
+static void check_topology(struct ga_frcmod *frcmod) {
     static const struct ga_job no_job;
     struct ga_check check = {.prmtop = "../peroxide.prmtop", .frcmod = frcmod, .job = &no_job};
     accepted(ga_check_topology(&check, &why));
@@ -131,7 +130,7 @@ void fuzz_frcmod(void) {
         check_findings(&findings);
         import_into(stock(PHASED), "frcmod", "../phased.yaml");
         if (thorough)
-            check_uptake(&frcmod);
+            check_topology(&frcmod);
     }
     ga_frcmod_free(&frcmod);
 }

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/torsion/report/warnings/warnings.h"
+#include "lib/torsion/report/report.h"
 
 static bool print_warnings(const struct ga_review *review) {
     struct ga_buffer warnings = {0};

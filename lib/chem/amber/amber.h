@@ -22,6 +22,8 @@ GA_CHECKED bool ga_prmtop_read_torsions(const char *path, struct ga_mm_topology 
 
 /* --- The lines of torsion terms in a frcmod, or in a main parameter file such as parm10.dat */
 
+enum { GA_LARGEST_FRCMOD = 1 << 24 }; /* bytes */
+
 struct ga_frcmod_line {
     struct ga_torsion_type type;
     struct ga_place place;
@@ -83,8 +85,7 @@ struct ga_frcmod_entry {
     double scee, scnb; /* AMBER's defaults where the entry has none */
 };
 
-/* Marks the lines that it takes as used. Fails on a line that tleap would not read as it is meant.
- */
+/* Marks the lines that it takes as used. Fails on a line that tleap would misread. */
 GA_CHECKED bool ga_frcmod_look_up(struct ga_frcmod *frcmod, const struct ga_torsion_type *type,
                                   struct ga_frcmod_entry *entry, struct ga_error *error);
 
@@ -92,8 +93,7 @@ GA_CHECKED bool ga_frcmod_look_up(struct ga_frcmod *frcmod, const struct ga_tors
 bool ga_has_terms_of_entry(const struct ga_mm_dihedral *proper,
                            const struct ga_frcmod_entry *entry);
 
-/* One line for each listed periodicity. They replace all of the force field's terms for the type.
- */
+/* One line for each listed periodicity. They replace all of the type's old terms. */
 void ga_frcmod_print_entry(const struct ga_torsion_type *type,
                            const struct ga_periodicities *listed,
                            const struct ga_torsion_parameters *parameters, struct ga_buffer *out);

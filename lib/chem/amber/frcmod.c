@@ -8,7 +8,7 @@
 #include "lib/base/text.h"
 #include "lib/chem/amber/amber.h"
 
-enum { LARGEST_FILE = 1 << 24, TYPE_COLUMNS = 11, NO_FIT = -1 };
+enum { TYPE_COLUMNS = 11, NO_FIT = -1 };
 
 /* A main parameter file has no keywords: masses, bonds and angles each end with a blank line. */
 enum { BLANKS_BEFORE_TORSIONS = 3 };
@@ -225,7 +225,7 @@ static bool read_content(struct parser *parser, struct ga_input *input, struct g
 
 bool ga_frcmod_parse(struct ga_frcmod *frcmod, struct ga_input *input, struct ga_error *error) {
     *frcmod = (struct ga_frcmod){.file = input->place.file};
-    ga_input_limit(input, LARGEST_FILE);
+    ga_input_limit(input, GA_LARGEST_FRCMOD);
     struct parser parser = {.frcmod = frcmod, .state = PREAMBLE};
     while (ga_input_next(input, error)) {
         if (!input->line || parser.state == DONE)

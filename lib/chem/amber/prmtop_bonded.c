@@ -161,8 +161,7 @@ bool ga_read_angles(struct ga_prmtop_file *file) {
     return ok;
 }
 
-/* --- Dihedrals: the lists have a row for each term, which are gathered into propers and impropers
- */
+/* --- Dihedrals: the lists' rows, one for each term, are gathered into propers and impropers */
 
 enum { HIGHEST_PERIODICITY = 100 };
 

@@ -29,8 +29,7 @@ static bool check_spelling(const struct ga_frcmod_entry *entry, const char *rese
     return true;
 }
 
-/* --- GROMACS. grompp refuses a second definition of a type, so the old lines have to be deleted.
- */
+/* --- GROMACS. grompp refuses a second definition of a type, so the old lines must be deleted. */
 
 static const char gromacs_instructions[] =
     "; Torsions from gapipe, for a GROMACS force field with AMBER's atom types.\n"

@@ -216,7 +216,6 @@ enum { GA_ATOM_TYPE_SIZE = 3, GA_TYPE_TEXT_SIZE = 4 * GA_ATOM_TYPE_SIZE };
 /* A type and its reverse are the same. */
 struct ga_torsion_type {
     char atoms[4][GA_ATOM_TYPE_SIZE];
-    int genes[10];
 };
 
 struct ga_type_name {
@@ -252,8 +251,8 @@ enum { GA_COSINE, GA_SINE, GA_HARMONICS };
 /* cos(n phi) or sin(n phi). */
 double ga_harmonic(int harmonic, int n, double degrees);
 
-/* E(phi) = the sum over n of amplitudes[n][GA_COSINE] cos(n phi) + amplitudes[n][GA_SINE] sin(n
- * phi), which leaves out AMBER's constant. */
+/* E(phi) = the sum over n and h of amplitudes[n][h] x ga_harmonic(h, n, phi). That leaves out
+ * AMBER's constant. */
 struct ga_series {
     double amplitudes[GA_HIGHEST_PERIODICITY + 1][GA_HARMONICS];
 };

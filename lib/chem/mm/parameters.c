@@ -65,7 +65,7 @@ bool ga_type_of_dihedral(const struct ga_mm_topology *topology,
 }
 
 struct ga_torsion_type ga_reversed_type(const struct ga_torsion_type *type) {
-    struct ga_torsion_type reversed = *type;
+    struct ga_torsion_type reversed;
     for (int i = 0; i < 4; i++)
         memcpy(reversed.atoms[i], type->atoms[3 - i], GA_ATOM_TYPE_SIZE);
     return reversed;

@@ -1,9 +1,26 @@
-/* Whether tleap built a topology with a frcmod, as its score assumed. */
-#ifndef GA_PARAMETERS_CHECK_H
-#define GA_PARAMETERS_CHECK_H
+/* Judging a frcmod from anywhere: by its scores, and by a topology that tleap built with it. */
+#ifndef GA_TORSION_CHECK_CHECK_H
+#define GA_TORSION_CHECK_CHECK_H
 
-#include "lib/chem/amber/amber.h"
-#include "lib/engine/problem/problem.h"
+#include "lib/engine/job/job.h"
+#include "lib/torsion/report/report.h"
+
+/* --- How well it fits a problem's data (scoring.c) */
+
+/* A class that the frcmod lacks keeps its base. `notes` gets all that the scores leave out. Free
+ * the review even if this fails. */
+GA_CHECKED bool ga_review_frcmod(struct ga_review *review, const struct ga_problem *problem,
+                                 struct ga_frcmod *frcmod, struct ga_buffer *notes,
+                                 struct ga_error *error);
+
+/* The table, datasets.tsv, conformers.tsv and summary.json. Free the findings either way. */
+GA_CHECKED bool ga_score_frcmod(struct ga_findings *findings, const struct ga_problem *problem,
+                                struct ga_frcmod *frcmod, struct ga_error *error);
+
+/* Fails if the directory belongs to a run, whose results have the same names. */
+GA_CHECKED bool ga_check_holds_no_run(const char *directory, struct ga_error *error);
+
+/* --- Whether tleap built a topology with it, as its score assumed (topology.c) */
 
 struct ga_check {
     const char *prmtop;

@@ -1,26 +1,19 @@
-#include "lib/torsion/check/scoring.h"
-
+/* How well a frcmod from anywhere fits a torsion problem's data. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/base/text.h"
 #include "lib/engine/run/run.h"
-#include "lib/io/json.h"
 #include "lib/io/paths.h"
-#include "lib/torsion/frcmod.h"
-#include "lib/torsion/report/conformer_table.h"
-#include "lib/torsion/report/score_tables.h"
-#include "lib/torsion/torsion.h"
+#include "lib/torsion/check/check.h"
 
 static void note_omissions(const struct ga_torsion_model *model, const struct ga_frcmod *frcmod,
-                           const struct ga_torsion_parameters *terms, struct ga_buffer *notes) {
+                           const struct ga_torsion_parameters *given, struct ga_buffer *notes) {
     struct ga_name_list rescaled = {0};
-    for (int i = 0; i < model->type_count; i++) {
-        struct ga_torsion_parameters base =
-            model->base ? model->base[i] : (struct ga_torsion_parameters){0};
-        char text[GA_TYPE_TEXT_SIZE];
-        ga_torsion_type_text(&model->types[i], false, text);
-        if (fabs(terms[i].scee - base.scee) + fabs(terms[i].scnb - base.scnb) > 1e-6)
-            ga_name_list_add(&rescaled, text);
+    for (int i = 0; i < model->class_count; i++) {
+        const struct ga_torsion_parameters *base = &model->classes[i].base;
+        if (fabs(given[i].scee - base->scee) + fabs(given[i].scnb - base->scnb) > 1e-6)
+            ga_name_list_add(&rescaled, model->classes[i].name);
     }
     ga_name_list_note(&rescaled, frcmod->file,
                       "the scores keep the data's 1-4 energies, though it sets SCEE or SCNB anew "
@@ -34,23 +27,18 @@ static void note_omissions(const struct ga_torsion_model *model, const struct ga
 bool ga_review_frcmod(struct ga_review *review, const struct ga_problem *problem,
                       struct ga_frcmod *frcmod, struct ga_buffer *notes, struct ga_error *error) {
     const struct ga_torsion_model *model = ga_torsion_model_of(problem);
-    size_t types = (size_t)model->type_count;
     *review = (struct ga_review){0};
-    struct ga_torsion_parameters *terms = calloc(types, sizeof *terms);
-    struct ga_series *series = calloc(types, sizeof *series);
-    bool ok = (terms && series) || GA_NO_MEMORY(error);
-    if (ok && model->base)
-        memcpy(terms, model->base, types * sizeof *terms);
-    ok = ok && ga_frcmod_overlay(frcmod, model, terms,
-                                 model->base ? "no entry, so the base is kept, for"
-                                             : "no entry, so no torsion energy, for",
-                                 notes, error);
-    for (size_t i = 0; ok && i < types; i++)
-        series[i] = terms[i].series;
-    if (ok)
-        note_omissions(model, frcmod, terms, notes);
-    ok = ok && (ga_review_series(review, problem, series) || GA_NO_MEMORY(error));
-    free(terms);
+    const char *otherwise = model->has_base ? "no entry, so the base is kept, for"
+                                            : "no entry, so no torsion energy, for";
+    struct ga_torsion_parameters *given = ga_frcmod_overlay(frcmod, model, otherwise, notes, error);
+    if (!given)
+        return false;
+    struct ga_series *series = calloc((size_t)model->class_count, sizeof *series);
+    for (int i = 0; series && i < model->class_count; i++)
+        series[i] = given[i].series;
+    note_omissions(model, frcmod, given, notes);
+    bool ok = (series && ga_review_series(review, problem, series)) || GA_NO_MEMORY(error);
+    free(given);
     free(series);
     return ok;
 }
@@ -74,8 +62,7 @@ bool ga_score_frcmod(struct ga_findings *findings, const struct ga_problem *prob
               (ga_findings_complete(findings) || GA_NO_MEMORY(error));
     if (ok) {
         ga_print_scores_table(&review, &findings->table);
-        ga_print_scores_tsv(&review, ga_findings_add_file(findings, GA_DATASETS_FILE));
-        ga_print_conformers_tsv(&review, ga_findings_add_file(findings, GA_CONFORMERS_FILE));
+        ga_add_tsv_files(&review, findings);
         print_summary(&review, frcmod->file, &findings->warnings,
                       ga_findings_add_file(findings, GA_SUMMARY_FILE));
     }
@@ -97,8 +84,9 @@ bool ga_check_holds_no_run(const char *directory, struct ga_error *error) {
     if (!ga_path_join(settings, directory, GA_SETTINGS_FILE, error) ||
         !ga_path_join(summary, directory, GA_SUMMARY_FILE, error))
         return false;
-    return (!ga_is_regular_file(settings) &&
-            (!ga_is_regular_file(summary) || is_scored_summary(summary))) ||
+    bool has_run = ga_is_regular_file(settings) ||
+                   (ga_is_regular_file(summary) && !is_scored_summary(summary));
+    return !has_run ||
            GA_FAIL_IN(error, directory,
                       "the frcmod's scores would replace a run's own results there; give -o "
                       "another directory");

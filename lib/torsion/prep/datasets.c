@@ -1,15 +1,77 @@
-#include "lib/torsion/prep/datasets.h"
-
+/* A job's `datasets`: molecules, and the files of their conformers (see docs/datasets.md). */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/engine/job/job.h"
-#include "lib/torsion/prep/entries.h"
+#include "lib/base/text.h"
+#include "lib/torsion/prep/internal.h"
+
+/* --- Lists of entries, here and in `fit` */
+
+int ga_item_count(const struct ga_yaml *item) {
+    if (!item)
+        return 0;
+    return item->kind == GA_YAML_LIST ? item->count : 1;
+}
+
+const struct ga_yaml *ga_item_at(const struct ga_yaml *item, int index) {
+    return item->kind == GA_YAML_LIST ? &item->items[index] : item;
+}
+
+static bool check_key(const struct ga_yaml *item, const struct ga_entry_form *form,
+                      struct ga_error *error) {
+    if (ga_find_word(form->keys, item->key) >= 0)
+        return true;
+    ga_error_set(error, item->place, "unknown key '%.60s' in %s", item->key, form->list);
+    if (!ga_error_add_guess(error, ga_nearest_word(form->keys, item->key))) {
+        ga_error_add(error, "; an entry takes ");
+        ga_error_add_choices(error, form->keys);
+    }
+    return false;
+}
+
+bool ga_check_entries(const struct ga_yaml *list, const struct ga_entry_form *form,
+                      struct ga_error *error) {
+    if (ga_item_count(list) == 0)
+        return GA_FAIL_AT(error, list->place, "%s is empty; add an entry such as %s", form->list,
+                          form->example);
+    for (int i = 0; i < ga_item_count(list); i++) {
+        const struct ga_yaml *entry = ga_item_at(list, i);
+        if (entry->kind != GA_YAML_MAP) {
+            ga_error_set(error, entry->place, "each entry of %s must be a map such as %s",
+                         form->list, form->example);
+            return ga_fail_on_value(entry, error);
+        }
+        for (int k = 0; k < entry->count; k++)
+            if (!check_key(&entry->items[k], form, error))
+                return false;
+    }
+    return true;
+}
+
+bool ga_read_flag_value(const struct ga_yaml *item, bool *value, struct ga_error *error) {
+    if (!item || ga_parse_flag(item, value))
+        return true;
+    ga_error_set(error, item->place, "%s must be true or false", item->key);
+    return ga_fail_on_choice(item, (const char *[]){"true", "false", NULL}, error);
+}
+
+bool ga_read_text_value(const struct ga_yaml *item, const char **text, struct ga_error *error) {
+    if (!item)
+        return true;
+    if (item->kind == GA_YAML_SCALAR && *item->text) {
+        *text = item->text;
+        return true;
+    }
+    ga_error_set(error, item->place, "%s must be a name", item->key ? item->key : "each item");
+    return ga_fail_on_value(item, error);
+}
+
+/* --- Molecules and datasets */
 
 const char *const ga_old_term_names[] = {"all", "unfitted", "none", NULL};
 
-static const struct ga_entry_form form = {
+static const struct ga_entry_form dataset_form = {
     "datasets",
     (const char *const[]){"name", "topology", "coordinates", "energies", "unit", "column", "weight",
                           "test", "relaxed", "mm_energies", "mm_unit", "mm_column", "mm_old_terms",
@@ -114,10 +176,12 @@ static bool read_energy_files(const struct ga_yaml *map, const char *const keys[
                               struct ga_energy_files *files, struct ga_error *error) {
     const struct ga_yaml *unit = ga_yaml_find(map, keys[1]);
     const char *spelling = NULL;
-    return read_patterns(ga_yaml_find(map, keys[0]), &files->files, error) &&
-           ga_read_text_value(unit, &spelling, error) &&
-           (!unit || ga_parse_energy_unit(spelling, unit->place, &files->unit, error)) &&
-           ga_read_text_value(ga_yaml_find(map, keys[2]), &files->column, error);
+    if (!read_patterns(ga_yaml_find(map, keys[0]), &files->files, error) ||
+        !ga_read_text_value(unit, &spelling, error))
+        return false;
+    if (unit && !ga_parse_energy_unit(spelling, unit->place, &files->unit, error))
+        return false;
+    return ga_read_text_value(ga_yaml_find(map, keys[2]), &files->column, error);
 }
 
 static bool read_protocol(const struct ga_yaml *map, struct ga_dataset_entry *entry,
@@ -154,13 +218,14 @@ static bool read_entry(struct ga_dataset_list *list, const struct ga_yaml *map, 
     *entry = (struct ga_dataset_entry){.place = map->place, .weight = 1, .test = test};
     if (!read_name(list, map, number, entry, error) ||
         !read_patterns(ga_yaml_find(map, "coordinates"), &entry->coordinates, error) ||
-        !read_energy_files(map, qm_keys, &entry->energies, error) ||
-        !read_energy_files(map, mm_keys, &entry->mm_energies, error) ||
-        !read_protocol(map, entry, error) ||
+        !read_energy_files(map, qm_keys, &entry->qm_energies, error) ||
+        !read_energy_files(map, mm_keys, &entry->mm_energies, error))
+        return false;
+    if (!read_protocol(map, entry, error) ||
         !ga_read_real_value(ga_yaml_find(map, "weight"), 0, GA_LARGEST_WEIGHT, &entry->weight,
                             error))
         return false;
-    if (entry->coordinates.count + entry->energies.files.count == 0)
+    if (entry->coordinates.count + entry->qm_energies.files.count == 0)
         return GA_FAIL_AT(error, map->place,
                           "dataset '%s' has no conformers; give its coordinates and energies",
                           entry->name);
@@ -173,8 +238,8 @@ bool ga_dataset_list_read(struct ga_dataset_list *list, const struct ga_yaml *jo
     const struct ga_yaml *maps = ga_yaml_find(job, "datasets");
     if (!maps)
         return GA_FAIL_IN(error, job->place.file, "the job has no datasets; add 'datasets: [%s]'",
-                          form.example);
-    if (!ga_check_entries(maps, &form, error))
+                          dataset_form.example);
+    if (!ga_check_entries(maps, &dataset_form, error))
         return false;
     int count = ga_item_count(maps);
     list->entries = calloc((size_t)count, sizeof *list->entries);
@@ -196,7 +261,7 @@ bool ga_dataset_list_read(struct ga_dataset_list *list, const struct ga_yaml *jo
 void ga_dataset_list_free(struct ga_dataset_list *list) {
     for (int i = 0; i < list->count; i++) {
         free((void *)list->entries[i].coordinates.items);
-        free((void *)list->entries[i].energies.files.items);
+        free((void *)list->entries[i].qm_energies.files.items);
         free((void *)list->entries[i].mm_energies.files.items);
     }
     for (int i = 0; i < list->molecule_count; i++)

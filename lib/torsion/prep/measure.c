@@ -1,14 +1,23 @@
-/* Files can only be read in order, so one thread reads the next batch of frames while the others
- * measure the last. */
-#include "lib/torsion/prep/measure.h"
-
+/* Turns a dataset's frames into its rows. E_MM is the topology's energy in vacuum, less the old
+ * terms of each instance that the fit replaces. */
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "kernels/ops/op.h"
-#include "lib/torsion/prep/frame_checks.h"
-#include "lib/torsion/prep/stream.h"
-#include "lib/torsion/prep/supplied.h"
+#include "lib/torsion/prep/internal.h"
+
+/* A frame's vacuum energy, in kcal/mol, by what it holds. */
+struct frame_energies {
+    double holding[GA_OLD_TERM_CHOICES];
+};
+
+/* How far supplied energies stray from the computed ones, were they to hold each choice of old
+ * terms. */
+struct supplied_offsets {
+    long count;
+    double least[GA_OLD_TERM_CHOICES], most[GA_OLD_TERM_CHOICES];
+};
 
 enum { ATOMS_PER_BATCH = 1 << 16, FRAMES_PER_TASK = 8 };
 
@@ -16,7 +25,7 @@ struct slot {
     struct ga_frame frame; /* a copy, whose coordinates are the batch's */
     struct ga_place source;
     double qm_energy, supplied_energy;
-    struct ga_frame_energies computed;
+    struct frame_energies computed;
     bool sound;
 };
 
@@ -30,30 +39,147 @@ struct batch {
 
 struct work {
     struct ga_torsion_model *model;
+    const struct ga_dataset_entry *entry;
     struct ga_dataset *dataset;
-    struct ga_row_recipe recipe;
+    int *propers; /* by angle */
     struct ga_frame_stream stream;
     int capacity; /* of a batch */
     struct batch *reading, *measuring;
     int first_row; /* of the batch being measured */
     const char *last_file;
-    struct ga_supplied_offsets offsets;
+    struct supplied_offsets offsets;
 };
+
+/* --- One frame */
+
+static double term_energy(const struct ga_mm_term *term, double degrees) {
+    double energy = term->height;
+    if (term->cosine != 0)
+        energy += term->cosine * ga_harmonic(GA_COSINE, term->periodicity, degrees);
+    if (term->sine != 0)
+        energy += term->sine * ga_harmonic(GA_SINE, term->periodicity, degrees);
+    return energy;
+}
+
+/* The instance's own terms, not the base's. Its 1-4 pair stays. */
+static void subtract_old_terms(const struct ga_torsion_class *torsion,
+                               const struct ga_mm_dihedral *proper, double degrees,
+                               struct frame_energies *energies) {
+    for (int i = 0; i < proper->term_count; i++) {
+        double energy = term_energy(&proper->terms[i], degrees);
+        energies->holding[GA_NO_OLD_TERMS] -= energy;
+        if (ga_find_term(torsion, proper->terms[i].periodicity))
+            energies->holding[GA_UNFITTED_OLD_TERMS] -= energy;
+    }
+}
+
+static bool total_energy(const struct ga_mm_topology *topology, const struct ga_frame *frame,
+                         double *total, struct ga_error *error) {
+    struct ga_mm_energy energy;
+    struct ga_error cause;
+    if (ga_mm_energy(topology, frame->xyz, (struct ga_place){0}, &energy, &cause)) {
+        *total = energy.total;
+        if (fabs(energy.total) <= GA_LARGEST_ENERGY / 2)
+            return true;
+        ga_error_set(&cause, (struct ga_place){0},
+                     "the MM energy is %.3g kcal/mol, so atoms clash; mend or remove this frame",
+                     energy.total);
+    }
+    ga_error_at_frame(error, frame);
+    ga_error_add(error, "%s", cause.message);
+    return false;
+}
+
+/* Checks the frame, and gives the angle of each instance. Threads may do this at once. */
+static bool measure_frame(const struct work *work, const struct ga_frame *frame, double *angles,
+                          struct frame_energies *energies, struct ga_error *error) {
+    const struct ga_mm_topology *topology = &work->entry->molecule->topology;
+    double total = 0;
+    if (!ga_check_bonds(topology, frame, error) || !total_energy(topology, frame, &total, error))
+        return false;
+    *energies = (struct frame_energies){{total, total, total}};
+    for (int i = 0; i < work->dataset->angle_count; i++) {
+        const struct ga_mm_dihedral *proper = &topology->propers[work->propers[i]];
+        if (!ga_sound_dihedral(frame->xyz, proper->atoms, &angles[i])) {
+            ga_error_at_frame(error, frame);
+            ga_error_add(error,
+                         "three atoms of %s are nearly in line, so its angle means nothing; leave "
+                         "the type %s out of the fit",
+                         ga_atoms_label(topology, proper->atoms, 4).text,
+                         ga_types_label(topology, proper).text);
+            return false;
+        }
+        subtract_old_terms(ga_class_of_angle(work->model, work->dataset, i), proper, angles[i],
+                           energies);
+    }
+    return true;
+}
+
+/* --- MM energies that the user supplies */
+
+/* In kcal/mol. Rounding the coordinates to three decimals moves energies by less. */
+static const double least_telling_range = 0.1;
+/* Energies from another model, as with a solvent, never match one choice this much better. */
+static const double telling_ratio = 10;
+
+static int stated_choice(const struct ga_dataset_entry *entry) {
+    return (int)entry->protocol - GA_SUPPLIED_WITH_ALL;
+}
+
+/* Notes the offsets, and gives the energy as E_MM must be: with only the unfitted old terms. */
+static double adopt_supplied(const struct ga_dataset_entry *entry, double supplied,
+                             const struct frame_energies *computed,
+                             struct supplied_offsets *offsets) {
+    for (int i = 0; i < GA_OLD_TERM_CHOICES; i++) {
+        double offset = supplied - computed->holding[i];
+        offsets->least[i] = offsets->count == 0 ? offset : fmin(offsets->least[i], offset);
+        offsets->most[i] = offsets->count == 0 ? offset : fmax(offsets->most[i], offset);
+    }
+    offsets->count++;
+    return supplied +
+           (computed->holding[GA_UNFITTED_OLD_TERMS] - computed->holding[stated_choice(entry)]);
+}
+
+static double range_of(const struct supplied_offsets *offsets, int choice) {
+    return offsets->most[choice] - offsets->least[choice];
+}
+
+/* Fails if the energies plainly hold other old terms than the job says. */
+static bool check_supplied(const struct ga_dataset_entry *entry,
+                           const struct supplied_offsets *offsets, struct ga_error *error) {
+    if (offsets->count == 0)
+        return true;
+    int best = 0;
+    for (int i = 1; i < GA_OLD_TERM_CHOICES; i++)
+        if (range_of(offsets, i) <= range_of(offsets, best))
+            best = i;
+    double stated = range_of(offsets, stated_choice(entry));
+    return stated < least_telling_range || stated < telling_ratio * range_of(offsets, best) ||
+           GA_FAIL_AT(error, entry->place,
+                      "the mm_energies of '%s' follow the topology's to %.2g kcal/mol with "
+                      "'mm_old_terms: %s', but only to %.2g with '%s'; correct that key",
+                      entry->name, range_of(offsets, best), ga_old_term_names[best], stated,
+                      ga_old_term_names[stated_choice(entry)]);
+}
+
+/* --- Batches of frames. Files can only be read in order, so one thread reads the next batch while
+ * the others measure the last. */
 
 static bool check_energy(const struct work *work, const struct ga_energy *energy,
                          struct ga_error *error) {
     const struct ga_frame *frame = work->stream.frame;
-    const struct ga_mm_topology *topology = &work->recipe.entry->molecule->topology;
+    const struct ga_mm_topology *topology = &work->entry->molecule->topology;
     if (fabs(energy->kcal_per_mol) > GA_LARGEST_ENERGY / 2)
         return GA_FAIL_AT(error, energy->place, "this energy is %.3g kcal/mol; check its unit",
                           energy->kcal_per_mol);
     if (!energy->geometry || energy->geometry == frame)
         return true;
-    return ga_check_bonds(topology, frame, error) &&
-           (work->recipe.entry->protocol == GA_COMPUTED
-                ? ga_check_same_geometry(topology, frame, energy->geometry, error)
-                : ga_check_same_conformer(topology, &work->recipe.instances, frame,
-                                          energy->geometry, error));
+    if (!ga_check_bonds(topology, frame, error))
+        return false;
+    if (work->entry->protocol == GA_COMPUTED)
+        return ga_check_same_geometry(topology, frame, energy->geometry, error);
+    return ga_check_same_conformer(topology, work->propers, work->dataset->angle_count, frame,
+                                   energy->geometry, error);
 }
 
 static bool read_batch(struct work *work, struct batch *batch) {
@@ -67,29 +193,25 @@ static bool read_batch(struct work *work, struct batch *batch) {
         if (stream->count > GA_MOST_CONFORMERS)
             return GA_FAIL_AT(&batch->error, stream->entry->place,
                               "more than %d conformers in one dataset", GA_MOST_CONFORMERS);
-        if (!check_energy(work, stream->energy, &batch->error) ||
+        if (!check_energy(work, stream->qm_energy, &batch->error) ||
             (stream->mm_energy && !check_energy(work, stream->mm_energy, &batch->error)))
             return false;
         double *xyz = batch->xyz + ga_row(batch->count, width);
         memcpy(xyz, stream->frame->xyz, (size_t)width * sizeof *xyz);
         batch->slots[batch->count] = (struct slot){
             .frame = {.place = stream->frame->place, .number = stream->frame->number, .xyz = xyz},
-            .source = stream->energy->place,
-            .qm_energy = stream->energy->kcal_per_mol,
+            .source = stream->qm_energy->place,
+            .qm_energy = stream->qm_energy->kcal_per_mol,
             .supplied_energy = stream->mm_energy ? stream->mm_energy->kcal_per_mol : 0,
         };
     }
     return true;
 }
 
-static double *row_of(const struct work *work, int slot) {
-    return work->dataset->values + ga_row(work->first_row + slot, work->dataset->angle_count + 2);
-}
-
 static bool measure_slot(const struct work *work, int index, struct ga_error *error) {
     struct slot *slot = &work->measuring->slots[index];
-    return ga_measure_frame(&work->recipe, &slot->frame, row_of(work, index), &slot->computed,
-                            error);
+    return measure_frame(work, &slot->frame, ga_row_angles(work->dataset, work->first_row + index),
+                         &slot->computed, error);
 }
 
 static bool is_last(const struct work *work, const struct batch *batch) {
@@ -118,7 +240,7 @@ static const char *as_the_job_names(const char *path, const char *job) {
 }
 
 static bool finish_row(struct work *work, int index, struct ga_error *error) {
-    const struct ga_dataset_entry *entry = work->recipe.entry;
+    const struct ga_dataset_entry *entry = work->entry;
     const struct slot *slot = &work->measuring->slots[index];
     if (!slot->sound && !measure_slot(work, index, error))
         return false;
@@ -127,25 +249,23 @@ static bool finish_row(struct work *work, int index, struct ga_error *error) {
             0)
         return GA_NO_MEMORY(error);
     work->last_file = slot->source.file;
-    work->dataset->sources[work->first_row + index] = (struct ga_row_source){
-        work->model->file_count - 1, slot->source.line < INT_MAX ? (int)slot->source.line : 0};
-    double *energies = row_of(work, index) + work->dataset->angle_count;
-    energies[0] = slot->qm_energy;
-    energies[1] =
-        entry->mm_energies.files.count > 0
-            ? ga_adopt_supplied(entry, slot->supplied_energy, &slot->computed, &work->offsets)
-            : slot->computed.holding[GA_UNFITTED_OLD_TERMS];
+    struct ga_dataset_row *row = &work->dataset->conformers[work->first_row + index];
+    row->qm_energy = slot->qm_energy;
+    row->mm_energy = slot->computed.holding[GA_UNFITTED_OLD_TERMS];
+    row->file = work->model->file_count - 1;
+    row->line = slot->source.line < INT_MAX ? (int)slot->source.line : 0;
+    if (entry->mm_energies.files.count > 0)
+        row->mm_energy =
+            adopt_supplied(entry, slot->supplied_energy, &slot->computed, &work->offsets);
     return true;
 }
 
 static bool measure_batch(struct work *work, struct ga_pool *pool, struct ga_error *error) {
     struct ga_dataset *dataset = work->dataset;
     const struct batch *batch = work->measuring;
-    size_t row_size = (size_t)(dataset->angle_count + 2) * sizeof(double);
     work->first_row = dataset->rows;
     for (int i = 0; i < batch->count; i++)
-        if (!ga_array_extend(&dataset->sources, dataset->rows, sizeof *dataset->sources) ||
-            !ga_array_push(&dataset->values, &dataset->rows, row_size))
+        if (!ga_add_row(dataset))
             return GA_NO_MEMORY(error);
     ga_pool_run(pool, run_task, work, 1 + (batch->count + FRAMES_PER_TASK - 1) / FRAMES_PER_TASK);
     for (int i = 0; i < batch->count; i++)
@@ -157,7 +277,7 @@ static bool measure_batch(struct work *work, struct ga_pool *pool, struct ga_err
 }
 
 static bool measure_stream(struct work *work, struct ga_pool *pool, struct ga_error *error) {
-    int atoms = work->recipe.entry->molecule->topology.atom_count;
+    int atoms = work->entry->molecule->topology.atom_count;
     struct batch batches[2] = {0};
     work->capacity = ga_max(ATOMS_PER_BATCH / atoms, 16 * FRAMES_PER_TASK);
     bool ok = true;
@@ -182,41 +302,45 @@ static bool measure_stream(struct work *work, struct ga_pool *pool, struct ga_er
     return ok;
 }
 
-static bool describe_dataset(struct work *work, struct ga_error *error) {
-    const struct ga_dataset_entry *entry = work->recipe.entry;
-    struct ga_instances *instances = &work->recipe.instances;
+/* Gives the dataset an angle for each instance of a class, in the topology's order. */
+static bool find_instances(struct work *work, struct ga_error *error) {
+    const struct ga_dataset_entry *entry = work->entry;
+    const struct ga_mm_topology *topology = &entry->molecule->topology;
     struct ga_dataset *dataset = work->dataset;
-    if (!ga_find_instances(work->model, &entry->molecule->topology, instances))
+    work->propers = calloc((size_t)topology->proper_count + 1, sizeof(int));
+    dataset->angle_classes = calloc((size_t)topology->proper_count + 1, sizeof(int));
+    if (!work->propers || !dataset->angle_classes)
         return GA_NO_MEMORY(error);
-    if (instances->count == 0)
+    for (int i = 0; i < topology->proper_count; i++) {
+        int index = ga_class_of_proper(work->model, topology, &topology->propers[i]);
+        if (index >= 0) {
+            work->propers[dataset->angle_count] = i;
+            dataset->angle_classes[dataset->angle_count++] = index;
+        }
+    }
+    if (dataset->angle_count == 0)
         return GA_FAIL_AT(error, entry->place,
                           "%s has none of the fitted types, so no fit can change dataset '%s'; "
                           "add its torsions to fit, or remove it",
                           entry->molecule->name, entry->name);
-    if (instances->count > GA_MOST_ANGLES)
-        return GA_FAIL_AT(error, entry->place, "%s has more than %d torsions of the fitted types",
-                          entry->molecule->name, GA_MOST_ANGLES);
-    memcpy(dataset->name, entry->name, sizeof dataset->name);
-    dataset->weight = entry->weight;
-    dataset->protocol = entry->protocol;
-    dataset->angle_count = instances->count;
-    dataset->angle_types = calloc((size_t)instances->count, sizeof *dataset->angle_types);
-    for (int i = 0; dataset->angle_types && i < instances->count; i++)
-        dataset->angle_types[i] = instances->items[i].type;
-    return dataset->angle_types || GA_NO_MEMORY(error);
+    return dataset->angle_count <= GA_MOST_ANGLES ||
+           GA_FAIL_AT(error, entry->place, "%s has more than %d torsions of the fitted types",
+                      entry->molecule->name, GA_MOST_ANGLES);
 }
 
 bool ga_measure_dataset(struct ga_torsion_model *model, const struct ga_dataset_entry *entry,
                         struct ga_pool *pool, struct ga_error *error) {
-    struct work work = {.model = model, .recipe = {.model = model, .entry = entry}};
+    struct work work = {.model = model, .entry = entry};
     work.dataset = ga_array_push(&model->datasets, &model->dataset_count, sizeof *work.dataset);
     if (!work.dataset)
         return GA_NO_MEMORY(error);
+    *work.dataset = (struct ga_dataset){.weight = entry->weight, .protocol = entry->protocol};
+    memcpy(work.dataset->name, entry->name, sizeof entry->name);
     model->test_count += entry->test;
-    bool ok = describe_dataset(&work, error) && ga_frame_stream_open(&work.stream, entry, error) &&
-              measure_stream(&work, pool, error) && ga_check_supplied(entry, &work.offsets, error);
+    bool ok = find_instances(&work, error) && ga_frame_stream_open(&work.stream, entry, error) &&
+              measure_stream(&work, pool, error) && check_supplied(entry, &work.offsets, error);
     ga_frame_stream_close(&work.stream);
-    free(work.recipe.instances.items);
+    free(work.propers);
     return ok && (work.dataset->rows >= 2 ||
                   GA_FAIL_AT(error, entry->place,
                              "dataset '%s' has one conformer; the score compares pairs, so it "

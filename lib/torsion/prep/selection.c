@@ -1,34 +1,142 @@
-#include "lib/torsion/prep/selection.h"
-
+/* A job's `fit`: the classes that it chooses, by atom types or by a bond, and their genes. */
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "lib/base/text.h"
-#include "lib/chem/mm/mm.h"
-#include "lib/engine/job/job.h"
-#include "lib/engine/problem/problem.h"
-#include "lib/torsion/prep/entries.h"
-#include "lib/torsion/prep/instances.h"
-#include "lib/torsion/prep/type_search.h"
+#include "lib/torsion/prep/internal.h"
+
+/* --- Patterns of atom types */
+
+/* In the direction of its atoms. False if a frcmod could not name it. */
+static bool nameable_type(const struct ga_mm_topology *topology,
+                          const struct ga_mm_dihedral *proper, struct ga_torsion_type *type) {
+    for (int i = 0; i < 4; i++)
+        if (strcmp(topology->atoms[proper->atoms[i]].type, GA_WILDCARD) == 0)
+            return false;
+    struct ga_mm_label label = ga_types_in_order(topology, proper);
+    return ga_torsion_type_parse(type, label.text) == strlen(label.text);
+}
+
+/* 0 for a match. Another case counts as half of another atom type. */
+static int type_distance(const struct ga_torsion_type *pattern,
+                         const struct ga_torsion_type *type) {
+    int sum = 0;
+    for (int i = 0; i < 4; i++) {
+        const char *wanted = pattern->atoms[i];
+        if (!ga_is_wildcard(pattern, i) && strcmp(wanted, type->atoms[i]) != 0)
+            sum += ga_same_word(wanted, type->atoms[i]) ? 1 : 2;
+    }
+    return sum;
+}
+
+/* Turns the dihedral's type in whichever direction is nearer. INT_MAX if it has none. */
+static int distance_to_dihedral(const struct ga_torsion_type *pattern,
+                                const struct ga_mm_topology *topology,
+                                const struct ga_mm_dihedral *dihedral,
+                                struct ga_torsion_type *type) {
+    if (!nameable_type(topology, dihedral, type))
+        return INT_MAX;
+    struct ga_torsion_type turned = ga_reversed_type(type);
+    if (type_distance(pattern, &turned) < type_distance(pattern, type))
+        *type = turned;
+    return type_distance(pattern, type);
+}
+
+/* In either direction. If it matches, `type` is its own, turned like the pattern. */
+static bool type_matches(const struct ga_torsion_type *pattern,
+                         const struct ga_mm_topology *topology,
+                         const struct ga_mm_dihedral *dihedral, struct ga_torsion_type *type) {
+    return distance_to_dihedral(pattern, topology, dihedral, type) == 0;
+}
+
+static bool any_matches(const struct ga_torsion_type *pattern,
+                        const struct ga_mm_topology *topology,
+                        const struct ga_mm_dihedral *dihedrals, int count) {
+    struct ga_torsion_type type;
+    for (int i = 0; i < count; i++)
+        if (type_matches(pattern, topology, &dihedrals[i], &type))
+            return true;
+    return false;
+}
+
+struct nearest {
+    int distance;
+    int count;
+    struct ga_torsion_type types[GA_MOST_LISTED];
+};
+
+static void consider(struct nearest *nearest, int distance, const struct ga_torsion_type *type) {
+    if (distance < nearest->distance)
+        *nearest = (struct nearest){.distance = distance};
+    if (distance > nearest->distance || nearest->count == GA_MOST_LISTED)
+        return;
+    for (int i = 0; i < nearest->count; i++)
+        if (ga_torsion_types_alike(&nearest->types[i], type))
+            return;
+    nearest->types[nearest->count++] = *type;
+}
+
+static void add_nearest(struct ga_error *error, const struct ga_torsion_type *pattern,
+                        const struct ga_dataset_list *list) {
+    struct nearest nearest = {.distance = 6}; /* at least one atom type is right */
+    for (int m = 0; m < list->molecule_count; m++) {
+        const struct ga_mm_topology *topology = &list->molecules[m].topology;
+        for (int i = 0; i < topology->proper_count; i++) {
+            struct ga_torsion_type type;
+            consider(&nearest,
+                     distance_to_dihedral(pattern, topology, &topology->propers[i], &type), &type);
+        }
+    }
+    for (int i = 0; i < nearest.count; i++) {
+        ga_error_add(error, "%s%s",
+                     i > 0 ? ", " : "; nearest: ", ga_type_name(&nearest.types[i]).text);
+    }
+    ga_error_add(error, "; these are atom types, not names, and ga-prep --list shows them");
+}
+
+/* For a pattern that matches no proper in the datasets that were searched: says where else it
+ * occurs, or which types are nearest. */
+static void explain_no_match(struct ga_error *error, const struct ga_torsion_type *pattern,
+                             const struct ga_dataset_list *list) {
+    for (int i = 0; i < list->count; i++) {
+        const struct ga_dataset_entry *entry = &list->entries[i];
+        const struct ga_mm_topology *topology = &entry->molecule->topology;
+        if (any_matches(pattern, topology, topology->propers, topology->proper_count)) {
+            ga_error_add(error, "; it is in dataset '%s', which %s", entry->name,
+                         ga_dataset_counts(entry) ? "this entry leaves out"
+                                                  : "is a test or has no weight");
+            return;
+        }
+        if (any_matches(pattern, topology, topology->impropers, topology->improper_count)) {
+            ga_error_add(error, "; in %s it is an improper, and those are not fitted",
+                         entry->molecule->name);
+            return;
+        }
+    }
+    add_nearest(error, pattern, list);
+}
+
+/* --- The entries of `fit` */
 
 enum { DEFAULT_PERIODICITIES = 4, BOND_TEXT_SIZE = 80 };
 
-static const struct ga_entry_form form = {
+static const struct ga_entry_form fit_form = {
     "fit",
     (const char *const[]){"types", "bond", "periodicities", "tied", "dataset", NULL},
     "{types: N-CX-2C-OH, periodicities: [1, 2, 3]} or {bond: CA-CB}",
 };
 
-/* One entry, while its types are added. */
+/* One entry, while its classes are added. */
 struct choice {
     struct ga_torsion_model *model;
     const struct ga_dataset_list *list;
     struct ga_error *error;
     struct ga_place place;
-    bool periodicities[GA_HIGHEST_PERIODICITY + 1];
+    struct ga_periodicities periodicities;
     bool tied;
     const struct ga_dataset_entry *dataset; /* the only one to search, or NULL */
-    int first_type;                         /* that this entry adds */
+    int first_class;                        /* that this entry adds */
 };
 
 static bool is_searched(const struct choice *choice, const struct ga_molecule *molecule) {
@@ -43,38 +151,33 @@ static bool is_searched(const struct choice *choice, const struct ga_molecule *m
 
 /* Two bonds often share a type, which is harmless as long as both ask the same of it. */
 static bool check_chosen_alike(const struct choice *choice, int index) {
-    const struct ga_torsion_type *type = &choice->model->types[index];
-    bool alike = !choice->tied;
-    for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
-        alike = alike && choice->periodicities[n] == (type->genes[n] >= 0);
-    char text[GA_TYPE_TEXT_SIZE];
-    ga_torsion_type_text(type, false, text);
-    return alike || index >= choice->first_type ||
+    const struct ga_torsion_class *torsion = &choice->model->classes[index];
+    bool alike = !choice->tied && torsion->term_count == choice->periodicities.count;
+    for (int t = 0; t < torsion->term_count; t++)
+        alike = alike && ga_has_periodicity(&choice->periodicities, torsion->terms[t].periodicity);
+    return alike || index >= choice->first_class ||
            GA_FAIL_AT(choice->error, choice->place,
                       "an earlier entry chooses %s too, with other periodicities or ties, but "
                       "AMBER keeps one set of terms per type; choose it once",
-                      text);
+                      torsion->name);
 }
 
-static bool add_type(const struct choice *choice, struct ga_torsion_type type) {
+static bool add_class(const struct choice *choice, struct ga_torsion_type type) {
     struct ga_torsion_model *model = choice->model;
-    int known = ga_torsion_find_type(model, &type);
+    int known = ga_find_class(model, &type);
     if (known >= 0)
         return check_chosen_alike(choice, known);
-    bool shares = choice->tied && model->type_count > choice->first_type;
-    for (int n = 0; n <= GA_HIGHEST_PERIODICITY; n++) {
-        if (shares)
-            type.genes[n] = model->types[choice->first_type].genes[n];
-        else
-            type.genes[n] = choice->periodicities[n] ? model->genes++ : -1;
+    struct ga_torsion_class torsion = ga_class_for_type(&type);
+    bool shares = choice->tied && model->class_count > choice->first_class;
+    for (int t = 0; t < choice->periodicities.count; t++) {
+        int gene =
+            shares ? model->classes[choice->first_class].terms[t].genes[GA_COSINE] : model->genes++;
+        ga_set_term(&torsion, choice->periodicities.items[t], gene);
     }
-    if (model->genes > GA_MOST_GENES || model->type_count == GA_MOST_TYPES)
+    if (model->genes > GA_MOST_GENES || model->class_count == GA_MOST_CLASSES)
         return GA_FAIL_AT(choice->error, choice->place, "at most %d types and %d amplitudes fit",
-                          GA_MOST_TYPES, GA_MOST_GENES);
-    struct ga_torsion_type *slot = ga_array_push(&model->types, &model->type_count, sizeof type);
-    if (slot)
-        *slot = type;
-    return slot || GA_NO_MEMORY(choice->error);
+                          GA_MOST_CLASSES, GA_MOST_GENES);
+    return ga_add_class(model, &torsion) || GA_NO_MEMORY(choice->error);
 }
 
 static bool add_matches(const struct choice *choice, const struct ga_yaml *item) {
@@ -92,16 +195,16 @@ static bool add_matches(const struct choice *choice, const struct ga_yaml *item)
         int count = is_searched(choice, &choice->list->molecules[m]) ? topology->proper_count : 0;
         for (int i = 0; i < count; i++) {
             struct ga_torsion_type type;
-            if (!ga_type_matches(&pattern, topology, &topology->propers[i], &type))
+            if (!type_matches(&pattern, topology, &topology->propers[i], &type))
                 continue;
             found = true;
-            if (!add_type(choice, type))
+            if (!add_class(choice, type))
                 return false;
         }
     }
     if (!found) {
         ga_error_set(choice->error, item->place, "no fitted torsion has the type %s", item->text);
-        ga_error_add_whereabouts(choice->error, &pattern, choice->list);
+        explain_no_match(choice->error, &pattern, choice->list);
     }
     return found;
 }
@@ -132,8 +235,8 @@ static bool read_bond(const struct ga_yaml *item, char text[BOND_TEXT_SIZE], con
     return ga_fail_on_value(item, error);
 }
 
-static bool add_types_about(const struct choice *choice, const struct ga_mm_topology *topology,
-                            const char *const names[2]) {
+static bool add_classes_about(const struct choice *choice, const struct ga_mm_topology *topology,
+                              const char *const names[2]) {
     int bond = 0;
     if (!ga_find_bond(topology, names, choice->place, &bond, choice->error))
         return false;
@@ -141,12 +244,12 @@ static bool add_types_about(const struct choice *choice, const struct ga_mm_topo
     int first = ga_propers_about(topology, bond, &count);
     for (int i = first; i < first + count; i++) {
         struct ga_torsion_type type;
-        if (!ga_type_of_proper(topology, &topology->propers[i], &type))
+        if (!nameable_type(topology, &topology->propers[i], &type))
             return GA_FAIL_AT(choice->error, choice->place,
                               "a frcmod cannot name the type %s of %s; rebuild the topology with "
                               "atom types of one or two characters",
                               ga_types_label(topology, &topology->propers[i]).text, topology->file);
-        if (!add_type(choice, type))
+        if (!add_class(choice, type))
             return false;
     }
     return true;
@@ -174,7 +277,7 @@ static bool add_bond(const struct choice *choice, const struct ga_yaml *item) {
             continue;
         if (ga_next_named_bond(topology, names, 0) >= 0) {
             found = true;
-            if (!add_types_about(choice, topology, names))
+            if (!add_classes_about(choice, topology, names))
                 return false;
         } else if (!likeliest ||
                    count_names_known(topology, names) > count_names_known(likeliest, names)) {
@@ -187,7 +290,7 @@ static bool add_bond(const struct choice *choice, const struct ga_yaml *item) {
 
 static bool read_periodicities(struct choice *choice, const struct ga_yaml *list) {
     for (int n = 1; !list && n <= DEFAULT_PERIODICITIES; n++)
-        choice->periodicities[n] = true;
+        ga_add_periodicity(&choice->periodicities, n);
     if (list && ga_item_count(list) == 0)
         return GA_FAIL_AT(choice->error, list->place, "periodicities is empty; list at least one");
     for (int i = 0; i < ga_item_count(list); i++) {
@@ -197,10 +300,10 @@ static bool read_periodicities(struct choice *choice, const struct ga_yaml *list
             ga_error_add(choice->error, "; list periodicities as in [1, 2, 3]");
             return false;
         }
-        if (choice->periodicities[n])
+        if (ga_has_periodicity(&choice->periodicities, n))
             return GA_FAIL_AT(choice->error, list->place,
                               "periodicity %d is given twice; list it once", n);
-        choice->periodicities[n] = true;
+        ga_add_periodicity(&choice->periodicities, n);
     }
     return true;
 }
@@ -222,19 +325,21 @@ static bool add_entry(struct choice *choice, const struct ga_yaml *entry) {
     const struct ga_yaml *bond = ga_yaml_find(entry, "bond");
     if (!types == !bond)
         return GA_FAIL_AT(choice->error, entry->place,
-                          "each entry of fit needs either types or bond, as in %s", form.example);
+                          "each entry of fit needs either types or bond, as in %s",
+                          fit_form.example);
     return read_periodicities(choice, ga_yaml_find(entry, "periodicities")) &&
            ga_read_flag_value(ga_yaml_find(entry, "tied"), &choice->tied, choice->error) &&
            read_dataset(choice, ga_yaml_find(entry, "dataset")) &&
            (types ? add_listed_types(choice, types) : add_bond(choice, bond));
 }
 
-bool ga_select_types(struct ga_torsion_model *model, const struct ga_yaml *fit,
-                     const struct ga_dataset_list *list, struct ga_error *error) {
-    bool ok = ga_check_entries(fit, &form, error);
+bool ga_select_classes(struct ga_torsion_model *model, const struct ga_yaml *fit,
+                       const struct ga_dataset_list *list, struct ga_error *error) {
+    bool ok = ga_check_entries(fit, &fit_form, error);
     for (int i = 0; ok && i < ga_item_count(fit); i++) {
         const struct ga_yaml *entry = ga_item_at(fit, i);
-        struct choice choice = {model, list, error, entry->place, .first_type = model->type_count};
+        struct choice choice = {model, list, error, entry->place,
+                                .first_class = model->class_count};
         ok = add_entry(&choice, entry);
     }
     return ok;

@@ -1,13 +1,10 @@
-#include "lib/torsion/prep/starter.h"
-
+/* The text of ga-prep --init: a job that fits the torsions that some conformers scan. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/io/json.h"
 #include "lib/io/paths.h"
-#include "lib/torsion/prep/stream.h"
-#include "lib/torsion/prep/survey.h"
+#include "lib/torsion/prep/internal.h"
 
 enum { HYDROGEN = 1, LEAST_SCAN_DEGREES = 90 };
 
@@ -79,7 +76,7 @@ static void print_rotor(const struct ga_mm_topology *topology, const struct ga_r
     ga_buffer_print(out, "  %s- types: [", fitted ? "" : "# ");
     for (int i = 0, listed = 0; i < rotor->proper_count; i++) {
         const struct ga_mm_dihedral *proper = &rotor->propers[i];
-        if (hydrogen_ends(topology, proper) > hydrogen_ends(topology, rotor->leader) ||
+        if (hydrogen_ends(topology, proper) > hydrogen_ends(topology, rotor->representative) ||
             ga_count_alike(topology, proper, rotor->propers, i) > 0)
             continue;
         ga_buffer_print(out, "%s", listed++ > 0 ? ", " : "");
@@ -175,13 +172,13 @@ static bool print_dataset(const struct ga_starter *starter, struct ga_buffer *ou
         !print_files("topology", (struct ga_patterns){&starter->topology, 1, NULL}, home, out,
                      error) ||
         !print_files("coordinates", starter->coordinates, home, out, error) ||
-        !print_files("energies", starter->energies.files, home, out, error))
+        !print_files("energies", starter->qm_energies.files, home, out, error))
         return false;
-    if (starter->energies.unit)
-        ga_buffer_print(out, "    unit: %s\n", ga_energy_unit_name(starter->energies.unit));
-    if (starter->energies.column) {
+    if (starter->qm_energies.unit)
+        ga_buffer_print(out, "    unit: %s\n", ga_energy_unit_name(starter->qm_energies.unit));
+    if (starter->qm_energies.column) {
         ga_buffer_print(out, "    column: ");
-        print_text(starter->energies.column, out);
+        print_text(starter->qm_energies.column, out);
         ga_buffer_print(out, "\n");
     }
     ga_buffer_print(out, "    # weight: 1\n"
@@ -197,12 +194,13 @@ bool ga_print_starter(const struct ga_starter *starter, struct ga_buffer *out,
                       struct ga_error *error) {
     struct ga_molecule molecule;
     struct ga_survey survey = {0};
-    const struct ga_dataset_entry entry = {
-        .molecule = &molecule, .coordinates = starter->coordinates, .energies = starter->energies};
+    const struct ga_dataset_entry entry = {.molecule = &molecule,
+                                           .coordinates = starter->coordinates,
+                                           .qm_energies = starter->qm_energies};
     ga_buffer_print(out, "# Run with: ga-run JOB -o DIRECTORY\n\n");
     bool ok = ga_molecule_read(&molecule, starter->topology, starter->topology, error) &&
-              ga_survey_begin(&survey, &molecule, error) && survey_entry(&survey, &entry, error) &&
-              print_fit(&survey, out, error) && print_dataset(starter, out, error);
+              ga_survey_begin(&survey, &molecule, error) && survey_entry(&survey, &entry, error);
+    ok = ok && print_fit(&survey, out, error) && print_dataset(starter, out, error);
     ga_survey_free(&survey);
     ga_molecule_free(&molecule);
     return ok;

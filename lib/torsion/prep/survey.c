@@ -1,10 +1,8 @@
-#include "lib/torsion/prep/survey.h"
-
+/* A molecule's rotatable bonds, the types about each, and the angles that its frames sample. */
 #include <stdlib.h>
+#include <string.h>
 
-#include "kernels/ops/op.h"
-#include "lib/chem/conformers/conformers.h"
-#include "lib/torsion/prep/frame_checks.h"
+#include "lib/torsion/prep/internal.h"
 
 static double end_masses(const struct ga_mm_topology *topology,
                          const struct ga_mm_dihedral *proper) {
@@ -25,10 +23,11 @@ bool ga_survey_begin(struct ga_survey *survey, const struct ga_molecule *molecul
             ga_array_push(&survey->rotors, &survey->rotor_count, sizeof *rotor);
         if (!rotor)
             return GA_NO_MEMORY(error);
-        *rotor = (struct ga_rotor){&topology->bonds[bond], count, propers, .leader = propers};
+        *rotor =
+            (struct ga_rotor){&topology->bonds[bond], count, propers, .representative = propers};
         for (int i = 1; i < count; i++)
-            if (end_masses(topology, &propers[i]) > end_masses(topology, rotor->leader))
-                rotor->leader = &propers[i];
+            if (end_masses(topology, &propers[i]) > end_masses(topology, rotor->representative))
+                rotor->representative = &propers[i];
     }
     return true;
 }
@@ -49,15 +48,14 @@ bool ga_survey_add_frame(struct ga_survey *survey, const struct ga_frame *frame,
             double degrees = 0;
             if (!ga_sound_dihedral(frame->xyz, rotor->propers[i].atoms, &degrees))
                 rotor->linear = true;
-            else if (&rotor->propers[i] == rotor->leader)
+            else if (&rotor->propers[i] == rotor->representative)
                 rotor->sampled[(int)rint(degrees + 180) % 360] = true;
         }
     }
     return true;
 }
 
-bool ga_survey_add_files(struct ga_survey *survey, struct ga_patterns files,
-                         struct ga_error *error) {
+static bool add_files(struct ga_survey *survey, struct ga_patterns files, struct ga_error *error) {
     struct ga_frames *frames = ga_frames_open(files, ga_atoms_of(survey->molecule), error);
     const struct ga_frame *frame = NULL;
     bool ok = frames && ga_frames_next(frames, &frame, error);
@@ -87,4 +85,111 @@ int ga_count_alike(const struct ga_mm_topology *topology, const struct ga_mm_dih
          i = ga_next_of_type(topology, types, i + 1))
         alike++;
     return alike;
+}
+
+/* --- The text of ga-prep --list */
+
+enum { DEGREES_PER_MARK = 15, MARKS = 360 / DEGREES_PER_MARK };
+
+/* Marks are centred on multiples of their width, where scans put their points. */
+static void print_sampling(const struct ga_mm_topology *topology, const struct ga_rotor *rotor,
+                           struct ga_buffer *out) {
+    if (rotor->linear) {
+        ga_buffer_print(out, "  three atoms are in line, so it cannot be fitted\n");
+        return;
+    }
+    char marks[MARKS + 1] = {0};
+    memset(marks, '.', MARKS);
+    for (int degree = 0; degree < 360; degree++)
+        if (rotor->sampled[degree])
+            marks[(degree + DEGREES_PER_MARK / 2) / DEGREES_PER_MARK % MARKS] = '#';
+    ga_buffer_print(out, "  -180 %s 180  %s spans %d degrees\n", marks,
+                    ga_atoms_label(topology, rotor->representative->atoms, 4).text,
+                    ga_sampled_span(rotor));
+}
+
+static void print_terms(const struct ga_mm_dihedral *proper, struct ga_buffer *out) {
+    bool any = false;
+    for (int i = 0; i < proper->term_count; i++) {
+        const struct ga_mm_term *term = &proper->terms[i];
+        if (term->height == 0)
+            continue;
+        ga_buffer_print(out, "  %d: %.4g", term->periodicity, term->height);
+        if (term->phase != 0)
+            ga_buffer_print(out, " at %g", term->phase);
+        any = true;
+    }
+    ga_buffer_print(out, "%s\n", any ? "" : "  none");
+}
+
+static void print_rotor(const struct ga_survey *survey, const struct ga_rotor *rotor,
+                        struct ga_buffer *out) {
+    const struct ga_mm_topology *topology = &survey->molecule->topology;
+    ga_buffer_print(out, "\nbond %s\n", ga_atoms_label(topology, rotor->bond->atoms, 2).text);
+    if (survey->frames > 0)
+        print_sampling(topology, rotor, out);
+    ga_buffer_print(out, "  type         here  in all  terms\n");
+    for (int i = 0; i < rotor->proper_count; i++) {
+        const struct ga_mm_dihedral *proper = &rotor->propers[i];
+        if (ga_count_alike(topology, proper, rotor->propers, i) > 0)
+            continue;
+        ga_buffer_print(
+            out, "  %-11s  %4d  %6d", ga_types_in_order(topology, proper).text,
+            ga_count_alike(topology, proper, rotor->propers, rotor->proper_count),
+            ga_count_alike(topology, proper, topology->propers, topology->proper_count));
+        print_terms(proper, out);
+    }
+}
+
+static void print_survey(const struct ga_survey *survey, struct ga_buffer *out) {
+    const struct ga_molecule *molecule = survey->molecule;
+    ga_buffer_print(out, "%s%s: %d atoms, %d rotatable bond%s", out->size > 0 ? "\n" : "",
+                    molecule->name, molecule->topology.atom_count, survey->rotor_count,
+                    survey->rotor_count == 1 ? "" : "s");
+    if (survey->frames > 0)
+        ga_buffer_print(out, ", %ld frame%s", survey->frames, survey->frames == 1 ? "" : "s");
+    ga_buffer_print(out, "\nA term is periodicity: kcal/mol, at its phase unless that is 0.\n");
+    for (int i = 0; i < survey->rotor_count; i++)
+        print_rotor(survey, &survey->rotors[i], out);
+}
+
+bool ga_list_topology(const char *path, struct ga_patterns coordinates, struct ga_buffer *out,
+                      struct ga_error *error) {
+    struct ga_molecule molecule;
+    struct ga_survey survey = {0};
+    bool ok = ga_molecule_read(&molecule, path, path, error) &&
+              ga_survey_begin(&survey, &molecule, error) &&
+              (coordinates.count == 0 || add_files(&survey, coordinates, error));
+    if (ok)
+        print_survey(&survey, out);
+    ga_survey_free(&survey);
+    ga_molecule_free(&molecule);
+    return ok;
+}
+
+static bool list_molecule(const struct ga_dataset_list *list, const struct ga_molecule *molecule,
+                          struct ga_buffer *out, struct ga_error *error) {
+    struct ga_survey survey;
+    bool ok = ga_survey_begin(&survey, molecule, error);
+    for (int i = 0; ok && i < list->count; i++) {
+        const struct ga_dataset_entry *entry = &list->entries[i];
+        if (entry->molecule == molecule)
+            ok = add_files(&survey,
+                           entry->coordinates.count > 0 ? entry->coordinates
+                                                        : entry->qm_energies.files,
+                           error);
+    }
+    if (ok)
+        print_survey(&survey, out);
+    ga_survey_free(&survey);
+    return ok;
+}
+
+bool ga_list_job(const struct ga_yaml *job, struct ga_buffer *out, struct ga_error *error) {
+    struct ga_dataset_list list;
+    bool ok = ga_dataset_list_read(&list, job, error);
+    for (int i = 0; ok && i < list.molecule_count; i++)
+        ok = list_molecule(&list, &list.molecules[i], out, error);
+    ga_dataset_list_free(&list);
+    return ok;
 }

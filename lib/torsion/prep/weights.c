@@ -1,11 +1,9 @@
-#include "lib/torsion/prep/weights.h"
-
+/* Conformers' weights, from the job keys weights, exclude, energy_cutoff and boltzmann. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/base/text.h"
-#include "lib/engine/job/job.h"
-#include "lib/io/input.h"
-#include "lib/io/json.h"
+#include "lib/torsion/prep/internal.h"
 
 /* Relative to a dataset's heaviest conformer. Products of lighter ones would underflow. */
 static const double least_weight = 1e-100;
@@ -118,10 +116,9 @@ static bool apply_weights(struct ga_dataset *dataset, const struct ga_yaml *item
 
 static bool apply_exclusions(struct ga_dataset *dataset, const struct ga_yaml *item,
                              struct ga_error *error) {
-    bool listed = item->kind == GA_YAML_LIST;
-    for (int i = 0; i < (listed ? item->count : 1); i++) {
+    for (int i = 0; i < ga_item_count(item); i++) {
         int number = 0;
-        if (!ga_read_count_value(listed ? &item->items[i] : item, 1, dataset->rows, &number, error))
+        if (!ga_read_count_value(ga_item_at(item, i), 1, dataset->rows, &number, error))
             return false;
         dataset->row_weights[number - 1] = 0;
     }
@@ -144,7 +141,7 @@ apply_by_dataset(struct ga_torsion_model *model, const struct ga_yaml *map, cons
 }
 
 /* e^-x for x >= 0. libm's last bit varies between systems, and would change the problem's hash. */
-static double decay(double x) {
+static double exp_minus(double x) {
     const double ln2 = 0.6931471805599453;
     if (x > 700)
         return 0;
@@ -156,22 +153,23 @@ static double decay(double x) {
     return ldexp(series, -(int)halvings);
 }
 
-/* Heights count from the lowest conformer that still has weight. */
+/* w = exp(-(E_QM - E_lowest) / kT), or 0 above the cutoff. The lowest is one that has weight. */
 static void weigh_by_energy(struct ga_dataset *dataset, double cutoff, double kelvin) {
     double lowest = INFINITY;
     for (int row = 0; row < dataset->rows; row++)
         if (dataset->row_weights[row] > 0)
-            lowest = fmin(lowest, ga_quantum_energy(dataset, row));
+            lowest = fmin(lowest, dataset->conformers[row].qm_energy);
     for (int row = 0; row < dataset->rows; row++) {
-        double height = fmax(0, ga_quantum_energy(dataset, row) - lowest);
+        double height = fmax(0, dataset->conformers[row].qm_energy - lowest);
         dataset->row_weights[row] *=
-            height > cutoff ? 0 : decay(height / (GA_BOLTZMANN_CONSTANT * kelvin));
+            height > cutoff ? 0 : exp_minus(height / (GA_BOLTZMANN_CONSTANT * kelvin));
     }
 }
 
-/* Scales the weights to at most 1, and drops them if that makes all of them 1. */
-static bool settle(struct ga_dataset *dataset, struct ga_place place, struct ga_buffer *notes,
-                   struct ga_error *error) {
+/* Scales the weights to at most 1, and drops them if that makes all of them 1. The note gives the
+ * effective sample size, (sum of w)^2 / sum of w^2 (Kish, Survey Sampling, 1965). */
+static bool normalise(struct ga_dataset *dataset, struct ga_place place, struct ga_buffer *notes,
+                      struct ga_error *error) {
     double *weights = dataset->row_weights;
     double heaviest = 0;
     for (int row = 0; row < dataset->rows; row++)
@@ -229,7 +227,7 @@ bool ga_torsion_weigh(struct ga_torsion_model *model, const struct ga_yaml *job,
               apply_by_dataset(model, exclude, "[1, 2]", apply_exclusions, error);
     for (int i = 0; ok && i < model->dataset_count; i++) {
         weigh_by_energy(&model->datasets[i], cutoff, kelvin);
-        ok = settle(&model->datasets[i], any->place, notes, error);
+        ok = normalise(&model->datasets[i], any->place, notes, error);
     }
     return ok;
 }

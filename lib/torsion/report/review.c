@@ -1,13 +1,15 @@
-#include "lib/torsion/report/review.h"
-
+/* The scores and residuals of one set of parameters. */
 #include <stdlib.h>
+#include <string.h>
 
-#include "lib/torsion/torsion.h"
+#include "lib/io/paths.h"
+#include "lib/torsion/report/internal.h"
 
-/* Leaves the residuals, less their median, in `residuals`. NAN if out of memory. */
-static double score_dataset(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
-                            const struct ga_series *series, double *residuals) {
-    ga_series_residuals(model, dataset, series, residuals);
+/* kcal/mol. A mistyped E_QM must not shift every other conformer of its dataset. */
+static const double wild_residual = 20;
+
+/* Takes the median off the residuals. NAN if out of memory. */
+static double score_and_centre(const struct ga_dataset *dataset, double *residuals) {
     double score = ga_mean_pair_error(residuals, dataset->row_weights, dataset->rows);
     double median = ga_median(residuals, dataset->row_weights, dataset->rows);
     for (int row = 0; row < dataset->rows; row++)
@@ -15,8 +17,20 @@ static double score_dataset(const struct ga_torsion_model *model, const struct g
     return isnan(median) ? NAN : dataset->weight * score;
 }
 
-static bool review_dataset(const struct ga_review *review, const struct ga_series *base,
-                           int index) {
+static double lowest_qm_energy(const struct ga_dataset *dataset, const double *residuals) {
+    double lowest = INFINITY;
+    double lowest_tame = INFINITY;
+    for (int row = 0; row < dataset->rows; row++) {
+        if (ga_row_weight(dataset->row_weights, row) == 0)
+            continue;
+        lowest = fmin(lowest, dataset->conformers[row].qm_energy);
+        if (fabs(residuals[row]) <= wild_residual)
+            lowest_tame = fmin(lowest_tame, dataset->conformers[row].qm_energy);
+    }
+    return isinf(lowest_tame) ? lowest : lowest_tame;
+}
+
+static bool review_dataset(const struct ga_review *review, int index) {
     const struct ga_torsion_model *model = review->model;
     const struct ga_dataset *dataset = &model->datasets[index];
     struct ga_dataset_review *own = &review->datasets[index];
@@ -25,10 +39,17 @@ static bool review_dataset(const struct ga_review *review, const struct ga_serie
     if (!own->before || !own->after)
         return false;
     struct ga_scores *scores = &own->scores;
-    scores->no_torsions = score_dataset(model, dataset, NULL, own->before);
-    scores->base = base ? score_dataset(model, dataset, base, own->before) : NAN;
-    scores->fitted = score_dataset(model, dataset, review->series, own->after);
-    return !isnan(scores->no_torsions + scores->fitted + (base ? scores->base : 0));
+    ga_dataset_targets(dataset, own->before);
+    scores->no_torsions = score_and_centre(dataset, own->before);
+    scores->base = NAN;
+    if (model->has_base) {
+        ga_base_residuals(model, dataset, own->before);
+        scores->base = score_and_centre(dataset, own->before);
+    }
+    ga_series_residuals(model, dataset, review->series, own->after);
+    scores->fitted = score_and_centre(dataset, own->after);
+    own->lowest_qm_energy = lowest_qm_energy(dataset, own->after);
+    return !isnan(scores->no_torsions + scores->fitted + (model->has_base ? scores->base : 0));
 }
 
 static void add_known(double *total, double part) {
@@ -46,28 +67,28 @@ static void add_scores(struct ga_scores *total, const struct ga_scores *part) {
 
 static bool review_datasets(struct ga_review *review, const struct ga_validation *validation) {
     const struct ga_torsion_model *model = review->model;
-    struct ga_series *base = model->base ? ga_base_series(model) : NULL;
-    bool ok = base || !model->base;
+    bool ok = true;
     for (int i = 0; ok && i < model->dataset_count; i++) {
         bool fitted = i < ga_fitted_datasets(model);
         bool validated = fitted && validation && validation->set_count > 0;
         struct ga_scores *scores = &review->datasets[i].scores;
         scores->held_out = validated ? validation->sets[i].held_out : NAN;
         scores->left_out = validated ? validation->sets[i].left_out : NAN;
-        ok = review_dataset(review, base, i);
+        ok = review_dataset(review, i);
         add_scores(fitted ? &review->total : &review->test, scores);
     }
-    free(base);
     return ok;
 }
 
-static bool begin(struct ga_review *review, const struct ga_problem *problem) {
+/* Takes the series over; they are NULL if memory ran out. */
+static bool begin(struct ga_review *review, const struct ga_problem *problem,
+                  struct ga_series *series) {
     const struct ga_torsion_model *model = ga_torsion_model_of(problem);
     const struct ga_scores unknown = {NAN, NAN, NAN, NAN, NAN};
     *review = (struct ga_review){
         .problem = problem,
         .model = model,
-        .series = calloc((size_t)model->type_count, sizeof *review->series),
+        .series = series,
         .datasets = calloc((size_t)model->dataset_count, sizeof *review->datasets),
         .total = unknown,
         .test = unknown,
@@ -77,27 +98,25 @@ static bool begin(struct ga_review *review, const struct ga_problem *problem) {
 
 bool ga_review_genes(struct ga_review *review, const struct ga_problem *problem,
                      const double *genes, const struct ga_validation *validation) {
-    if (!begin(review, problem))
+    if (!begin(review, problem, ga_fitted_series(problem, genes)))
         return false;
     review->amplitudes = calloc((size_t)problem->declared_genes, sizeof *review->amplitudes);
     if (!review->amplitudes)
         return false;
     for (int g = 0; g < problem->declared_genes; g++)
         review->amplitudes[g] = ga_declared_value(problem, genes, g);
-    for (int type = 0; type < review->model->type_count; type++) {
-        struct ga_series exact = ga_fitted_series(review->model, type, review->amplitudes);
-        for (int n = 1; n <= GA_HIGHEST_PERIODICITY; n++)
-            ga_series_add(&review->series[type], n, ga_series_term(&exact, n));
-    }
+    for (int i = 0; i < review->model->class_count; i++)
+        review->series[i] = ga_series_rounded(&review->series[i]);
     return review_datasets(review, validation) &&
            ga_precision_estimate(&review->precision, &problem->fit, genes, validation);
 }
 
 bool ga_review_series(struct ga_review *review, const struct ga_problem *problem,
                       const struct ga_series *series) {
-    if (!begin(review, problem))
+    size_t count = (size_t)ga_torsion_model_of(problem)->class_count;
+    if (!begin(review, problem, calloc(count, sizeof *series)))
         return false;
-    memcpy(review->series, series, (size_t)review->model->type_count * sizeof *series);
+    memcpy(review->series, series, count * sizeof *series);
     return review_datasets(review, NULL);
 }
 
@@ -128,4 +147,13 @@ bool ga_is_worse_error(double error, double before) {
 
 bool ga_is_far_above(double unseen, double fitted) {
     return unseen > 2 * fitted && unseen > fitted + 0.3;
+}
+
+const char *ga_before_label(const struct ga_torsion_model *model) {
+    return model->has_base ? "base force field" : "without these torsions";
+}
+
+const char *ga_portable_file_name(const struct ga_torsion_model *model, int file) {
+    const char *name = model->files[file];
+    return *name == '/' ? ga_base_name(name) : name;
 }

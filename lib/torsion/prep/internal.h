@@ -1,0 +1,125 @@
+/* The steps from a job to a model. */
+#ifndef GA_TORSION_PREP_INTERNAL_H
+#define GA_TORSION_PREP_INTERNAL_H
+
+#include "kernels/cpu/pool.h"
+#include "lib/torsion/prep/prep.h"
+
+/* --- datasets.c. A NULL item of the job is a key left out. */
+
+/* A value that may be a list, or stand alone for a list of one. */
+int ga_item_count(const struct ga_yaml *item);
+const struct ga_yaml *ga_item_at(const struct ga_yaml *item, int index);
+
+/* What an entry of one list may hold. */
+struct ga_entry_form {
+    const char *list;
+    const char *const *keys; /* NULL ends them */
+    const char *example;
+};
+
+/* That the list has entries, and that each is a map of known keys. */
+GA_CHECKED bool ga_check_entries(const struct ga_yaml *list, const struct ga_entry_form *form,
+                                 struct ga_error *error);
+
+/* Both leave the value alone if the key is left out. The text is borrowed, and never empty. */
+GA_CHECKED bool ga_read_flag_value(const struct ga_yaml *item, bool *value, struct ga_error *error);
+GA_CHECKED bool ga_read_text_value(const struct ga_yaml *item, const char **text,
+                                   struct ga_error *error);
+
+/* Borrows `name`. Free the molecule even if this fails. */
+GA_CHECKED bool ga_molecule_read(struct ga_molecule *molecule, const char *name, const char *path,
+                                 struct ga_error *error);
+void ga_molecule_free(struct ga_molecule *molecule);
+struct ga_atoms ga_atoms_of(const struct ga_molecule *molecule);
+
+/* Which of the fitted types' old terms an energy holds, in the order of the supplied protocols. */
+enum ga_old_terms { GA_ALL_OLD_TERMS, GA_UNFITTED_OLD_TERMS, GA_NO_OLD_TERMS, GA_OLD_TERM_CHOICES };
+
+/* The values of mm_old_terms. NULL ends the list. */
+extern const char *const ga_old_term_names[];
+
+/* NULL if no dataset has this name. */
+const struct ga_dataset_entry *ga_dataset_named(const struct ga_dataset_list *list,
+                                                const char *name);
+
+/* Whether the dataset bears on the amplitudes. */
+bool ga_dataset_counts(const struct ga_dataset_entry *entry);
+
+/* --- frames.c: signs that a frame is not what the job takes it for. Messages start at a frame. */
+
+/* That the frame has the topology's bonds: its atoms are in order, and its unit is the angstrom. */
+GA_CHECKED bool ga_check_bonds(const struct ga_mm_topology *topology, const struct ga_frame *frame,
+                               struct ga_error *error);
+
+/* That `other` is the frame, moved, turned or mirrored, none of which changes its energy. */
+GA_CHECKED bool ga_check_same_geometry(const struct ga_mm_topology *topology,
+                                       const struct ga_frame *frame, const struct ga_frame *other,
+                                       struct ga_error *error);
+
+/* That the frame could have been relaxed from `other` with these propers restrained. */
+GA_CHECKED bool ga_check_same_conformer(const struct ga_mm_topology *topology, const int *propers,
+                                        int count, const struct ga_frame *frame,
+                                        const struct ga_frame *other, struct ga_error *error);
+
+/* A torsion's angle in degrees. False if three of its atoms are nearly in line: the angle is then
+ * noise, and any term in it would give huge forces. */
+GA_CHECKED bool ga_sound_dihedral(const double *xyz, const int atoms[4], double *degrees);
+
+/* --- selection.c, old_terms.c, measure.c and weights.c, in the order that they fill the model */
+
+/* Gives it the classes and genes that `fit` chooses. Some dataset must count, and each class will
+ * occur in one that does. */
+GA_CHECKED bool ga_select_classes(struct ga_torsion_model *model, const struct ga_yaml *fit,
+                                  const struct ga_dataset_list *list, struct ga_error *error);
+
+/* Gives the classes their base, and the model cautions about it. */
+GA_CHECKED bool ga_gather_old_terms(struct ga_torsion_model *model,
+                                    const struct ga_dataset_list *list, struct ga_error *error);
+
+/* Adds the entry's dataset. Neither rows nor errors depend on the number of threads. */
+GA_CHECKED bool ga_measure_dataset(struct ga_torsion_model *model,
+                                   const struct ga_dataset_entry *entry, struct ga_pool *pool,
+                                   struct ga_error *error);
+
+/* By the keys weights, exclude, energy_cutoff and boltzmann. */
+GA_CHECKED bool ga_torsion_weigh(struct ga_torsion_model *model, const struct ga_yaml *job,
+                                 struct ga_buffer *notes, struct ga_error *error);
+
+/* Adds a caution for each old term that a fit with fixed phases cannot reproduce. */
+void ga_caution_about_phases(struct ga_torsion_model *model);
+
+/* --- survey.c: a molecule's rotatable bonds, and the angles that its frames sample */
+
+struct ga_rotor {
+    const struct ga_mm_bond *bond;
+    int proper_count;
+    const struct ga_mm_dihedral *propers;
+    const struct ga_mm_dihedral *representative; /* of the bond: it has the heaviest ends */
+    bool sampled[360];                           /* by whole degree, from -180 */
+    bool linear; /* in some frame, three atoms of a proper are in line */
+};
+
+struct ga_survey {
+    const struct ga_molecule *molecule;
+    long frames;
+    int rotor_count;
+    struct ga_rotor *rotors;
+};
+
+/* Free the survey even if this fails. */
+GA_CHECKED bool ga_survey_begin(struct ga_survey *survey, const struct ga_molecule *molecule,
+                                struct ga_error *error);
+void ga_survey_free(struct ga_survey *survey);
+
+GA_CHECKED bool ga_survey_add_frame(struct ga_survey *survey, const struct ga_frame *frame,
+                                    struct ga_error *error);
+
+/* The shortest arc, in degrees, that holds every sampled angle. */
+int ga_sampled_span(const struct ga_rotor *rotor);
+
+/* How many of a run of the topology's propers have the type of `dihedral`. */
+int ga_count_alike(const struct ga_mm_topology *topology, const struct ga_mm_dihedral *dihedral,
+                   const struct ga_mm_dihedral *dihedrals, int count);
+
+#endif

@@ -1,0 +1,158 @@
+/* Conformers whose energies disagree with the rest of their dataset. */
+#include <stdlib.h>
+
+#include "lib/torsion/prep/prep.h"
+#include "lib/torsion/report/internal.h"
+
+enum { MOST_NAMED = 3, MOST_EXCLUDED = 50 };
+
+/* kcal/mol. A small dataset's fit can bend to a wild energy, so those are sought before the fit. */
+static const double least_size_before_fit = 50;
+static const double least_size_after_fit = 3;
+
+/* kcal/mol. A deviation that its row's weight brings below this hardly counts. */
+static const double least_weighted_size = 0.5;
+
+struct outlier {
+    int dataset, row;
+    double size;
+};
+
+struct outliers {
+    int count;
+    int kept;
+    struct outlier worst[MOST_EXCLUDED]; /* largest first */
+    bool bent_the_fit;
+};
+
+static void add_outlier(struct outliers *found, struct outlier outlier) {
+    found->count++;
+    if (found->kept == MOST_EXCLUDED && outlier.size <= found->worst[MOST_EXCLUDED - 1].size)
+        return;
+    found->kept = ga_min(found->count, MOST_EXCLUDED);
+    int at = found->kept - 1;
+    for (; at > 0 && found->worst[at - 1].size < outlier.size; at--)
+        found->worst[at] = found->worst[at - 1];
+    found->worst[at] = outlier;
+}
+
+/* An outlier is this many median deviations away. Many rows are bound to reach far into the tails,
+ * and one of them matters less. */
+static double least_multiple(int rows) {
+    return fmin(30, fmax(12, 1.5 * sqrt(rows)));
+}
+
+/* Sets `sizes` for the outlying rows, unless they have one. Rows that count at all count
+ * alike here, or the heaviest could never stand out. */
+static bool mark_outliers(const struct ga_dataset *dataset, const double *residuals,
+                          double least_size, double *sizes) {
+    double *counts = calloc(2 * (size_t)dataset->rows, sizeof *counts);
+    if (!counts)
+        return false;
+    double *deviations = counts + dataset->rows;
+    for (int row = 0; row < dataset->rows; row++)
+        counts[row] = ga_row_weight(dataset->row_weights, row) > 0;
+    double median = ga_median(residuals, counts, dataset->rows);
+    for (int row = 0; row < dataset->rows; row++)
+        deviations[row] = fabs(residuals[row] - median);
+    double typical = isnan(median) ? NAN : ga_median(deviations, counts, dataset->rows);
+    double limit = fmax(least_size, least_multiple(dataset->rows) * typical);
+    for (int row = 0; row < dataset->rows; row++)
+        if (sizes[row] == 0 && deviations[row] > limit &&
+            deviations[row] * ga_row_weight(dataset->row_weights, row) > least_weighted_size)
+            sizes[row] = deviations[row];
+    free(counts);
+    return !isnan(typical);
+}
+
+/* A test dataset's large residuals may be the fit's fault, so they are not held against it. */
+static bool search_dataset(const struct ga_review *review, int index, bool trust_fit,
+                           struct outliers *found) {
+    const struct ga_dataset *dataset = &review->model->datasets[index];
+    const struct ga_dataset_review *own = &review->datasets[index];
+    bool fitted = index < ga_fitted_datasets(review->model);
+    double *sizes = calloc((size_t)dataset->rows, sizeof *sizes);
+    bool ok = sizes && mark_outliers(dataset, own->before, least_size_before_fit, sizes);
+    for (int row = 0; ok && fitted && row < dataset->rows; row++)
+        if (sizes[row] - fabs(own->after[row]) > least_size_after_fit)
+            found->bent_the_fit = true;
+    ok = ok &&
+         (!trust_fit || !fitted || mark_outliers(dataset, own->after, least_size_after_fit, sizes));
+    for (int row = 0; ok && row < dataset->rows; row++)
+        if (sizes[row] > 0)
+            add_outlier(found, (struct outlier){index, row, sizes[row]});
+    free(sizes);
+    return ok;
+}
+
+static bool search(const struct ga_review *review, bool trust_fit, struct outliers *found) {
+    *found = (struct outliers){0};
+    for (int i = 0; i < review->model->dataset_count; i++)
+        if (review->model->datasets[i].weight > 0 && !search_dataset(review, i, trust_fit, found))
+            return false;
+    return true;
+}
+
+/* A file's name may hold a line break, and a warning may not. */
+static void print_name(const char *name, struct ga_buffer *out) {
+    for (; *name; name++)
+        ga_buffer_add(out, (unsigned char)*name < ' ' ? "?" : name, 1);
+}
+
+static void print_outlier(const struct ga_torsion_model *model, const struct outlier *outlier,
+                          struct ga_buffer *out) {
+    const struct ga_dataset *dataset = &model->datasets[outlier->dataset];
+    if (model->file_count > 0) {
+        print_name(model->files[dataset->conformers[outlier->row].file], out);
+        ga_buffer_print(out, ":%d (", dataset->conformers[outlier->row].line);
+    }
+    ga_buffer_print(out, "conformer %d of ", outlier->row + 1);
+    print_name(dataset->name, out);
+    ga_buffer_print(out, outlier->size < 100 ? "%s by %.1f kcal/mol" : "%s by %.0f kcal/mol",
+                    model->file_count > 0 ? ")" : "", outlier->size);
+}
+
+static int compare_places(const void *left, const void *right) {
+    const struct outlier *a = left;
+    const struct outlier *b = right;
+    return a->dataset != b->dataset ? a->dataset - b->dataset : a->row - b->row;
+}
+
+static void print_exclusions(const struct ga_torsion_model *model, struct outliers *found,
+                             struct ga_buffer *out) {
+    qsort(found->worst, (size_t)found->kept, sizeof *found->worst, compare_places);
+    ga_buffer_print(out, "`exclude: {");
+    for (int i = 0; i < found->kept; i++) {
+        const struct outlier *outlier = &found->worst[i];
+        if (i > 0 && outlier->dataset == outlier[-1].dataset) {
+            ga_buffer_print(out, ", %d", outlier->row + 1);
+            continue;
+        }
+        ga_buffer_print(out, "%s", i > 0 ? "], " : "");
+        ga_print_dataset_key(model, outlier->dataset, out);
+        ga_buffer_print(out, ": [%d", outlier->row + 1);
+    }
+    ga_buffer_print(out, "]}`\n");
+}
+
+bool ga_warn_of_outliers(const struct ga_review *review, struct ga_buffer *out) {
+    struct outliers found;
+    if (!search(review, true, &found) || (found.bent_the_fit && !search(review, false, &found)))
+        return false;
+    if (found.count == 0)
+        return true;
+    ga_buffer_print(out, "E_QM - E_MM is far from the rest of its dataset at ");
+    for (int i = 0; i < ga_min(found.count, MOST_NAMED); i++) {
+        ga_buffer_print(out, "%s", i > 0 ? ", " : "");
+        print_outlier(review->model, &found.worst[i], out);
+    }
+    if (found.count > MOST_NAMED)
+        ga_buffer_print(out, " and %d more", found.count - MOST_NAMED);
+    ga_buffer_print(out, "; look for a clash or a failed calculation, or leave ");
+    if (found.count > found.kept)
+        ga_buffer_print(out, "the worst %d out with ", found.kept);
+    else
+        ga_buffer_print(out, "%s out with ", found.count > 1 ? "them" : "it");
+    print_exclusions(review->model, &found, out);
+    return true;
+}

@@ -1,0 +1,74 @@
+/* What is said of one set of torsion parameters: scores, warnings and the page. Energies are in
+ * kcal/mol, and NAN stands for a figure that is not known. */
+#ifndef GA_TORSION_REPORT_REPORT_H
+#define GA_TORSION_REPORT_REPORT_H
+
+#include "lib/fit/statistics/statistics.h"
+#include "lib/torsion/torsion.h"
+
+#define GA_FRCMOD_FILE "fit.frcmod"
+#define GA_DATASETS_FILE "datasets.tsv"
+#define GA_CONFORMERS_FILE "conformers.tsv"
+
+/* --- The figures that all the rest draws on (review.c) */
+
+/* Weighted mean pair errors. */
+struct ga_scores {
+    double no_torsions; /* of E_MM alone */
+    double base;        /* with the base force field's terms */
+    double fitted;
+    double held_out; /* each conformer under a fit that did not see it */
+    double left_out; /* a whole dataset under a fit that did not see it */
+};
+
+struct ga_dataset_review {
+    struct ga_scores scores;
+    /* E_QM - E_MM by row, less its median. Before is with the base if known, else no torsions. */
+    double *before, *after;
+    /* Relative energies count from this: the lowest E_QM that has weight and no wild residual. */
+    double lowest_qm_energy;
+};
+
+struct ga_review {
+    const struct ga_problem *problem;
+    const struct ga_torsion_model *model;
+    double *amplitudes;       /* by declared gene; NULL for parameters that were not fitted here */
+    struct ga_series *series; /* by class, kept terms included */
+    struct ga_precision precision; /* of the free genes, if there are amplitudes */
+    struct ga_dataset_review *datasets;
+    struct ga_scores total; /* over the fitted datasets; left_out over those that have it */
+    struct ga_scores test;  /* over the test datasets */
+};
+
+/* Both are false if out of memory. Free the review either way. `validation` may be NULL. */
+GA_CHECKED bool ga_review_genes(struct ga_review *review, const struct ga_problem *problem,
+                                const double *genes, const struct ga_validation *validation);
+GA_CHECKED bool ga_review_series(struct ga_review *review, const struct ga_problem *problem,
+                                 const struct ga_series *series);
+void ga_review_free(struct ga_review *review);
+
+/* A declared gene's standard error, in kcal/mol. INFINITY if neither the data nor a restraint
+ * determine it. NAN if it was not fitted here, is fixed, or was dropped by max_terms, and in a fit
+ * too large to analyse. */
+double ga_amplitude_error(const struct ga_review *review, int declared);
+
+/* --- Signs that a fit, however well it scores, should not be trusted (warnings.c) */
+
+/* Adds at most one line of each kind. A job line that mends it ends the line, in backticks. False
+ * if out of memory. */
+GA_CHECKED bool ga_torsion_warn(const struct ga_review *review, struct ga_buffer *warnings);
+
+/* --- The results (results.c) */
+
+/* Each dataset's scores: for the terminal, and as members of summary.json. */
+void ga_print_scores_table(const struct ga_review *review, struct ga_buffer *out);
+void ga_summarise_scores(const struct ga_review *review, struct ga_json *summary);
+
+/* Adds datasets.tsv and conformers.tsv. */
+void ga_add_tsv_files(const struct ga_review *review, struct ga_findings *findings);
+
+/* The `report` of a torsion problem. */
+bool ga_torsion_report(const struct ga_problem *problem, const struct ga_outcome *outcome,
+                       struct ga_findings *findings);
+
+#endif

@@ -1,7 +1,7 @@
 /* The problems that gapipe knows. The layers below reach them through these tables alone. */
 #include "lib/engine/problem/problem.h"
 #include "lib/problems/knapsack/knapsack.h"
-#include "lib/problems/sequences/kind.h"
+#include "lib/problems/sequences/sequences.h"
 #include "lib/problems/spots/spots.h"
 #include "lib/problems/tsp/tsp.h"
 #include "lib/torsion/torsion.h"

@@ -33,7 +33,7 @@ static bool finish_batch(const struct ga_run *run, struct ga_batch *batch, doubl
     bool ok = ga_batch_load(run, batch, error);
     while (ok && !batch->finished && !stop_requested()) {
         next_save = ga_seconds() + save_every;
-        ok = run->problem.kind->stage->advance(&run->problem, &run->settings, batch, error) &&
+        ok = run->problem.kind->batching->advance(&run->problem, &run->settings, batch, error) &&
              ga_batch_save(run, batch, error);
     }
     return ok;
@@ -67,7 +67,7 @@ static int report(const struct ga_run *run, const char *output) {
     struct ga_error error;
     struct ga_findings findings;
     bool ok =
-        ga_stage_results(run, &findings, &error) && ga_report_deliver(&findings, output, &error);
+        ga_batch_results(run, &findings, &error) && ga_report_deliver(&findings, output, &error);
     cli_say_lines("warning: ", &findings.warnings);
     ga_findings_free(&findings);
     return cli_finish(ok, &error);
@@ -101,7 +101,7 @@ int main(int argc, char **argv) {
     struct ga_error error;
     struct ga_run run;
     bool ok = ga_run_open(&run, directory, &error) &&
-              (run.problem.kind->stage ||
+              (run.problem.kind->batching ||
                GA_FAIL_IN(&error, directory, "this problem is run by epochs; use ga-evolve"));
     int status = cli_finish(ok, &error);
     if (ok)

@@ -2,7 +2,7 @@
 
 #include "lib/io/output.h"
 #include "lib/io/paths.h"
-#include "lib/problems/sequences/kind.h"
+#include "lib/problems/sequences/sequences.h"
 #include "tools/cli.h"
 
 static const char help[] =

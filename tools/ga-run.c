@@ -156,7 +156,7 @@ static int report(const struct steps *steps, const struct ga_run *run,
  * tasks run on other machines, whose memory they check themselves. */
 static int check_size(const struct steps *steps, const struct ga_run *run, bool runs_here) {
     const struct ga_settings *settings = &run->settings;
-    bool searches = runs_here && settings->search && !run->problem.kind->stage;
+    bool searches = runs_here && settings->search && !run->problem.kind->batching;
     int at_once = ga_max(1, ga_min(steps->jobs, settings->shards));
     struct ga_error error;
     return cli_finish(

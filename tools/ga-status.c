@@ -68,7 +68,7 @@ static void print_batches(const struct ga_run *run, const struct ga_status *stat
 
 static bool print_status(const struct ga_run *run, const struct ga_status *status, bool brief,
                          struct ga_buffer *out, struct ga_error *error) {
-    if (brief || run->problem.kind->stage) {
+    if (brief || run->problem.kind->batching) {
         (brief ? print_brief : print_batches)(run, status, out);
         return true;
     }

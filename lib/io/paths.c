@@ -115,11 +115,14 @@ void ga_lock_release(int descriptor) {
 }
 
 /* Adler-32 beside CRC-32, since the CRC of every file that ends in its own is the same. */
+/* Two CRC-32s. One over everything would be the same for all files that end in their own, so the
+ * last four bytes go into the second. */
 uint64_t ga_digest(uint64_t digest, const void *bytes, size_t size) {
     if (size == 0)
         return digest;
-    uint64_t crc = crc32_z((uint32_t)(digest >> 32), bytes, size);
-    return crc << 32 | adler32_z((uint32_t)digest, bytes, size);
+    size_t body = size > 4 ? size - 4 : 0;
+    uint64_t high = crc32_z((uint32_t)(digest >> 32), bytes, body);
+    return high << 32 | crc32_z((uint32_t)digest, (const Bytef *)bytes + body, size - body);
 }
 
 bool ga_digest_file(uint64_t *digest, const char *path) {

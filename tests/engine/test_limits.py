@@ -233,7 +233,7 @@ def test_a_held_out_error_that_would_take_hours_is_left_out_with_a_note(shop):
 
 
 def test_the_manual_states_the_limits_that_the_code_has():
-    sources = "".join(path.read_text() for path in ROOT.glob("lib/**/*.h"))
+    sources = "".join(path.read_text() for path in ROOT.glob("lib/**/*.[ch]"))
     rows = re.findall(
         r"\| ([\d,]+)( [MG]iB)?[^|]*\|.*`(GA_\w+)`", (ROOT / "docs/limits.md").read_text()
     )

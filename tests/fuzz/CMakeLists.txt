@@ -7,7 +7,7 @@ endif()
 
 # libFuzzer steers by the branches and comparisons of lib/. What only computes or draws parses
 # nothing, and would just be slowed.
-list(FILTER library_sources EXCLUDE REGEX "/lib/(solve|page)/|/(page|warnings)(/|[.]c$)")
+list(FILTER library_sources EXCLUDE REGEX "/lib/(fit/(solver|statistics)|io/html|torsion/report)/|/page[.]c$")
 set_property(SOURCE ${library_sources} TARGET_DIRECTORY gapipe APPEND
              PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 

@@ -25,7 +25,7 @@ struct ga_settings small_settings(const struct ga_problem *problem) {
     struct ga_settings settings;
     ga_buffer_print(&text, "problem: %s\n%s%s", ga_problem_names[ga_problem_number(problem)],
                     problem->kind->algorithms[0] ? "population: 4\ngenerations: 2\n" : "",
-                    problem->kind->stage ? "" : "islands: 2\n");
+                    problem->kind->batching ? "" : "islands: 2\n");
     REQUIRE(ga_yaml_parse(&text, "small.yaml", &root, &why) &&
             ga_settings_read(&settings, &root, problem, &why));
     ga_yaml_free(&root);
@@ -103,14 +103,14 @@ void exercise_batches(const struct ga_run *run) {
     for (int number = 0; ok && number < count; number++) {
         struct ga_batch batch = {.number = number, .left = 1, .device = GA_DEVICE_CPU};
         ok = accepted(ga_batch_load(run, &batch, &why)) &&
-             (batch.finished || (accepted(run->problem.kind->stage->advance(
+             (batch.finished || (accepted(run->problem.kind->batching->advance(
                                      &run->problem, &run->settings, &batch, &why)) &&
                                  accepted(ga_batch_save(run, &batch, &why))));
         ga_buffer_free(&batch.state);
     }
     struct ga_findings findings = {0};
     if (ok)
-        accepted(ga_stage_results(run, &findings, &why));
+        accepted(ga_batch_results(run, &findings, &why));
     check_findings(&findings);
 }
 
@@ -128,7 +128,7 @@ void exercise_problem(const struct ga_problem *problem, const struct ga_settings
     if (!thorough || problem->declared_genes > MOST_GENES)
         return;
     struct ga_run run = {".", is_small(settings) ? *settings : small_settings(problem), *problem};
-    if (problem->kind->stage) {
+    if (problem->kind->batching) {
         run.settings.generations = ga_min(run.settings.generations, MOST_STEPS);
         exercise_batches(&run);
         return;

@@ -141,7 +141,7 @@ static void tend(const struct ga_run *run) {
     REQUIRE(shards);
     struct ga_buffer notes = {0};
     if (accepted(ga_reconcile_run(run, GA_SOLE_USE, &status, &notes, &why)) &&
-        !run->problem.kind->stage && run->settings.search && status.generation != GA_NOT_STARTED)
+        !run->problem.kind->batching && run->settings.search && status.generation != GA_NOT_STARTED)
         accepted(ga_shard_statuses_read(shards, run, &why));
     free(shards);
     check_text(&notes);
@@ -153,7 +153,7 @@ void fuzz_run(void) {
         (!run.problem.kind->algorithms[0] || is_small(&run.settings))) {
         tend(&run);
         run.settings.generations = ga_min(run.settings.generations, 20);
-        if (run.problem.kind->stage)
+        if (run.problem.kind->batching)
             exercise_batches(&run);
     }
     ga_problem_free(&run.problem);

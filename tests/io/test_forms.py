@@ -14,13 +14,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from test_qm_outputs import GOOD
 
 import conformer_files
 import harness
 from conformer_files import geometry
 from forms import CASE, ENCODINGS, FAULTS, FORMS, LINES, TITLES, WORDS, render
 from harness import BIN, BUILD, ROOT
+from qm_outputs import GOOD
 
 TRAINING = """\
 -a|N -CX-2C-OH|-0|3|1

@@ -1,4 +1,5 @@
 /* The parts of the CPU back end, each against a slow, obvious twin. */
+#include <glob.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -56,10 +57,25 @@ static void meet(void *context, int item, int thread) {
         usleep(100);
 }
 
+static int sleeping_threads(void) {
+    glob_t found;
+    int count = 0;
+    assert_int_equal(glob("/proc/self/task/*/stat", 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        char line[256] = "";
+        FILE *file = fopen(found.gl_pathv[i], "r");
+        count += file && fgets(line, sizeof line, file) && strstr(line, ") S ");
+        assert_true(!file || fclose(file) == 0);
+    }
+    globfree(&found);
+    return count;
+}
+
 TEST(threads_that_fell_asleep_come_back_to_work) {
     struct ga_pool *pool = ga_pool_open(3);
     for (int round = 0; round < 3; round++) {
-        usleep(50000);
+        while (sleeping_threads() < 2)
+            usleep(1000);
         atomic_int arrived = 0;
         ga_pool_run(pool, meet, &arrived, 3);
         assert_int_equal(arrived, 3);

@@ -117,7 +117,7 @@ int step_prepare(const struct steps *steps, const char *source, bool is_input) {
 }
 
 static void pass_start(const struct ga_run *run, const struct ga_status *status) {
-    pass("GA_IN_BATCHES", "%s", run->problem.kind->stage ? "yes" : "");
+    pass("GA_IN_BATCHES", "%s", run->problem.kind->batching ? "yes" : "");
     if (status->generation == GA_NOT_STARTED)
         pass("GA_FROM", "%s", "");
     else

@@ -128,7 +128,7 @@ static bool check_start_rows(const struct ga_problem *problem, struct ga_fields 
 
 /* False if out of memory or malformed; the second sets in->failed. */
 static bool decode_steering(struct ga_problem *problem, struct ga_fields *in) {
-    if (problem->kind->stage) {
+    if (problem->kind->batching) {
         in->failed = true;
         return false;
     }
@@ -330,7 +330,7 @@ static bool decode(struct ga_problem *problem, const struct ga_buffer *image, co
 
 /* Numbers the free genes and builds the objective. */
 static bool build(struct ga_problem *problem, struct ga_error *error) {
-    if (problem->kind->stage)
+    if (problem->kind->batching)
         return true;
     problem->cost_per_score = 1;
     problem->gene_names = calloc((size_t)problem->declared_genes + 1, sizeof *problem->gene_names);
@@ -391,7 +391,7 @@ bool ga_problem_read_any(struct ga_problem *problem, const char *path, struct ga
 
 bool ga_problem_read(struct ga_problem *problem, const char *path, struct ga_error *error) {
     return ga_problem_read_any(problem, path, error) &&
-           (!problem->kind->stage ||
+           (!problem->kind->batching ||
             GA_FAIL_IN(error, ga_input_name(path),
                        "this problem is run in batches and has no populations; use ga-run"));
 }

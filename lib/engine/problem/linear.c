@@ -105,10 +105,10 @@ static bool minimise(struct ga_solution *solution, const struct ga_linear_fit *f
     struct ga_minimum minimum = {0, 0};
     memcpy(solution->genes, fit->centre, (size_t)fit->genes * sizeof(double));
     bool ok = ga_newton_open(&newton, fit, threads);
-    const struct ga_accuracy accuracy = {
-        .gap = newton.land.factor_cost > costly_step ? promised_gap / 10 : 1e-9,
-        .proven = true,
-        .cutoff = INFINITY};
+    const struct ga_accuracy accuracy = {.gap = newton.factor_cost > costly_step ? promised_gap / 10
+                                                                                 : 1e-9,
+                                         .proven = true,
+                                         .cutoff = INFINITY};
     ok = ok && ga_minimise_sparsely(&newton, accuracy, effort, solution->genes, &minimum);
     ga_newton_close(&newton);
     for (int g = 0; g < fit->genes; g++)
@@ -119,7 +119,7 @@ static bool minimise(struct ga_solution *solution, const struct ga_linear_fit *f
 }
 
 static bool budget_for(struct ga_budget *budget, const struct ga_problem *problem) {
-    return ga_draw_up_budget(budget, &problem->fit, problem->goal.auto_restraint);
+    return ga_estimate_budget(budget, &problem->fit, problem->goal.auto_restraint);
 }
 
 static bool check_memory(const struct ga_problem *problem, const struct ga_budget *budget,

@@ -203,7 +203,7 @@ struct ga_findings;
 struct ga_job;
 struct ga_outcome;
 struct ga_population;
-struct ga_stage;
+struct ga_batching;
 
 /* In files, in imports and in an outcome, a gene is a number, as people see it. */
 enum ga_genome_type {
@@ -259,7 +259,7 @@ struct ga_problem_kind {
     /* The first is the default. NULL ends the list, which is empty if nothing is searched. */
     const struct ga_algorithm *const *algorithms;
     /* Set if it is run in batches. Of the rest it then needs result_files, compile, open, close. */
-    const struct ga_stage *stage;
+    const struct ga_batching *batching;
     const char *const *result_files; /* the names that `report` uses; NULL ends the list */
     const char *result_name;         /* what messages call the first of them */
     /* Reads the job's data. `notes` gets lines that say what was read. */

@@ -350,7 +350,7 @@ void ga_print_page(const struct ga_problem *problem, const struct ga_outcome *ou
     print_rest(findings, out);
 }
 
-void ga_print_stage_page(const struct ga_problem *problem, struct ga_findings *findings,
+void ga_print_plain_page(const struct ga_problem *problem, struct ga_findings *findings,
                          struct ga_buffer *out) {
     ga_buffer_print(begin_provenance(problem, &findings->page), "\n</dl>\n</section>\n");
     print_head(&findings->page, out);

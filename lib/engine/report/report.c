@@ -86,9 +86,9 @@ static void print_summary(const struct ga_problem *problem, const struct ga_outc
 
 static void print_batch_summary(const struct ga_problem *problem,
                                 const struct ga_settings *settings,
-                                const struct ga_stage_totals *totals,
+                                const struct ga_batch_totals *totals,
                                 const struct ga_findings *findings, struct ga_buffer *out) {
-    bool searches = problem->kind->stage->searches;
+    bool searches = problem->kind->batching->searches;
     struct figures figures = {.score = totals->score,
                               .ga_score = searches ? totals->score : NAN,
                               .objective = totals->score,
@@ -147,27 +147,27 @@ static bool load_states(const struct ga_run *run, struct ga_buffer *states, int 
     return ok;
 }
 
-static bool add_shared_files(const struct ga_run *run, const struct ga_stage_totals *totals,
+static bool add_shared_files(const struct ga_run *run, const struct ga_batch_totals *totals,
                              struct ga_findings *findings) {
     if (!ga_findings_complete(findings))
         return false;
-    ga_print_stage_page(&run->problem, findings, ga_findings_add_file(findings, GA_PAGE_FILE));
+    ga_print_plain_page(&run->problem, findings, ga_findings_add_file(findings, GA_PAGE_FILE));
     print_batch_summary(&run->problem, &run->settings, totals, findings,
                         ga_findings_add_file(findings, GA_SUMMARY_FILE));
     return ga_findings_complete(findings);
 }
 
-bool ga_stage_results(const struct ga_run *run, struct ga_findings *findings,
+bool ga_batch_results(const struct ga_run *run, struct ga_findings *findings,
                       struct ga_error *error) {
     *findings = (struct ga_findings){0};
     int count = ga_count_batches(run);
     struct ga_buffer *states = calloc((size_t)count, sizeof *states);
     if (!states)
         return GA_NO_MEMORY(error);
-    struct ga_stage_totals totals = {0};
+    struct ga_batch_totals totals = {0};
     bool ok = load_states(run, states, count, error) &&
-              run->problem.kind->stage->report(&run->problem, &run->settings, states, findings,
-                                               &totals, error) &&
+              run->problem.kind->batching->report(&run->problem, &run->settings, states, findings,
+                                                  &totals, error) &&
               (add_shared_files(run, &totals, findings) || GA_NO_MEMORY(error));
     for (int number = 0; number < count; number++)
         ga_buffer_free(&states[number]);

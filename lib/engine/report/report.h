@@ -43,11 +43,11 @@ GA_CHECKED bool ga_report_make(const struct ga_problem *problem, char *const *pa
                                struct ga_error *error);
 
 /* The same for a problem that is run in batches. Fails if one is unfinished. */
-GA_CHECKED bool ga_stage_results(const struct ga_run *run, struct ga_findings *findings,
+GA_CHECKED bool ga_batch_results(const struct ga_run *run, struct ga_findings *findings,
                                  struct ga_error *error);
 
 /* findings->page in the frame that every problem shares, without the sections on a search. */
-void ga_print_stage_page(const struct ga_problem *problem, struct ga_findings *findings,
+void ga_print_plain_page(const struct ga_problem *problem, struct ga_findings *findings,
                          struct ga_buffer *out);
 
 /* For a tool's -o: the files, unless `output` is NULL, and then the table on standard output. "-"

@@ -97,7 +97,7 @@ bool ga_check_batches(const char *directory, uint32_t problem_hash,
 }
 
 int ga_count_batches(const struct ga_run *run) {
-    return run->problem.kind->stage->count_batches(&run->problem);
+    return run->problem.kind->batching->count_batches(&run->problem);
 }
 
 bool ga_batch_is_finished(const struct ga_run *run, int number) {

@@ -114,7 +114,7 @@ GA_CHECKED bool ga_partial_discard(const struct ga_partial *partial,
 /* --- Batches (schemas/batch.md) */
 
 /* Asked between pieces of long work whether to hand it back unfinished. NULL never pauses. */
-typedef bool ga_pause(void);
+typedef bool ga_pause_check(void);
 
 struct ga_batch {
     int number;
@@ -123,7 +123,7 @@ struct ga_batch {
     int shard; /* for ga_find_cuda_backend */
     int threads;
     enum ga_simd simd;
-    ga_pause *pause; /* a batch of a few seconds may ignore it */
+    ga_pause_check *pause; /* a batch of a few seconds may ignore it */
 
     struct ga_buffer state; /* empty, or what the last call left */
     bool finished;
@@ -131,7 +131,7 @@ struct ga_batch {
 };
 
 /* The members of summary.json that every problem has. */
-struct ga_stage_totals {
+struct ga_batch_totals {
     double score;
     int generations;
     int64_t evaluations;
@@ -140,7 +140,7 @@ struct ga_stage_totals {
 /* How a problem without populations is run. Its work falls into independent batches, which the
  * shards take in turn. A finished batch leaves bytes of the problem's own choosing, and the report
  * is made from those alone. */
-struct ga_stage {
+struct ga_batching {
     bool searches; /* with an algorithm, a seed and a population */
     int (*count_batches)(const struct ga_problem *problem);
     /* Works until the batch is finished or told to pause, and replaces its state. The finished
@@ -150,7 +150,7 @@ struct ga_stage {
     /* Writes up the finished states, one for each batch. */
     bool (*report)(const struct ga_problem *problem, const struct ga_settings *settings,
                    const struct ga_buffer *states, struct ga_findings *findings,
-                   struct ga_stage_totals *totals, struct ga_error *error);
+                   struct ga_batch_totals *totals, struct ga_error *error);
 };
 
 int ga_count_batches(const struct ga_run *run);

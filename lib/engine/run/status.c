@@ -106,7 +106,7 @@ static void read_batch_status(struct ga_status *status, const struct ga_run *run
 
 bool ga_status_read(struct ga_status *status, const struct ga_run *run, int last,
                     struct ga_error *error) {
-    if (run->problem.kind->stage) {
+    if (run->problem.kind->batching) {
         read_batch_status(status, run);
         return true;
     }
@@ -132,7 +132,7 @@ bool ga_status_read(struct ga_status *status, const struct ga_run *run, int last
 }
 
 bool ga_shard_is_pending(const struct ga_status *status, const struct ga_run *run, int shard) {
-    if (run->problem.kind->stage)
+    if (run->problem.kind->batching)
         return ga_batches_left(run, shard) > 0;
     struct ga_checkpoint next = {.generation = status->next_generation, .shard = shard};
     char path[PATH_MAX];

@@ -34,7 +34,7 @@ bool ga_newton_open(struct ga_newton *newton, const struct ga_linear_fit *fit, i
     if (!newton->objective || !newton->vectors ||
         !ga_objective_open(newton->objective, fit, threads))
         return false;
-    newton->land.factor_cost = newton->objective->factor_cost;
+    newton->factor_cost = newton->objective->factor_cost;
     return true;
 }
 

@@ -9,10 +9,8 @@ struct ga_objective;
 
 struct ga_newton {
     struct ga_objective *objective;
-    double *vectors; /* room to work in */
-    struct {
-        double factor_cost; /* multiplications to form and factor one Hessian */
-    } land;
+    double *vectors;    /* room to work in */
+    double factor_cost; /* multiplications to form and factor one Hessian */
 };
 
 struct ga_accuracy {

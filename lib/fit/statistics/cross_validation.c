@@ -482,8 +482,8 @@ static const double validating_cost = 10;
 
 static const double bytes_per_row = 80;
 
-bool ga_draw_up_budget(struct ga_budget *budget, const struct ga_linear_fit *fit,
-                       bool auto_restraint) {
+bool ga_estimate_budget(struct ga_budget *budget, const struct ga_linear_fit *fit,
+                        bool auto_restraint) {
     struct ga_gram gram;
     bool ok = ga_gram_plan(&gram, fit);
     double whole = gram.cost;

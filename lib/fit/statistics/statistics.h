@@ -35,8 +35,8 @@ struct ga_budget {
 };
 
 /* False if out of memory. */
-GA_CHECKED bool ga_draw_up_budget(struct ga_budget *budget, const struct ga_linear_fit *fit,
-                                  bool auto_restraint);
+GA_CHECKED bool ga_estimate_budget(struct ga_budget *budget, const struct ga_linear_fit *fit,
+                                   bool auto_restraint);
 
 /* --- How well the data and the restraint determine each gene of a fit. */
 

@@ -4,7 +4,7 @@
 
 #include "kernels/cpu/pool.h"
 #include "kernels/ops/hamming.h"
-#include "lib/problems/sequences/kind.h"
+#include "lib/problems/sequences/sequences.h"
 
 /* In all. Any JSON reader holds this many exactly. */
 #define GA_MOST_READS ((INT64_C(1) << 53) - 1)

@@ -1,4 +1,4 @@
-/* problem: cluster, a stage of one batch. */
+/* problem: cluster, which runs as one batch. */
 #include "lib/problems/sequences/internal.h"
 
 #include <stdlib.h>
@@ -83,7 +83,7 @@ static bool advance(const struct ga_problem *problem, const struct ga_settings *
 
 static bool report(const struct ga_problem *problem, const struct ga_settings *settings,
                    const struct ga_buffer *states, struct ga_findings *findings,
-                   struct ga_stage_totals *totals, struct ga_error *error) {
+                   struct ga_batch_totals *totals, struct ga_error *error) {
     (void)settings;
     const struct task *task = problem->data;
     struct ga_clusters clusters;
@@ -104,12 +104,12 @@ static const char *const result_files[] = {GA_CLUSTERS_FILE,     GA_MEMBERS_FILE
                                            GA_CENTRE_LINES_FILE, GA_CENTRE_FASTA_FILE,
                                            GA_CENTRE_TABLE_FILE, NULL};
 
-static const struct ga_stage stage = {
+static const struct ga_batching batching = {
     .count_batches = count_batches, .advance = advance, .report = report};
 
 const struct ga_problem_kind ga_cluster_kind = {.keys = keys,
                                                 .algorithms = no_algorithms,
-                                                .stage = &stage,
+                                                .batching = &batching,
                                                 .result_files = result_files,
                                                 .compile = compile,
                                                 .open = open_task,

@@ -2,6 +2,7 @@
 #include "lib/problems/sequences/internal.h"
 
 #include <inttypes.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -21,30 +22,48 @@ struct table {
     struct ga_input input;
     struct ga_sequences *sequences;
     const char *fasta;
-    struct ga_lookup by_name;
-    struct ga_buffer key;
+    const char **names;    /* by sequence; each ends at a blank */
+    void *by_name;         /* a tsearch tree of places in `names` */
     bool from_spreadsheet; /* else commas and semicolons belong to names and counts */
     struct ga_error *error;
 };
 
-/* A header's first word, with _ for each colon, as mothur writes it. NULL if out of memory. */
-static const char *key_of(struct table *table, const char *header) {
-    table->key.size = 0;
-    ga_buffer_add(&table->key, header, (size_t)ga_name_length(header));
-    if (table->key.failed)
-        return NULL;
-    for (char *colon = table->key.data; (colon = strchr(colon, ':')) != NULL;)
-        *colon = '_';
-    return table->key.data;
+/* mothur writes _ for each colon of a name. */
+static int letter_of(const char *name) {
+    if (ga_is_blank(*name))
+        return 0;
+    return *name == ':' ? '_' : *name;
 }
 
+static int compare_names(const void *left, const void *right) {
+    const char *a = *(const char *const *)left;
+    const char *b = *(const char *const *)right;
+    for (; letter_of(a) != 0 && letter_of(a) == letter_of(b); a++)
+        b++;
+    return letter_of(a) - letter_of(b);
+}
+
+static void keep(void *name) {
+    (void)name;
+}
+
+/* -1 for no node. */
+static int sequence_at(const struct table *table, const void *node) {
+    return node ? (int)(*(const char **const *)node - table->names) : -1;
+}
+
+/* A tree, since glibc's hsearch looks at only eight letters, which all reads of a run share. */
 static bool index_names(struct table *table) {
     const struct ga_sequences *sequences = table->sequences;
+    table->names = (const char **)calloc((size_t)sequences->count, sizeof *table->names);
     for (int i = 0; i < sequences->count; i++) {
-        const char *key = key_of(table, ga_sequence_header(sequences, i));
-        if (!key || !ga_lookup_add(&table->by_name, key, i))
+        if (!table->names)
             return GA_NO_MEMORY(table->error);
-        int first = ga_lookup_find(&table->by_name, key);
+        table->names[i] = ga_sequence_header(sequences, i);
+        int first =
+            sequence_at(table, tsearch((void *)&table->names[i], &table->by_name, compare_names));
+        if (first < 0)
+            return GA_NO_MEMORY(table->error);
         if (first != i)
             return GA_FAIL_AT(
                 table->error, ((struct ga_place){table->fasta, sequences->items[i].line}),
@@ -157,10 +176,7 @@ static bool read_row(struct table *table) {
     char *cursor = table->input.line;
     const char *name = ga_next_word(&cursor);
     const char *total = ga_next_word(&cursor);
-    const char *key = key_of(table, name);
-    if (!key)
-        return GA_NO_MEMORY(table->error);
-    int sequence = ga_lookup_find(&table->by_name, key);
+    int sequence = sequence_at(table, tfind((const void *)&name, &table->by_name, compare_names));
     if (sequence < 0)
         return GA_FAIL_AT(table->error, place,
                           "'%.80s' is not in %s; give the table that goes with it", name,
@@ -195,8 +211,8 @@ static bool read_count_table(struct ga_sequences *sequences, const char *fasta, 
     if (!ok)
         ga_input_proves_damaged(&table.input, error);
     ga_input_close(&table.input);
-    ga_lookup_free(&table.by_name);
-    ga_buffer_free(&table.key);
+    tdestroy(table.by_name, keep);
+    free((void *)table.names);
     return ok;
 }
 

@@ -33,7 +33,7 @@ struct ga_spot_search ga_spot_search_of(const struct ga_settings *settings);
 GA_CHECKED bool ga_check_spot_settings(const struct ga_settings *settings,
                                        const struct ga_yaml *job, struct ga_error *error);
 
-/* The stage's `advance`. */
+/* The batches' `advance`. */
 GA_CHECKED bool ga_fit_batch(const struct ga_problem *problem, const struct ga_settings *settings,
                              struct ga_batch *batch, struct ga_error *error);
 
@@ -43,10 +43,10 @@ GA_CHECKED bool ga_gather_centres(const struct ga_patches *patches, const struct
 
 /* --- report.c */
 
-/* The stage's `report`. */
+/* The batches' `report`. */
 GA_CHECKED bool ga_spots_report(const struct ga_problem *problem,
                                 const struct ga_settings *settings, const struct ga_buffer *states,
-                                struct ga_findings *findings, struct ga_stage_totals *totals,
+                                struct ga_findings *findings, struct ga_batch_totals *totals,
                                 struct ga_error *error);
 
 #endif

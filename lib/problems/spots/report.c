@@ -333,11 +333,11 @@ static void warn(const struct review *review, struct tally tally, const char *te
 
 bool ga_spots_report(const struct ga_problem *problem, const struct ga_settings *settings,
                      const struct ga_buffer *states, struct ga_findings *findings,
-                     struct ga_stage_totals *totals, struct ga_error *error) {
+                     struct ga_batch_totals *totals, struct ga_error *error) {
     struct review review;
     bool ok = review_spots(&review, problem->data, settings, states, error);
     if (ok) {
-        *totals = (struct ga_stage_totals){review.mean_rms, review.generations, review.evaluations};
+        *totals = (struct ga_batch_totals){review.mean_rms, review.generations, review.evaluations};
         print_centres(&review, ga_findings_add_file(findings, GA_CENTRES_FILE));
         print_history(&review, ga_findings_add_file(findings, GA_SCORES_FILE));
         add_figures(&review, findings);

@@ -10,7 +10,7 @@
 #include "lib/problems/spots/internal.h"
 
 enum { DEFAULT_BATCH = 1 << 18, DEFAULT_PARTICLES = 32, DEFAULT_GENERATIONS = 100 };
-enum { MOST_PATCHES = 50000000 }; /* which fit a problem file */
+enum { GA_MOST_PATCHES = 50000000 }; /* which fit a problem file */
 enum { RECORD_BYTES = 4 + 8 * GA_PATCH_PIXELS };
 
 static const double largest_pixel = 1e15;
@@ -80,9 +80,9 @@ static bool compile_lines(struct ga_input *input, struct ga_buffer *payload, int
         if (!input->line)
             return *count > 0 || GA_FAIL_IN(error, input->place.file,
                                             "there are no patches; give 9 numbers on each line");
-        if (*count == MOST_PATCHES || input->place.line > INT_MAX)
+        if (*count == GA_MOST_PATCHES || input->place.line > INT_MAX)
             return GA_FAIL_AT(error, input->place, "a job takes at most %d patches; split the file",
-                              MOST_PATCHES);
+                              GA_MOST_PATCHES);
         if (!compile_line(input, payload, error)) {
             ga_input_proves_damaged(input, error);
             return false;
@@ -107,8 +107,8 @@ static bool spots_compile(const struct ga_job *job, struct ga_compiled *compiled
     int batch_size = DEFAULT_BATCH;
     int count = 0;
     bool ok = ga_check_spot_settings(&job->settings, &job->root, error) &&
-              ga_read_count_value(ga_yaml_find(&job->root, "batch"), 1, MOST_PATCHES, &batch_size,
-                                  error) &&
+              ga_read_count_value(ga_yaml_find(&job->root, "batch"), 1, GA_MOST_PATCHES,
+                                  &batch_size, error) &&
               compile_patches(job->input, batch_size, &compiled->data, &count, notes, error);
     if (ok)
         ga_buffer_print(notes, "read %s patch%s\n", ga_grouped(count).text, count == 1 ? "" : "es");
@@ -120,7 +120,7 @@ static bool spots_open(struct ga_problem *problem, struct ga_sections *sections)
     struct ga_patches *patches = problem->data = malloc(sizeof *patches);
     if (!patches)
         return false;
-    *patches = (struct ga_patches){.batch_size = ga_get_count(payload, 1, MOST_PATCHES)};
+    *patches = (struct ga_patches){.batch_size = ga_get_count(payload, 1, GA_MOST_PATCHES)};
     if (!ga_fields_hold(payload, 1, RECORD_BYTES))
         return false;
     size_t room = payload->left / RECORD_BYTES;
@@ -168,7 +168,7 @@ static const struct ga_algorithm swarm_for_each_patch = {
     .set_defaults = set_defaults,
 };
 
-static const struct ga_stage stage = {
+static const struct ga_batching batching = {
     .searches = true,
     .count_batches = count_batches,
     .advance = ga_fit_batch,
@@ -178,7 +178,7 @@ static const struct ga_stage stage = {
 const struct ga_problem_kind ga_spots_kind = {
     .keys = (const char *const[]){"input", "batch", "shards", NULL},
     .algorithms = (const struct ga_algorithm *const[]){&swarm_for_each_patch, NULL},
-    .stage = &stage,
+    .batching = &batching,
     .result_files = (const char *const[]){GA_CENTRES_FILE, NULL},
     .result_name = "centres",
     .compile = spots_compile,

@@ -150,7 +150,7 @@ bool ga_score_tour(struct ga_findings *findings, const struct ga_problem *proble
               ga_tour_read(&input, problem->genes, stops, error) &&
               (write_up(problem->data, stops, NULL, findings) || GA_NO_MEMORY(error));
     if (ok)
-        ga_print_stage_page(problem, findings, ga_findings_add_file(findings, "tour.html"));
+        ga_print_plain_page(problem, findings, ga_findings_add_file(findings, "tour.html"));
     ga_input_close(&input);
     free(stops);
     return ok && (ga_findings_complete(findings) || GA_NO_MEMORY(error));

@@ -6,7 +6,7 @@
 
 #include "lib/base/text.h"
 
-enum { LARGEST_TOUR_FILE = 1 << 24 }; /* bytes */
+enum { GA_LARGEST_TOUR_FILE = 1 << 24 }; /* bytes */
 
 /* Or with a word that is meant as one. */
 static bool opens_with_keyword(const char *line) {
@@ -168,7 +168,7 @@ static bool read_heading(struct ga_tsplib *file, const char *keyword, int cities
 }
 
 bool ga_tour_read(struct ga_input *input, int cities, double *stops, struct ga_error *error) {
-    ga_input_limit(input, LARGEST_TOUR_FILE);
+    ga_input_limit(input, GA_LARGEST_TOUR_FILE);
     struct ga_tsplib file = {.input = input};
     for (bool found = false;;) {
         char *keyword = NULL;

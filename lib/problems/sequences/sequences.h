@@ -1,7 +1,7 @@
 /* Clusters of aligned sequences, for `problem: cluster` and ga-cluster. See
  * docs/problems/sequences.md. */
-#ifndef GA_PROBLEMS_SEQUENCES_KIND_H
-#define GA_PROBLEMS_SEQUENCES_KIND_H
+#ifndef GA_PROBLEMS_SEQUENCES_SEQUENCES_H
+#define GA_PROBLEMS_SEQUENCES_SEQUENCES_H
 
 #include "lib/engine/run/run.h"
 
@@ -69,8 +69,8 @@ GA_CHECKED bool ga_clusters_start(struct ga_clusters *clusters,
 
 struct ga_cluster_options {
     enum ga_device_wish device;
-    int threads;     /* 0 for every available core */
-    ga_pause *pause; /* asked after each block */
+    int threads;           /* 0 for every available core */
+    ga_pause_check *pause; /* asked after each block */
 };
 
 /* Places the sequences that an earlier call has not, until all are placed or it is told to pause.

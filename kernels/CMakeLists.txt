@@ -10,7 +10,7 @@ set_source_files_properties(cpu/lane_sort.c PROPERTIES COMPILE_OPTIONS -fno-sani
 
 function(add_instruction_set name)
   add_library(gapipe_${name} OBJECT cpu/bucket_sum.c cpu/lane_breed.c cpu/lane_sort.c
-                                    cpu/simd_kernels.c cpu/spot_lanes.c)
+                                    cpu/relax_lanes.c cpu/simd_kernels.c cpu/spot_lanes.c)
   target_compile_definitions(gapipe_${name} PRIVATE GA_FOR_${name})
   target_compile_options(gapipe_${name} PRIVATE ${ARGN})
   target_sources(gapipe_cpu PRIVATE $<TARGET_OBJECTS:gapipe_${name}>)

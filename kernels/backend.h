@@ -93,6 +93,8 @@ struct ga_backend {
 
 extern const struct ga_backend ga_cpu_backend;
 
+#define GA_GPU_START_SECONDS 0.4 /* from tests/bench.py */
+
 /* Picks the GPU that this thread will open: shards take the visible ones in turn. NULL, with the
  * reason in `fault`, without a usable GPU or in a build without CUDA. */
 const struct ga_backend *ga_find_cuda_backend(int shard, char fault[GA_FAULT_SIZE]);

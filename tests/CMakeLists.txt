@@ -24,19 +24,13 @@ if(have_cuda)
   set_target_properties(test_curand PROPERTIES CUDA_ARCHITECTURES 75-virtual) # host code only
 endif()
 
-# Lets the pipeline tests reach lib/chem.
-add_executable(prmtop_probe chem/prmtop_probe.c)
-set_target_properties(prmtop_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(prmtop_probe PRIVATE gapipe)
-
-add_executable(read_conformers chem/read_conformers.c)
-set_target_properties(read_conformers PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(read_conformers PRIVATE gapipe)
-
-# Lets them review amplitudes of their own choosing.
-add_executable(review_probe torsion/review_probe.c)
-set_target_properties(review_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(review_probe PRIVATE gapipe)
+# Programs through which the Python tests reach into lib/.
+foreach(source chem/prmtop_probe.c chem/read_conformers.c chem/relax_probe.c torsion/review_probe.c)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE gapipe)
+endforeach()
 
 # The public library, from outside. The example is here for the compiler's and linter's warnings.
 foreach(source public/library_probe.c ../pipelines/examples/library/fit.c)

@@ -13,7 +13,7 @@ import time
 import traceback
 from pathlib import Path
 
-from benchmark import counters, growth, kernels, pipeline, race
+from benchmark import counters, growth, kernels, pipeline, race, relaxation
 from benchmark.peers import Peers
 from benchmark.rig import Rig, find_gpu
 
@@ -26,6 +26,7 @@ SECTIONS = {
     "race": race.print_race,
     "auto": pipeline.print_auto,
     "cpu": kernels.print_cpu_rates,
+    "relax": relaxation.print_relaxation,
     "checkpoints": pipeline.print_checkpoint_rates,
     "idle": pipeline.print_idle_make,
     "growth": growth.print_growth,
@@ -82,13 +83,14 @@ def main() -> int:
     names = arguments.sections or list(SECTIONS)
     gpu = "cpu" if arguments.rehearse else find_gpu()
     with tempfile.TemporaryDirectory() as folder, Peers(Path(folder)) as peers:
+        devices = ({"GPU": gpu} if gpu else {}) | ({} if arguments.no_cpu else {"CPU": "cpu"})
         if not arguments.no_peers:
             peers.start(
                 lane_sort="cpu" in names,
                 warp_sort=bool(gpu) and "gpu" in names,
                 torch=bool(gpu) and not {"gpu", "shapes", "race"}.isdisjoint(names),
+                relax=set(devices) if "relax" in names else set(),
             )
-        devices = ({"GPU": gpu} if gpu else {}) | ({} if arguments.no_cpu else {"CPU": "cpu"})
         rig = Rig(Path(folder), devices, peers, arguments.repeats, arguments.scale, arguments.plot)
         print(rig.describe())
         failed = [name for name in names if not run_section(name, rig)]

@@ -105,6 +105,8 @@ static void store(const struct cli_option *option, const char *value) {
     int64_t number = 0;
     if (option->flag) {
         *option->flag = true;
+    } else if (option->each) {
+        option->each(option->context, value);
     } else if (option->seconds) {
         *option->seconds = parse_duration(option, value);
     } else if (option->text) {

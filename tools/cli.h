@@ -7,8 +7,8 @@
 enum { CLI_DONE = 0, CLI_FAILED = 1, CLI_BAD_USAGE = 2, CLI_STOPPED = 75 };
 enum { CLI_MOST_THREADS = 1024 };
 
-/* Exactly one of text, number, seconds and flag is set. A number with choices gets the choice's
- * index. */
+/* Exactly one of text, number, seconds, flag and each is set. A number with choices gets the
+ * choice's index. */
 struct cli_option {
     const char *name; /* NULL ends a list */
     char letter;      /* or 0 */
@@ -16,6 +16,8 @@ struct cli_option {
     int *number;
     double *seconds; /* as 90, 90s, 15m or 2.5h */
     bool *flag;
+    void (*each)(void *context, const char *value); /* for an option that may be repeated */
+    void *context;
     int least, most;
     const char *const *choices;
 };

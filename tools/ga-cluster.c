@@ -76,18 +76,6 @@ static void print_output(const struct request *request, const struct ga_clusters
         ga_print_members(clusters, out);
 }
 
-static bool write_text(struct ga_output *output, const struct ga_buffer *text,
-                       struct ga_error *error) {
-    const char *suffix = strrchr(output->path, '.');
-    if (!suffix || strcmp(suffix, ".gz") != 0)
-        return ga_output_write(output, text, error);
-    struct ga_buffer packed = {0};
-    ga_gzip(text, &packed);
-    bool ok = ga_output_write(output, &packed, error);
-    ga_buffer_free(&packed);
-    return ok;
-}
-
 /* No file appears until all are safely on disk. */
 static bool write_outputs(const struct request *request, const struct ga_clusters *clusters,
                           struct ga_error *error) {
@@ -101,7 +89,7 @@ static bool write_outputs(const struct request *request, const struct ga_cluster
         struct ga_buffer text = {0};
         print_output(request, clusters, i, &text);
         ok = ga_output_open(output, request->outputs[i], error) &&
-             write_text(output, &text, error) && ga_output_sync(output, error);
+             ga_output_write_text(output, &text, error) && ga_output_sync(output, error);
         ga_buffer_free(&text);
     }
     for (int i = 0; i < opened; i++) {

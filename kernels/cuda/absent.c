@@ -3,6 +3,7 @@
 
 #include "kernels/backend.h"
 #include "kernels/matcher.h"
+#include "kernels/relax.h"
 #include "kernels/spots.h"
 
 const struct ga_backend *ga_find_cuda_backend(int shard, char fault[GA_FAULT_SIZE]) {
@@ -18,5 +19,9 @@ bool ga_cuda_fit_spots(const struct ga_spot_work *work, char fault[GA_FAULT_SIZE
 
 const struct ga_gpu_matcher *ga_find_cuda_matcher(char fault[GA_FAULT_SIZE]) {
     ga_find_cuda_backend(0, fault);
+    return NULL;
+}
+
+const struct ga_minimiser *ga_cuda_minimiser(void) {
     return NULL;
 }

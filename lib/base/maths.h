@@ -16,6 +16,11 @@ double ga_sin_degrees(double degrees);
  * 2^-51. Both arguments are finite, and the sign of a zero is ignored. 0 at the origin. */
 double ga_atan2(double y, double x);
 
+/* --- Exponentials, with a relative error of a few units in the last place */
+
+double ga_natural_exp(double x); /* for x below 700 */
+double ga_natural_log(double x); /* for x above 0 */
+
 /* --- Vectors */
 
 /* The order of the sum is spelt out, so compilers may use SIMD and still give the same bits. */

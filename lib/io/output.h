@@ -59,6 +59,10 @@ void ga_tsv_text(struct ga_buffer *out, const char *text);
 /* Replaces the contents of `packed` with one gzip member. */
 void ga_gzip(const struct ga_buffer *text, struct ga_buffer *packed);
 
+/* As ga_output_write, but as a gzip member if the path ends in .gz. */
+GA_CHECKED bool ga_output_write_text(struct ga_output *output, const struct ga_buffer *text,
+                                     struct ga_error *error);
+
 /* A member that states its own size and lines in an extra field, so that threads can find and
  * inflate members independently. To any other reader it is ordinary gzip. */
 struct ga_member {

@@ -15,6 +15,10 @@ bool ga_is_prmtop(const char *path);
 GA_CHECKED bool ga_prmtop_read(const char *path, struct ga_mm_topology *topology,
                                struct ga_error *error);
 
+/* The same, for energies in a solvent, which needs the file's radii. */
+GA_CHECKED bool ga_prmtop_read_in(enum ga_solvent solvent, const char *path,
+                                  struct ga_mm_topology *topology, struct ga_error *error);
+
 /* Only the atoms, bonds and dihedrals, so the topology has no energy. It may be of a whole system,
  * with a box, solvent and extra points. */
 GA_CHECKED bool ga_prmtop_read_torsions(const char *path, struct ga_mm_topology *topology,

@@ -194,6 +194,32 @@ static bool read_nonbonded(struct ga_prmtop_file *file) {
     return read_vdw_table(file) && read_vdw_types(file) && read_exclusions(file);
 }
 
+/* --- The solvent's radii */
+
+static bool read_radii(struct ga_prmtop_file *file) {
+    struct ga_mm_topology *topology = file->topology;
+    if (!ga_section_find(file, "RADII"))
+        return GA_FAIL_IN(file->error, topology->file,
+                          "it has no RADII, which the solvent needs; save it from tleap after "
+                          "'set default PBRadii mbondi2'");
+    const struct ga_prmtop_section *radii =
+        ga_section_need(file, "RADII", GA_FIELD_REAL, topology->atom_count);
+    const struct ga_prmtop_section *screens =
+        ga_section_need(file, "SCREEN", GA_FIELD_REAL, topology->atom_count);
+    for (int i = 0; !file->failed && i < topology->atom_count; i++) {
+        struct ga_mm_atom *atom = &topology->atoms[i];
+        atom->radius = radii->fields[i].number;
+        atom->screen = screens->fields[i].number;
+        if (atom->radius < 0.5 || atom->radius > 10 || atom->screen < 0 || atom->screen > 2)
+            return GA_FAIL_AT(
+                file->error, ga_field_place(radii, i),
+                "atom %d, %s, has the radius %g and the screening factor %g, which "
+                "the solvent cannot use; give it mbondi2 radii with ParmEd's changeRadii",
+                i + 1, atom->name, atom->radius, atom->screen);
+    }
+    return !file->failed;
+}
+
 /* --- The whole file */
 
 /* NUMEXTRA and what follows it came with later versions of the format. */
@@ -250,13 +276,13 @@ static bool read_terms(struct ga_prmtop_file *file) {
     if (!file->for_energy)
         return ga_read_dihedrals(file);
     return ga_read_angles(file) && ga_read_dihedrals(file) && check_last_sections(file) &&
-           ga_read_cmaps(file);
+           ga_read_cmaps(file) && (file->topology->solvent == GA_VACUUM || read_radii(file));
 }
 
-static bool read_file(const char *path, bool for_energy, struct ga_mm_topology *topology,
-                      struct ga_error *error) {
+static bool read_file(const char *path, bool for_energy, enum ga_solvent solvent,
+                      struct ga_mm_topology *topology, struct ga_error *error) {
     struct ga_prmtop_file file = {.for_energy = for_energy, .topology = topology, .error = error};
-    *topology = (struct ga_mm_topology){.file = strdup(ga_input_name(path))};
+    *topology = (struct ga_mm_topology){.file = strdup(ga_input_name(path)), .solvent = solvent};
     if (!topology->file)
         return GA_NO_MEMORY(error);
     bool ok = ga_prmtop_read_sections(&file, path) && read_pointers(&file) && read_atoms(&file) &&
@@ -266,10 +292,15 @@ static bool read_file(const char *path, bool for_energy, struct ga_mm_topology *
 }
 
 bool ga_prmtop_read(const char *path, struct ga_mm_topology *topology, struct ga_error *error) {
-    return read_file(path, true, topology, error);
+    return read_file(path, true, GA_VACUUM, topology, error);
+}
+
+bool ga_prmtop_read_in(enum ga_solvent solvent, const char *path, struct ga_mm_topology *topology,
+                       struct ga_error *error) {
+    return read_file(path, true, solvent, topology, error);
 }
 
 bool ga_prmtop_read_torsions(const char *path, struct ga_mm_topology *topology,
                              struct ga_error *error) {
-    return read_file(path, false, topology, error);
+    return read_file(path, false, GA_VACUUM, topology, error);
 }

@@ -33,6 +33,12 @@ struct ga_patterns {
     const char *beside; /* relative names start from this file's directory; may be NULL */
 };
 
+/* "?" if there is no such element. */
+const char *ga_symbol_of_element(int element);
+
+/* Starts the comment of an xyz frame that ga-relax failed on. Such a frame is never read. */
+#define GA_NOT_RELAXED "not relaxed by ga-relax"
+
 /* The molecule that every frame must hold. */
 struct ga_atoms {
     int count;

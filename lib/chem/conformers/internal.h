@@ -104,9 +104,6 @@ const char *ga_text_after(const char *line, const char *start);
 
 /* --- Elements and units */
 
-/* "?" if there is no such element. */
-const char *ga_symbol_of_element(int element);
-
 /* Takes Cl, CL, Cl2 or 17. 0 for anything else, ghost atoms (H:, @H, Gh(H)) included. */
 int ga_element_of_label(struct ga_field label);
 

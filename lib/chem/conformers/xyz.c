@@ -17,6 +17,10 @@ static const char *const qualifiers[] = {"free", "gibbs",   "kinetic",   "zero-p
 
 /* Fails if the comment shows that the atom lines are not an element, then x, y, z in angstroms. */
 static bool check_comment(const char *comment, struct ga_place place, struct ga_error *error) {
+    if (ga_starts_with(comment, GA_NOT_RELAXED))
+        return GA_FAIL_AT(
+            error, place,
+            "ga-relax could not relax this frame; mend its start, or remove it and its energy");
     static const char *const bohr[] = {"bohr", "bohrs", NULL};
     const char *columns = ga_find_text(comment, "Properties=");
     if (columns && !ga_find_text(columns, "=species:S:1:pos:R:3") &&

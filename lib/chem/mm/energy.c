@@ -146,6 +146,37 @@ static double cmap_energy(const struct ga_cmap_grid *grid, double phi, double ps
 static const double least_distance = 0.1;
 static const double largest_coordinate = 1e6;
 
+/* Wider than the range from triple to single bonds, and narrower than that to a 1-3 distance. */
+static int strained_in_unit(const struct ga_mm_topology *topology, const double *xyz,
+                            double per_angstrom) {
+    const double most_strain = 0.3;
+    for (int i = 0; i < topology->bond_count; i++) {
+        const struct ga_mm_bond *bond = &topology->bonds[i];
+        double length = ga_atom_distance(xyz, bond->atoms[0], bond->atoms[1]) / per_angstrom;
+        if (bond->stiffness != 0 && !(fabs(length - bond->length) <= most_strain * bond->length))
+            return i;
+    }
+    return -1;
+}
+
+int ga_strained_bond(const struct ga_mm_topology *topology, const double *xyz) {
+    return strained_in_unit(topology, xyz, 1);
+}
+
+void ga_explain_strain(const struct ga_mm_topology *topology, const double *xyz, int bond,
+                       struct ga_error *error) {
+    const int *atoms = topology->bonds[bond].atoms;
+    const char *advice =
+        "check that the file holds this molecule, whole, with its atoms in the topology's order";
+    if (strained_in_unit(topology, xyz, 1.8897) < 0)
+        advice = "the frame seems to be in bohr; convert it to angstroms";
+    if (strained_in_unit(topology, xyz, 0.1) < 0)
+        advice = "the frame seems to be in nanometres; convert it to angstroms";
+    ga_error_add(error, "the bond %s is %.3g angstroms long, where %s has %.3g; %s",
+                 ga_atoms_label(topology, atoms, 2).text, ga_atom_distance(xyz, atoms[0], atoms[1]),
+                 topology->file, topology->bonds[bond].length, advice);
+}
+
 static bool check_coordinates(const struct ga_mm_topology *topology, const double *xyz,
                               struct ga_place frame, struct ga_error *error) {
     for (int i = 0; i < 3 * topology->atom_count; i++)
@@ -291,6 +322,10 @@ bool ga_mm_energy(const struct ga_mm_topology *topology, const double *xyz, stru
     e.electrostatic = nonbonded.electrostatic;
     e.total = e.bond + e.angle + e.proper + e.improper + e.cmap + e.vdw_14 + e.electrostatic_14 +
               e.vdw + e.electrostatic;
+    if (topology->solvent != GA_VACUUM) {
+        e.solvation = ga_solvation_energy(topology, xyz);
+        e.total += e.solvation;
+    }
     *energy = e;
     return isfinite(e.total) ||
            GA_FAIL_AT(error, frame, "the MM energy overflows; check the parameters in %s",

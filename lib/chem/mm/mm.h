@@ -20,6 +20,7 @@ struct ga_mm_atom {
     int element;   /* atomic number, or 0 if the file does not tell */
     double charge; /* in AMBER's unit, 1/18.2223 of a proton's */
     double mass;
+    double radius, screen; /* for the solvent; 0 in vacuum */
     int vdw_type;
     int neighbour_count;
     int neighbours[GA_MOST_NEIGHBOURS];
@@ -91,10 +92,13 @@ struct ga_mm_vdw {
     double dispersion;
 };
 
+enum ga_solvent { GA_VACUUM, GA_OBC1, GA_OBC2 }; /* sander's igb=6, 2 and 5 */
+
 /* Lists of terms are sorted by their atoms, so they do not depend on the order in the file. */
 struct ga_mm_topology {
     char *file;   /* for messages */
     bool has_box; /* which the energy ignores */
+    enum ga_solvent solvent;
     int atom_count, residue_count, bond_count, angle_count, proper_count, improper_count;
     int cmap_count, grid_count, vdw_type_count;
     struct ga_mm_atom *atoms;
@@ -194,10 +198,11 @@ GA_CHECKED bool ga_dihedral_degrees(const double *xyz, const int atoms[4], doubl
 struct ga_mm_energy {
     double bond, angle, proper, improper, cmap;
     double vdw_14, electrostatic_14, vdw, electrostatic;
+    double solvation;
     double total;
 };
 
-/* In vacuum, as sander gives it with ntb=0, igb=6 and no cut-off, and with the same bits on every
+/* As sander gives it with ntb=0 and no cut-off, and with the same bits on every
  * machine. Fails if atoms overlap or the energy is undefined; the message starts with `frame`, the
  * place of the coordinates. Threads may share a topology. */
 GA_CHECKED bool ga_mm_energy(const struct ga_mm_topology *topology, const double *xyz,
@@ -206,6 +211,25 @@ GA_CHECKED bool ga_mm_energy(const struct ga_mm_topology *topology, const double
 
 /* For a reader that has the values of the nodes. */
 void ga_cmap_find_slopes(struct ga_cmap_grid *grid);
+
+/* The first bond whose length is over 30% from the topology's; or -1. */
+int ga_strained_bond(const struct ga_mm_topology *topology, const double *xyz);
+
+/* Adds that bond's length to the message, and the likely cause. */
+void ga_explain_strain(const struct ga_mm_topology *topology, const double *xyz, int bond,
+                       struct ga_error *error);
+
+/* --- Generalised Born solvent (solvent.c) */
+
+#define GA_BORN_OFFSET 0.09                 /* taken from each radius */
+#define GA_SOLVENT_SCREENING (1 - 1 / 78.5) /* of water, with no salt */
+
+extern const char *const ga_solvent_names[]; /* NULL ends the list */
+extern const double ga_obc_constants[][3];   /* alpha, beta and gamma, by solvent */
+
+/* The polar energy of solvation, sander's EGB, for atoms that do not overlap. NAN if out of
+ * memory. */
+double ga_solvation_energy(const struct ga_mm_topology *topology, const double *xyz);
 
 /* --- Torsion types, by which a force field assigns parameters (parameters.c) */
 

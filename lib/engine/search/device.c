@@ -6,8 +6,6 @@
 #include "kernels/cpu/pool.h"
 #include "kernels/cpu/simd.h"
 
-static const double gpu_start_seconds = 0.4; /* from tests/bench.py */
-
 /* In cores with AVX2, by Amdahl's law: n cores are n / (1 + s (n - 1)) of them, with s = 0.05. */
 static double cpu_speedup(const struct ga_hardware *hardware) {
     int cores = ga_available_cores();
@@ -38,7 +36,7 @@ bool ga_choose_device_for(enum ga_device_wish wish, struct ga_effort whole, int 
         return true;
 
     double on_cpu = whole.core_seconds / cpu_speedup(hardware);
-    if (wish == GA_DEVICE_AUTO && on_cpu <= gpu_start_seconds + whole.gpu_seconds) {
+    if (wish == GA_DEVICE_AUTO && on_cpu <= GA_GPU_START_SECONDS + whole.gpu_seconds) {
         ga_error_set(reason, nowhere, "too little work to repay starting a GPU");
         return true;
     }

@@ -55,3 +55,36 @@ double ga_atan2(double y, double x) {
         angle = GA_PI - angle;
     return y < 0 ? -angle : angle;
 }
+
+/* ln 2, in two parts of which the first has few enough bits for its multiples to be exact. */
+static const double ln2_high = 0x1.62e42feep-1;
+static const double ln2_low = 0x1.a39ef35793c76p-33;
+
+/* e^x = 2^k e^r, with |r| at most ln(2) / 2. */
+double ga_natural_exp(double x) {
+    if (x < -700)
+        return 0;
+    double k = rint(x / ln2_high);
+    double rest = (x - k * ln2_high) - k * ln2_low;
+    double series = 1;
+#pragma GCC unroll 16
+    for (int n = 13; n > 0; n--)
+        series = 1 + series * (rest * (1.0 / n));
+    return isnan(x) ? x : ldexp(series, (int)k);
+}
+
+/* ln(2^k m) = k ln 2 + 2 atanh((m - 1) / (m + 1)), with m within a factor of sqrt(2) of 1. */
+double ga_natural_log(double x) {
+    int k = 0;
+    double m = frexp(x, &k);
+    if (m < M_SQRT1_2) {
+        m *= 2;
+        k--;
+    }
+    double z = (m - 1) / (m + 1);
+    double series = 0;
+#pragma GCC unroll 16
+    for (int n = 21; n > 0; n -= 2)
+        series = 2.0 / n + series * (z * z);
+    return k * ln2_high + (k * ln2_low + series * z);
+}

@@ -1,4 +1,8 @@
+#include <glob.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "lib/base/text.h"
 #include "lib/chem/amber/amber.h"
@@ -32,6 +36,9 @@ static const char help[] =
 
 enum { FRAMES, TABLE, OUTPUTS };
 
+/* Here, where a signal handler finds them. */
+static struct ga_output outputs[OUTPUTS] = {{.descriptor = -1}, {.descriptor = -1}};
+
 struct request {
     struct cli_operands files;
     const char *outputs[OUTPUTS]; /* the table's may be NULL */
@@ -57,12 +64,65 @@ static void add_hold(void *context, const char *value) {
     }
 }
 
-static bool open_output(const struct request *request, const char *path, struct ga_output *output,
-                        struct ga_error *error) {
-    for (int i = 0; i < request->files.count; i++)
-        if (!ga_check_not_overwriting(path, request->files.values[i], error))
+/* Neither file need exist yet. */
+static bool is_same_place(const char *const paths[OUTPUTS]) {
+    struct stat folders[OUTPUTS];
+    for (int i = 0; i < OUTPUTS; i++) {
+        char folder[PATH_MAX];
+        struct ga_error ignored;
+        if (!ga_path_beside(folder, paths[i], ".", &ignored) || stat(folder, &folders[i]) != 0)
             return false;
-    return ga_output_open(output, path, error);
+    }
+    return folders[FRAMES].st_dev == folders[TABLE].st_dev &&
+           folders[FRAMES].st_ino == folders[TABLE].st_ino &&
+           strcmp(ga_base_name(paths[FRAMES]), ga_base_name(paths[TABLE])) == 0;
+}
+
+static void check_usage(const struct request *request) {
+    if (request->outputs[TABLE] && is_same_place(request->outputs))
+        cli_bad_usage("the frames and the table both go to '%s'; give each a file of its own",
+                      request->outputs[TABLE]);
+    for (int i = 1; i < request->files.count; i++)
+        if (strcmp(request->files.values[i], "-") == 0)
+            cli_bad_usage("frames cannot come from standard input; save them to a file");
+}
+
+/* An input that names no file is a pattern. */
+static bool check_spared(const char *output, const char *input, struct ga_error *error) {
+    glob_t matches = {0};
+    bool ok =
+        ga_check_not_overwriting(output, strcmp(input, "-") == 0 ? "/dev/stdin" : input, error);
+    if (ga_is_gone(input) && glob(input, GLOB_NOSORT, NULL, &matches) == 0)
+        for (size_t i = 0; ok && i < matches.gl_pathc; i++)
+            ok = ga_check_not_overwriting(output, matches.gl_pathv[i], error);
+    globfree(&matches);
+    return ok;
+}
+
+static bool open_output(const struct request *request, int which, struct ga_error *error) {
+    for (int i = 0; i < request->files.count; i++)
+        if (!check_spared(request->outputs[which], request->files.values[i], error))
+            return false;
+    return ga_output_open(&outputs[which], request->outputs[which], error);
+}
+
+/* The temporary files are hidden, and may hold gigabytes. */
+static void discard_and_die(int number) {
+    for (int i = 0; i < OUTPUTS; i++)
+        if (outputs[i].temporary[0])
+            unlink(outputs[i].temporary);
+    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    (void)raise(number);
+}
+
+/* A signal that is ignored, as under nohup, stays so. */
+static void on_stop(void (*handler)(int)) {
+    static const int stops[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGUSR1};
+    for (size_t i = 0; i < sizeof stops / sizeof *stops; i++) {
+        struct sigaction old;
+        if (sigaction(stops[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(stops[i], &(struct sigaction){.sa_handler = handler}, NULL);
+    }
 }
 
 static void show_progress(const struct ga_relax_stream *stream,
@@ -79,8 +139,7 @@ static void show_progress(const struct ga_relax_stream *stream,
 /* How many frames there are is not known beforehand. So auto starts a GPU once the CPU has worked
  * for as long as that takes, which loses at most that time over the better device. */
 static bool relax_all(const struct request *request, struct ga_relax_stream *stream,
-                      struct ga_output outputs[OUTPUTS], struct ga_relax_progress *progress,
-                      struct ga_error *error) {
+                      struct ga_relax_progress *progress, struct ga_error *error) {
     const double progress_interval = 2;
     double start = ga_seconds();
     double shown = start;
@@ -111,16 +170,17 @@ static bool relax_all(const struct request *request, struct ga_relax_stream *str
 
 static bool write_outputs(const struct request *request, struct ga_relax_stream *stream,
                           struct ga_error *error) {
-    struct ga_output outputs[OUTPUTS] = {{.descriptor = -1}, {.descriptor = -1}};
     struct ga_relax_progress progress = {0};
     int count = request->outputs[TABLE] ? 2 : 1;
     bool ok = true;
     for (int i = 0; ok && i < count; i++)
-        ok = open_output(request, request->outputs[i], &outputs[i], error);
-    ok = ok && relax_all(request, stream, outputs, &progress, error) &&
+        ok = open_output(request, i, error);
+    on_stop(discard_and_die);
+    ok = ok && relax_all(request, stream, &progress, error) &&
          (progress.failures < progress.frames || GA_FAIL(error, "no frame could be relaxed"));
     for (int i = 0; ok && i < count; i++)
         ok = ga_output_sync(&outputs[i], error);
+    on_stop(SIG_IGN); /* so that new frames never stand beside an old table */
     for (int i = 0; i < count; i++) {
         ok = ok && ga_output_publish(&outputs[i], error);
         ga_output_release(&outputs[i]);
@@ -162,9 +222,7 @@ int main(int argc, char **argv) {
     };
     request.files =
         cli_parse(&(struct cli_tool){"ga-relax", help, options, 2, INT_MAX}, argc, argv);
-    if (request.outputs[TABLE] && strcmp(request.outputs[TABLE], request.outputs[FRAMES]) == 0)
-        cli_bad_usage("the frames and the table both go to '%s'; give each a file of its own",
-                      request.outputs[TABLE]);
+    check_usage(&request);
     struct ga_error error;
     bool ok = run(&request, &error);
     free(request.held);

@@ -38,7 +38,7 @@ def test_a_page_says_all_that_the_help_does_without_warnings(name, monkeypatch):
 @pytest.mark.parametrize("name", [name for name in TOOLS if name != "ga-slurm"])
 def test_the_flags_offered_are_those_of_the_option_tables(name, tmp_path):
     sources = [ROOT / f"tools/{name}.c", *ROOT.glob(f"tools/{name}/*")]
-    row = r"\{[\s\\]*\"([a-z-]+)\",(?: '(\w)',)?[\s\\]+\.(?:text|number|flag|seconds) ="
+    row = r"\{[\s\\]*\"([a-z-]+)\",(?: '(\w)',)?[\s\\]+\.(?:text|number|flag|seconds|each) ="
     expected = {"-h", "--help", "--version"}
     for long, letter in re.findall(row, "".join(path.read_text() for path in sources)):
         expected |= {f"--{long}", f"-{letter}"} - {"-"}
@@ -65,6 +65,9 @@ def test_subcommands_values_and_files_are_offered_where_they_belong(tmp_path):
         "ga-solve -q ": files,
         "ga-report --export ": ["charmm", "gromacs", "openmm"],
         "ga-cluster --rule ": ["greedy", "mothur"],
+        "ga-relax --solvent ": ["none", "obc1", "obc2"],
+        "ga-relax --hold ": ["--hold"],
+        "ga-relax ": files,
         "ga-gena --device ": ["auto", "cpu", "gpu"],
         "ga-gena -i ": files,
         "ga-pop ": POP_COMMANDS,

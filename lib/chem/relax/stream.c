@@ -32,7 +32,7 @@ struct ga_relax_stream {
     int capacity, count; /* of the batch */
     struct frame_record *records;
     double *starts, *ends; /* frames x coordinates */
-    float *poses;          /* frames x pose size; each is replaced by its minimum */
+    float *poses;          /* tasks x pose size; each is replaced by its minimum */
     struct ga_relax_task *tasks;
     struct ga_minimum *minima;
     struct piece *pieces;
@@ -168,24 +168,39 @@ static void prepare_some(void *context, int item, int thread) {
     for (int i = item * FRAMES_PER_ITEM; i < ga_min(stream->count, (item + 1) * FRAMES_PER_ITEM);
          i++) {
         const double *xyz = stream->starts + ga_row(i, coordinates_in(stream));
-        int64_t pose = (int64_t)ga_row(i, ga_pose_size(&stream->model));
+        float *pose = stream->poses + ga_row(i, ga_pose_size(&stream->model));
         stream->records[i].verdict = ga_inspect_geometry(stream->molecule, xyz);
-        stream->tasks[i] = (struct ga_relax_task){.start = pose, .end = pose};
         if (stream->records[i].verdict.status == GA_RELAXED)
-            ga_pose_from_frame(stream->molecule, xyz, stream->poses + pose, &stream->tasks[i]);
+            ga_pose_from_frame(stream->molecule, xyz, pose, &stream->tasks[i]);
     }
 }
 
-static bool minimise(struct ga_relax_stream *stream, struct ga_relax_progress *progress,
-                     struct ga_error *error) {
+/* Closes the gaps that refused frames leave, which a GPU would copy back unwritten. Gives the
+ * number of tasks. */
+static int gather_tasks(struct ga_relax_stream *stream) {
+    int size = ga_pose_size(&stream->model);
     int count = 0;
     for (int i = 0; i < stream->count; i++) {
         bool sound = stream->records[i].verdict.status == GA_RELAXED;
         stream->records[i].task = sound ? count : -1;
-        if (sound)
-            stream->tasks[count++] = stream->tasks[i];
+        if (!sound)
+            continue;
+        size_t place = ga_row(count, size);
+        if (count < i) {
+            memcpy(stream->poses + place, stream->poses + ga_row(i, size),
+                   (size_t)size * sizeof(float));
+            stream->tasks[count] = stream->tasks[i];
+        }
+        stream->tasks[count].start = stream->tasks[count].end = (int64_t)place;
+        count++;
     }
-    size_t floats = ga_row(stream->count, ga_pose_size(&stream->model));
+    return count;
+}
+
+static bool minimise(struct ga_relax_stream *stream, struct ga_relax_progress *progress,
+                     struct ga_error *error) {
+    int count = gather_tasks(stream);
+    size_t floats = ga_row(count, ga_pose_size(&stream->model));
     struct ga_relax_batch batch = {.count = count,
                                    .tasks = stream->tasks,
                                    .starts = stream->poses,

@@ -1,9 +1,11 @@
-/* Lines, numbers and JSON strings. */
+/* Lines, numbers, exponentials and JSON strings. */
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/base/maths.h"
 #include "lib/base/text.h"
 #include "lib/io/input.h"
 #include "lib/io/json.h"
@@ -73,6 +75,35 @@ TEST(reals_are_printed_short_and_exact) {
     ga_buffer_free(&out);
 }
 
+static void assert_last_places(double found, double expected) {
+    assert_near(found, expected, 3 * DBL_EPSILON * fabs(expected));
+}
+
+TEST(the_exponential_agrees_with_libm) {
+    for (int i = 0; i < 100000; i++) {
+        double x = ldexp(1400 * drand48() - 700, -(i % 40));
+        double seam = (i % 2000 - 999.5) * M_LN2; /* where the power of two changes */
+        assert_last_places(ga_natural_exp(x), exp(x));
+        assert_last_places(ga_natural_exp(seam), exp(seam));
+    }
+    assert_near(ga_natural_exp(0), 1, 0);
+    assert_near(ga_natural_exp(-1e300), 0, 0);
+    assert_near(ga_natural_exp(-INFINITY), 0, 0);
+    assert_true(isnan(ga_natural_exp(NAN)));
+}
+
+TEST(the_logarithm_agrees_with_libm) {
+    for (int i = 0; i < 100000; i++) {
+        double offset = ldexp(drand48() - 0.5, -(i % 52));
+        const double values[] = {ldexp(1 + drand48(), i % 2097 - 1074), 1 + offset,
+                                 M_SQRT2 + offset, M_SQRT1_2 + offset};
+        for (int k = 0; k < 4; k++)
+            assert_last_places(ga_natural_log(values[k]), log(values[k]));
+    }
+    assert_near(ga_natural_log(1), 0, 0);
+    assert_last_places(ga_natural_log(DBL_MAX), log(DBL_MAX));
+}
+
 TEST(json_strings_are_always_valid) {
     struct ga_buffer out = {0};
     ga_json_print(&out, ga_json_text("\"\\\t\xCE\xB1 \xE9 \xC0\x80 \xED\xA0\x80"));
@@ -116,6 +147,8 @@ int main(void) {
         cmocka_unit_test(numbers_agree_with_printf_and_strtod),
         cmocka_unit_test(integers_are_read_whole_or_not_at_all),
         cmocka_unit_test(reals_are_printed_short_and_exact),
+        cmocka_unit_test(the_exponential_agrees_with_libm),
+        cmocka_unit_test(the_logarithm_agrees_with_libm),
         cmocka_unit_test(json_strings_are_always_valid),
         cmocka_unit_test(line_endings_survive_block_boundaries),
     };

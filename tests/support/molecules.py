@@ -66,7 +66,7 @@ def tleap(amber, folder, name, recipe):
 def distorted_frames(prmtop, count):
     """tleap's geometry, then `count` copies with every coordinate moved by up to 0.4 angstroms."""
     lines = prmtop.with_suffix(".inpcrd").read_text().splitlines()[2:]
-    start = [float(word) for line in lines for word in line.split()]
+    start = [float(line[at : at + 12]) for line in lines for at in range(0, len(line), 12)]
     draw = random.Random(1).uniform
     sizes = [0.4 * (i / count) ** 2 for i in range(count + 1)]
     return [[round(x + draw(-size, size), 4) for x in start] for size in sizes]

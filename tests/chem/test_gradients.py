@@ -204,7 +204,7 @@ def test_reported_energies_with_spheres_within_others(tmp_path, solvent):
 @pytest.mark.parametrize("kind", ["qm", "relaxed"])
 @pytest.mark.parametrize("backbone", ["alpha", "beta"])
 def test_phosphoserine_in_solvent(shared, backbone, kind):
-    """sander itself misses these energies by up to 5.2e-4, on the coordinates as they are stored."""
+    """sander itself misses these energies by up to 5.2e-4 on the stored coordinates."""
     folder = shared / "data/residues/sep"
     expected = np.loadtxt(folder / f"{backbone}.{kind}.mm")
     found = start_energies(folder / "sep.prmtop", folder / f"{backbone}.{kind}.xyz", "obc2")

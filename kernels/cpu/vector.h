@@ -134,7 +134,9 @@ GA_OP ga_floats ga_fused(ga_floats a, ga_floats b, ga_floats c) {
     ga_doubles high = (ga_doubles){a[2], a[3]} * (ga_doubles){b[2], b[3]};
     low = ga_add_to_odd(low, (ga_doubles){c[0], c[1]});
     high = ga_add_to_odd(high, (ga_doubles){c[2], c[3]});
-    return (ga_floats){(float)low[0], (float)low[1], (float)high[0], (float)high[1]};
+    /* GCC 12 drops this rounding if the next step widens the result again. */
+    volatile ga_floats rounded = {(float)low[0], (float)low[1], (float)high[0], (float)high[1]};
+    return rounded;
 #endif
 }
 

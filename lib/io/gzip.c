@@ -157,15 +157,3 @@ bool ga_member_unpack(const struct ga_member_file *file, int index, struct ga_bu
     inflateEnd(&stream);
     return whole;
 }
-
-bool ga_output_write_text(struct ga_output *output, const struct ga_buffer *text,
-                          struct ga_error *error) {
-    const char *suffix = strrchr(output->path, '.');
-    if (!suffix || strcmp(suffix, ".gz") != 0)
-        return ga_output_write(output, text, error);
-    struct ga_buffer packed = {0};
-    ga_gzip(text, &packed);
-    bool ok = ga_output_write(output, &packed, error);
-    ga_buffer_free(&packed);
-    return ok;
-}

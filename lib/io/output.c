@@ -169,3 +169,15 @@ void ga_tsv_text(struct ga_buffer *out, const char *text) {
     }
     ga_buffer_print(out, "%s", quote);
 }
+
+bool ga_output_write_text(struct ga_output *output, const struct ga_buffer *text,
+                          struct ga_error *error) {
+    const char *suffix = strrchr(output->path, '.');
+    if (!suffix || strcmp(suffix, ".gz") != 0)
+        return ga_output_write(output, text, error);
+    struct ga_buffer packed = {0};
+    ga_gzip(text, &packed);
+    bool ok = ga_output_write(output, &packed, error);
+    ga_buffer_free(&packed);
+    return ok;
+}

@@ -54,7 +54,7 @@ GA_MM_PHASE void ga_add_bonds(const struct ga_mm_model *model, const struct ga_w
 
 /* With unit vectors u and v along the bonds, dtheta/dx = (u cos - v) / (r sin) at the end of u.
  * sander keeps the cosine within 0.999, and beyond that keeps dE/dcos. The energy here goes on with
- * that slope too, so that a nitrile has sander's forces and they are its true gradient. */
+ * that slope too, so that a nitrile bends as in sander, and the forces are a true gradient. */
 GA_MM_PHASE void ga_add_angles(const struct ga_mm_model *model, const struct ga_workspace *work,
                                struct ga_sum *energy, bool keep_arms) {
     struct ga_coordinate_group group = ga_coordinates_of_size(model, 3);

@@ -25,7 +25,8 @@ if(have_cuda)
 endif()
 
 # Programs through which the Python tests reach into lib/.
-foreach(source chem/prmtop_probe.c chem/read_conformers.c chem/relax_probe.c torsion/review_probe.c)
+foreach(source chem/prmtop_probe.c chem/read_conformers.c chem/relax_probe.c chem/scan_probe.c
+               torsion/review_probe.c)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -5,11 +5,7 @@
 
 #include "lib/chem/relax/relax.h"
 
-enum ga_frame_kind {
-    GA_OPTIMISED_FRAMES, /* each is a minimum, perhaps under restraints */
-    GA_RIGID_FRAMES,     /* one geometry, turned about some bonds */
-    GA_THERMAL_FRAMES,   /* from dynamics, or shaken */
-};
+/* --- Dihedrals that the topology alone picks out (dihedrals.c) */
 
 /* Starts as {0}. Free `items`. */
 struct ga_dihedral_list {
@@ -17,24 +13,14 @@ struct ga_dihedral_list {
     struct ga_held_dihedral *items;
 };
 
-/* No bond is in two of the first three lists. */
-struct ga_sampling {
-    enum ga_frame_kind kind;
-    struct ga_dihedral_list driven;     /* stepped over a grid: the very atoms that were */
-    struct ga_dihedral_list restrained; /* kept at one angle while others were driven */
-    struct ga_dihedral_list sampled;    /* spread widely, but on no grid: each bond's main proper */
-};
-
-/* `xyz` holds the frames in turn, in any order. False if out of memory; free it either way. */
-GA_CHECKED bool ga_analyse_sampling(struct ga_sampling *sampling,
-                                    const struct ga_mm_topology *topology, const double *xyz,
-                                    int frames);
-void ga_sampling_free(struct ga_sampling *sampling);
-
 /* Adds the dihedral, unless the list has one about the same bond. False if out of memory. */
 GA_CHECKED bool ga_list_dihedral(struct ga_dihedral_list *list, const int atoms[4]);
 
-/* Adds phi and psi of each amino-acid residue that has them, but for those in rings. */
+/* Whether the list has a dihedral with these two middle atoms, in either order. */
+bool ga_lists_bond(const struct ga_dihedral_list *list, const int atoms[2]);
+
+/* Adds phi and psi of each amino-acid residue that has them, but for those in rings. Such a residue
+ * has atoms named N, CA and C, and is bonded to another. False if out of memory. */
 GA_CHECKED bool ga_list_backbone(struct ga_dihedral_list *list,
                                  const struct ga_mm_topology *topology);
 
@@ -43,5 +29,34 @@ int ga_main_proper(const struct ga_mm_topology *topology, int bond);
 
 /* Whether one end of the bond is a methyl or ammonium group, which spins in any scan. */
 bool ga_turns_methyl(const struct ga_mm_topology *topology, int bond);
+
+/* --- The analysis (sampling.c) */
+
+enum ga_frame_kind {
+    GA_OPTIMISED_FRAMES, /* each is a minimum, perhaps under restraints */
+    GA_RIGID_FRAMES,     /* one geometry, or a few, turned about some bonds */
+    GA_THERMAL_FRAMES,   /* from dynamics, or shaken */
+};
+
+/* No bond is in two lists. One that only follows a scan, as a free rotor does, is in none. */
+struct ga_sampling {
+    enum ga_frame_kind kind;
+    /* Stepped over a grid, the clearest first: the very atoms that were. They may be in a ring, or
+     * be an atom and its three neighbours in any order, which ga_proper_index does not know. */
+    struct ga_dihedral_list driven;
+    /* Kept at one angle while others moved, or at one in each of a few scans. Only in optimised
+     * frames. Not those that stay put by symmetry or conjugation. */
+    struct ga_dihedral_list restrained;
+    /* Spread widely, but on no grid: each bond's main proper. No methyl groups and no rings, and
+     * none at all where a dihedral was driven. */
+    struct ga_dihedral_list sampled;
+};
+
+/* `xyz` holds the frames in turn, in any order. A grid takes five to show, and of very many only a
+ * few hundred are examined. False if out of memory; free the sampling either way. */
+GA_CHECKED bool ga_analyse_sampling(struct ga_sampling *sampling,
+                                    const struct ga_mm_topology *topology, const double *xyz,
+                                    int frames);
+void ga_sampling_free(struct ga_sampling *sampling);
 
 #endif

@@ -123,9 +123,15 @@ static struct hits count_hits(const struct levels *levels, struct trial trial) {
 
 /* An upper bound on ln(n! / k! (n - k)!): n times the entropy of k / n. */
 static double log_choices(int n, int k) {
-    if (k >= n)
+    if (k <= 0 || k >= n)
         return 0;
     return k * ga_natural_log((double)n / k) + (n - k) * ga_natural_log((double)n / (n - k));
+}
+
+/* Scans visit most of the points in their range. Minima that symmetry spaces evenly do not. */
+static double cost_of_empty_points(const struct levels *levels, struct trial trial, int points) {
+    double span = levels->items[levels->count - 1].mean - levels->items[0].mean;
+    return log_choices((int)rint(span / trial.step) - 1, points / trial.stride - 2);
 }
 
 /* Errors of root mean square e fill a window of sqrt(12) e, which a random gap hits with the chance
@@ -146,9 +152,21 @@ static void try_grid(const struct levels *levels, struct trial trial, double lea
     double middle = remainder(levels->items[levels->count / 2].mean, 360);
     bool through_zero = !trial.from_gaps && off_multiple(middle, trial.step) <= 3 * play;
     double evidence = (counted - trial.from_gaps + through_zero) * per_hit -
-                      log_choices(gaps, counted) - trial.surprise;
+                      log_choices(gaps, counted) - trial.surprise -
+                      cost_of_empty_points(levels, trial, counted + trial.stride);
     if (evidence > best->evidence)
         *best = (struct ga_grid){evidence, trial.step, play, counted + 1, trial.customary};
+}
+
+static const double customary_steps[] = {5, 10, 15, 20, 30, 45, 60};
+enum { CUSTOMARY_STEPS = sizeof customary_steps / sizeof *customary_steps };
+
+/* A restraint that pulls against a stiff ring falls a little short at each step. */
+static bool is_nearly_customary(double step) {
+    for (int i = 0; i < CUSTOMARY_STEPS; i++)
+        if (step > 0.9 * customary_steps[i] && step < customary_steps[i])
+            return true;
+    return false;
 }
 
 /* xtb divides a range by the number of points less one, which gives steps such as 360 / 23. */
@@ -159,25 +177,26 @@ static void try_steps_from_gaps(const struct levels *levels, double least_play,
         gaps[i] = gap_after(levels, i, 1);
     sort(gaps, levels->count);
     for (int quartile = 0; quartile <= 3; quartile++) {
-        struct trial trial = {gaps[quartile * (levels->count - 1) / 4], 1, 4, .from_gaps = true};
+        struct trial trial = {gaps[quartile * (levels->count - 1) / 4], 1, .from_gaps = true};
         struct hits hits = count_hits(levels, trial);
         if (hits.count < 2)
             continue;
         trial.step = hits.degrees / hits.steps;
+        trial.surprise = is_nearly_customary(trial.step) ? 1.5 : 4;
         try_grid(levels, trial, least_play, best);
     }
 }
 
 static void try_round_steps(const struct levels *levels, double least_play, struct ga_grid *best) {
-    static const double customary[] = {5, 10, 15, 20, 30, 45, 60};
     static const double others[] = {1, 2, 2.5, 3, 4, 6, 7.5, 9, 12, 18, 24, 36, 40, 72};
     /* With any play, gaps that pass over other levels are too alike by chance. */
     int strides = levels->tolerance < 0.3 ? MOST_INTERLEAVED : 1;
-    for (size_t i = 0; i < sizeof customary / sizeof *customary; i++)
+    for (int i = 0; i < CUSTOMARY_STEPS; i++)
         for (int stride = 1; stride <= strides; stride++)
-            try_grid(levels,
-                     (struct trial){customary[i], stride, 2 * stride, .customary = stride == 1},
-                     least_play, best);
+            try_grid(
+                levels,
+                (struct trial){customary_steps[i], stride, 2 * stride, .customary = stride == 1},
+                least_play, best);
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         try_grid(levels, (struct trial){others[i], 1, .surprise = 4}, least_play, best);
 }

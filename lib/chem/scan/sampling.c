@@ -11,7 +11,7 @@
 
 struct track {
     int atoms[4];
-    int hydrogens; /* at its ends; people seldom choose those if they have a choice */
+    int oddities; /* ways in which it is not the one that people would choose */
     double span;
     struct ga_grid grid; /* its evidence allows for how seldom such a dihedral is driven */
     struct ga_plateaus plateaus;
@@ -68,33 +68,39 @@ static bool is_top(const struct analysis *analysis, const struct hinge *hinge) {
     return hinge->bond >= 0 && ga_turns_top(analysis->frames.topology, hinge->bond);
 }
 
+/* People choose heavy ends for a proper, and turn an improper about one of its bonds. */
+static int count_oddities(const struct ga_mm_topology *topology, const struct hinge *hinge,
+                          const int atoms[4]) {
+    if (hinge->bond < 0)
+        return ga_are_bonded(topology, atoms[1], atoms[2]) ? 0 : 2;
+    return (topology->atoms[atoms[0]].element == GA_HYDROGEN) +
+           (topology->atoms[atoms[3]].element == GA_HYDROGEN);
+}
+
 static struct track follow(const struct analysis *analysis, const struct hinge *hinge,
                            const int atoms[4]) {
     struct track track = {0};
     struct ga_angles angles;
     memcpy(track.atoms, atoms, sizeof track.atoms);
-    for (int end = 0; end < 4; end += 3)
-        track.hydrogens += analysis->frames.topology->atoms[atoms[end]].element == GA_HYDROGEN;
+    track.oddities = count_oddities(analysis->frames.topology, hinge, atoms);
     ga_measure_angles(&analysis->frames, atoms, &angles);
     track.span = ga_sort_round_circle(&angles);
     track.plateaus = ga_find_plateaus(&angles);
     /* In a rigid scan, only rounding tells the propers about a bond apart. */
     if (track.span > 3.5)
         track.grid = ga_find_grid(&angles, analysis->kind == GA_RIGID_FRAMES ? 0.1 : 0.005);
-    /* There are many rings, impropers and small movements, and some will look regular by chance. */
-    if (!is_rotor(analysis, hinge) || track.span < 35)
+    /* Rings, impropers, tops and small movements are many, and some look regular by chance. */
+    if (!is_rotor(analysis, hinge) || is_top(analysis, hinge) || track.span < 35)
         track.grid.evidence -= 6;
-    else if (is_top(analysis, hinge))
-        track.grid.evidence -= 2;
     return track;
 }
 
 static double regularity(const struct track *track) {
-    return track->grid.evidence - 2 * track->hydrogens;
+    return track->grid.evidence - 2 * track->oddities;
 }
 
 static double restlessness(const struct track *track) {
-    return (track->plateaus.wobble + 0.05 * track->plateaus.off_round) * (1 + track->hydrogens);
+    return (track->plateaus.wobble + 0.05 * track->plateaus.off_round) * (1 + track->oddities);
 }
 
 /* The first of the dihedrals is the main one, which wins a tie. */
@@ -165,14 +171,38 @@ static bool add_hinges(struct analysis *analysis) {
     return ok;
 }
 
+/* A top that hops between its three like wells has not moved. */
+static bool leaves_its_wells(const struct analysis *analysis, const struct hinge *top) {
+    struct ga_angles angles;
+    ga_measure_angles(&analysis->frames, top->main.atoms, &angles);
+    for (int i = 0; i < angles.count; i++)
+        angles.degrees[i] = remainder(3 * angles.degrees[i], 360);
+    return ga_sort_round_circle(&angles) > 180;
+}
+
+static bool is_sampled(const struct analysis *analysis, const struct hinge *hinge) {
+    return is_rotor(analysis, hinge) && hinge->main.span >= 89 &&
+           !ga_turns_methyl(analysis->frames.topology, hinge->bond) &&
+           (!is_top(analysis, hinge) || leaves_its_wells(analysis, hinge));
+}
+
 /* --- Driven dihedrals */
 
-static const double least_evidence = 5;
 static const double firm_evidence = 10;
+
+/* Minima that differ, though no bond turns far, can hardly be anything but a short scan. */
+static double least_evidence(const struct analysis *analysis) {
+    if (analysis->kind == GA_THERMAL_FRAMES)
+        return firm_evidence;
+    for (int i = 0; i < analysis->hinge_count; i++)
+        if (is_sampled(analysis, &analysis->hinges[i]))
+            return 5;
+    return analysis->lead ? 5 : 0;
+}
 
 static struct hinge *most_regular_untried(const struct analysis *analysis) {
     struct hinge *best = NULL;
-    double evidence = least_evidence;
+    double evidence = least_evidence(analysis);
     for (int i = 0; i < analysis->hinge_count; i++) {
         struct hinge *hinge = &analysis->hinges[i];
         if (!hinge->tried && hinge->most_regular.grid.evidence > evidence) {
@@ -206,47 +236,6 @@ static int split_groups(const struct analysis *analysis, const struct track *tra
     return count;
 }
 
-static bool have_same_step(const struct ga_grid *a, const struct ga_grid *b) {
-    return fabs(a->step - b->step) < 0.02 * a->step;
-}
-
-/* A dihedral that is geared to a driven one may look regular too. But it tells no more frames
- * apart, unlike a second axis or a second scan. And it has an odd step or more play, unlike one
- * that was driven in concert, or an axis of a grid that is mostly empty. */
-static bool is_driven_too(const struct analysis *analysis, const struct hinge *hinge,
-                          int new_groups) {
-    const struct ga_grid *grid = &hinge->most_regular.grid;
-    const struct ga_grid *lead = &analysis->lead->grid;
-    bool firm = grid->evidence > firm_evidence;
-    if (firm && 2 * new_groups >= grid->points)
-        return true;
-    return is_rotor(analysis, hinge) && 2 * grid->points > lead->points &&
-           grid->play < 2.5 * lead->play &&
-           (have_same_step(grid, lead) || (firm && grid->customary));
-}
-
-static void mark_driven(struct analysis *analysis, struct ga_dihedral_list *driven, bool *ok) {
-    int groups[GA_MOST_EXAMINED] = {0};
-    int group_count = 1;
-    for (struct hinge *hinge = most_regular_untried(analysis); *ok && hinge;
-         hinge = most_regular_untried(analysis)) {
-        const struct track *track = &hinge->most_regular;
-        int finer[GA_MOST_EXAMINED];
-        memcpy(finer, groups, sizeof finer);
-        int finer_count = split_groups(analysis, track, finer);
-        hinge->tried = true;
-        hinge->driven =
-            !analysis->lead || is_driven_too(analysis, hinge, finer_count - group_count);
-        if (!hinge->driven)
-            continue;
-        memcpy(groups, finer, sizeof finer);
-        group_count = finer_count;
-        analysis->lead = analysis->lead ? analysis->lead : track;
-        analysis->play = fmax(analysis->play, track->grid.play);
-        *ok = ga_list_dihedral(driven, track->atoms);
-    }
-}
-
 /* Whether the bond goes all round the circle, and jumps between neighbouring points of the scan. A
  * free rotor would keep to its wells, or turn smoothly. */
 static bool is_scattered(const struct analysis *analysis, const struct hinge *hinge) {
@@ -267,6 +256,49 @@ static bool is_scattered(const struct analysis *analysis, const struct hinge *hi
     return 2 * jumps > lead.count;
 }
 
+static bool have_same_step(const struct ga_grid *a, const struct ga_grid *b) {
+    return fabs(a->step - b->step) < 0.02 * a->step;
+}
+
+/* A dihedral that is geared to a driven one may look regular too. But a second axis or a second
+ * scan tells more frames apart, the axis of a sparse grid jumps about, and one that was driven in
+ * concert has the same step and as little play. */
+static bool is_driven_too(const struct analysis *analysis, const struct hinge *hinge,
+                          int new_groups) {
+    const struct ga_grid *grid = &hinge->most_regular.grid;
+    const struct ga_grid *lead = &analysis->lead->grid;
+    if (grid->evidence > firm_evidence && 2 * new_groups >= grid->points)
+        return true;
+    if (!is_rotor(analysis, hinge) || 2 * grid->points <= lead->points)
+        return false;
+    return (have_same_step(grid, lead) && grid->play < 2 * lead->play) ||
+           (grid->customary && is_scattered(analysis, hinge));
+}
+
+static bool mark_driven(struct analysis *analysis, struct ga_dihedral_list *driven) {
+    int groups[GA_MOST_EXAMINED] = {0};
+    int group_count = 1;
+    for (struct hinge *hinge = most_regular_untried(analysis); hinge;
+         hinge = most_regular_untried(analysis)) {
+        const struct track *track = &hinge->most_regular;
+        int finer[GA_MOST_EXAMINED];
+        memcpy(finer, groups, sizeof finer);
+        int finer_count = split_groups(analysis, track, finer);
+        hinge->tried = true;
+        hinge->driven =
+            !analysis->lead || is_driven_too(analysis, hinge, finer_count - group_count);
+        if (!hinge->driven)
+            continue;
+        memcpy(groups, finer, sizeof finer);
+        group_count = finer_count;
+        analysis->lead = analysis->lead ? analysis->lead : track;
+        analysis->play = fmax(analysis->play, track->grid.play);
+        if (!ga_list_dihedral(driven, track->atoms))
+            return false;
+    }
+    return true;
+}
+
 /* Each coordinate of a Halton or Sobol sequence lies on a grid, of an odd step, but is no scan. */
 static bool is_quasi_random(const struct analysis *analysis) {
     const struct ga_grid *lead = &analysis->lead->grid;
@@ -275,7 +307,8 @@ static bool is_quasi_random(const struct analysis *analysis) {
     for (int i = 0; i < analysis->hinge_count; i++) {
         const struct hinge *hinge = &analysis->hinges[i];
         const struct ga_grid *grid = &hinge->most_regular.grid;
-        bool is_axis = hinge->driven && (grid->customary || have_same_step(grid, lead));
+        bool is_axis = hinge->driven && (grid->customary || have_same_step(grid, lead) ||
+                                         3 * grid->points <= analysis->frames.count);
         if (!is_axis && is_scattered(analysis, hinge))
             return true;
     }
@@ -283,8 +316,7 @@ static bool is_quasi_random(const struct analysis *analysis) {
 }
 
 static bool find_driven(struct analysis *analysis, struct ga_dihedral_list *driven) {
-    bool ok = true;
-    mark_driven(analysis, driven, &ok);
+    bool ok = mark_driven(analysis, driven);
     if (ok && analysis->lead && is_quasi_random(analysis)) {
         for (int i = 0; i < analysis->hinge_count; i++)
             analysis->hinges[i].driven = false;
@@ -318,15 +350,19 @@ static enum restraint judge_restraint(const struct analysis *analysis, const str
     const struct ga_plateaus *rest = &hinge->stillest.plateaus;
     if (hinge->bond < 0 || hinge->driven || !is_still(analysis, &hinge->stillest))
         return FREE;
+    if (analysis->kind == GA_RIGID_FRAMES) /* where all but the driven bonds are still */
+        return is_rotor(analysis, hinge) && rest->stepped ? CLEAR : FREE;
     bool planar = rest->off_plane < 3; /* where symmetry could keep it */
     bool exact = rest->wobble < 0.06 && rest->off_round < 0.04;
     if (!is_rotor(analysis, hinge))
         return exact && !planar && hinge->contrast > 5 ? CLEAR : FREE;
+    /* The minima of an ensemble repeat a planar angle exactly. */
+    enum restraint at_most = planar && !analysis->lead ? PLAUSIBLE : CLEAR;
     if (is_top(analysis, hinge) || is_conjugated(analysis, hinge))
-        return exact && hinge->contrast > 5 ? CLEAR : FREE;
+        return rest->off_round < 0.3 && hinge->contrast > 7 ? at_most : FREE;
     bool round = rest->off_round < 1.5;
     if (hinge->contrast > (round && !planar ? 3 : 5) || (exact && !planar))
-        return CLEAR;
+        return at_most;
     return rest->off_round < (hinge->contrast > 2 ? 1.5 : 0.3) ? PLAUSIBLE : FREE;
 }
 
@@ -348,21 +384,6 @@ static bool find_restrained(const struct analysis *analysis, struct ga_sampling 
 }
 
 /* --- Sampled bonds */
-
-/* A top that hops between its three like wells has not moved. */
-static bool leaves_its_wells(const struct analysis *analysis, const struct hinge *top) {
-    struct ga_angles angles;
-    ga_measure_angles(&analysis->frames, top->main.atoms, &angles);
-    for (int i = 0; i < angles.count; i++)
-        angles.degrees[i] = remainder(3 * angles.degrees[i], 360);
-    return ga_sort_round_circle(&angles) > 180;
-}
-
-static bool is_sampled(const struct analysis *analysis, const struct hinge *hinge) {
-    return is_rotor(analysis, hinge) && hinge->main.span >= 89 &&
-           !ga_turns_methyl(analysis->frames.topology, hinge->bond) &&
-           (!is_top(analysis, hinge) || leaves_its_wells(analysis, hinge));
-}
 
 static bool find_sampled(const struct analysis *analysis, struct ga_sampling *sampling) {
     bool ok = true;
@@ -386,7 +407,7 @@ bool ga_analyse_sampling(struct ga_sampling *sampling, const struct ga_mm_topolo
     choose_frames(&analysis.frames, xyz, frames);
     bool ok = ga_find_frame_kind(&analysis.frames, &analysis.kind) && add_hinges(&analysis) &&
               find_driven(&analysis, &sampling->driven);
-    ok = ok && (analysis.kind != GA_OPTIMISED_FRAMES || find_restrained(&analysis, sampling)) &&
+    ok = ok && (analysis.kind == GA_THERMAL_FRAMES || find_restrained(&analysis, sampling)) &&
          (sampling->driven.count > 0 || find_sampled(&analysis, sampling));
     sampling->kind = analysis.kind;
     free(analysis.hinges);

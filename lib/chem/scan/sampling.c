@@ -171,19 +171,19 @@ static bool add_hinges(struct analysis *analysis) {
     return ok;
 }
 
-/* A top that hops between its three like wells has not moved. */
-static bool leaves_its_wells(const struct analysis *analysis, const struct hinge *top) {
+/* A top is apt to wander a little, or to hop between its three like wells, when it is left free. */
+static bool goes_all_round(const struct analysis *analysis, const struct hinge *top) {
     struct ga_angles angles;
     ga_measure_angles(&analysis->frames, top->main.atoms, &angles);
     for (int i = 0; i < angles.count; i++)
         angles.degrees[i] = remainder(3 * angles.degrees[i], 360);
-    return ga_sort_round_circle(&angles) > 180;
+    return top->main.span > 180 && ga_sort_round_circle(&angles) > 180;
 }
 
 static bool is_sampled(const struct analysis *analysis, const struct hinge *hinge) {
     return is_rotor(analysis, hinge) && hinge->main.span >= 89 &&
            !ga_turns_methyl(analysis->frames.topology, hinge->bond) &&
-           (!is_top(analysis, hinge) || leaves_its_wells(analysis, hinge));
+           (!is_top(analysis, hinge) || goes_all_round(analysis, hinge));
 }
 
 /* --- Driven dihedrals */
@@ -239,7 +239,7 @@ static int split_groups(const struct analysis *analysis, const struct track *tra
 /* Whether the bond goes all round the circle, and jumps between neighbouring points of the scan. A
  * free rotor would keep to its wells, or turn smoothly. */
 static bool is_scattered(const struct analysis *analysis, const struct hinge *hinge) {
-    if (!is_rotor(analysis, hinge) || is_top(analysis, hinge) || hinge->main.span < 300)
+    if (!is_rotor(analysis, hinge) || is_top(analysis, hinge) || hinge->main.span < 275)
         return false;
     struct ga_angles lead;
     struct ga_angles own;
@@ -251,9 +251,14 @@ static bool is_scattered(const struct analysis *analysis, const struct hinge *hi
         order[i] = (struct ga_row_value){lead.degrees[i], i};
     ga_sort_values(order, spare, lead.count);
     int jumps = 0;
-    for (int i = 1; i < lead.count; i++)
-        jumps += are_apart(&own, order[i - 1].row, order[i].row, 45);
-    return 2 * jumps > lead.count;
+    int moves = 0; /* from one frame to another that is no copy of it */
+    for (int i = 1; i < lead.count; i++) {
+        int a = order[i - 1].row;
+        int b = order[i].row;
+        jumps += are_apart(&own, a, b, 45);
+        moves += are_apart(&own, a, b, 1) || are_apart(&lead, a, b, 1);
+    }
+    return 2 * jumps > moves;
 }
 
 static bool have_same_step(const struct ga_grid *a, const struct ga_grid *b) {
@@ -272,7 +277,7 @@ static bool is_driven_too(const struct analysis *analysis, const struct hinge *h
     if (!is_rotor(analysis, hinge) || 2 * grid->points <= lead->points)
         return false;
     return (have_same_step(grid, lead) && grid->play < 2 * lead->play) ||
-           (grid->customary && is_scattered(analysis, hinge));
+           is_scattered(analysis, hinge);
 }
 
 static bool mark_driven(struct analysis *analysis, struct ga_dihedral_list *driven) {

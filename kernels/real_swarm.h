@@ -15,8 +15,11 @@ extern const struct ga_cpu_method ga_cpu_real_swarm;
 extern const struct ga_cuda_method ga_cuda_real_swarm;
 
 GA_OP struct ga_swarm_rule ga_configured_swarm_rule(const struct ga_backend_config *config) {
-    return ga_swarm_rule_of((const struct ga_swarm_settings *)config->parameters,
-                            ((const struct ga_dispersion *)config->objective)->gene_limit);
+    const struct ga_dispersion *objective = (const struct ga_dispersion *)config->objective;
+    struct ga_swarm_rule rule = ga_swarm_rule_of(
+        (const struct ga_swarm_settings *)config->parameters, objective->gene_limit);
+    rule.origin = objective->origin;
+    return rule;
 }
 
 #ifdef __cplusplus

@@ -105,6 +105,7 @@ static int write_training_file(const char *job_path, const char *output) {
     bool ok = ga_job_read(&job, job_path, &error) &&
               (ga_job_has_datasets(&job) ||
                GA_FAIL_IN(&error, job_path, "--training needs a job with fit and datasets"));
+    job.first_defaults = true; /* under which nothing relaxes, as in a training file */
     ok = ok && ga_job_spares(&job, output, &error) &&
          ga_torsion_load(&model, &job, &notes, &error) &&
          ga_print_training(&model, &job, &text, &notes, &error);

@@ -10,8 +10,8 @@
 
 static const char help[] =
     "Usage: ga-solve PROBLEM [--job JOB] [-o POPULATION]\n"
-    "Solves a torsion fit or a knapsack directly, proves a bound, and measures a fit's error\n"
-    "on held-out data. Writes them as a population of one row, for ga-report.\n"
+    "Solves a torsion fit or a knapsack directly, and measures a fit's error on held-out data.\n"
+    "Proves a bound too, unless conformers relax. Writes a population of one row, for ga-report.\n"
     "\n"
     "  -j, --job FILE     take 'held_out' and 'effort' from this job\n"
     "      --no-held-out  skip the cross-validation\n"
@@ -33,7 +33,10 @@ struct request {
 static void tell(const struct ga_population *solution, const struct ga_problem *problem) {
     const struct ga_header *header = &solution->header;
     double objective = ga_shown_score(solution, 0);
-    if (problem->kind->genome == GA_REALS)
+    if (isnan(header->bound))
+        cli_say("objective %.8f, with relaxed conformers; a search may find a lower one",
+                objective);
+    else if (problem->kind->genome == GA_REALS)
         cli_say("objective %.8f; no fit can be below %.8g", objective, header->bound);
     else
         cli_say("objective %.16g; none can be %s %.16g", objective,

@@ -92,8 +92,9 @@ static void real_ga_breed(void *own, int generation, struct ga_rows parents,
     struct breeding breeding = {ga, generation, parents, children};
     if (ga->shard.operators.selection == GA_SELECT_ROULETTE)
         build_wheels(&breeding);
-    ga_pool_run(ga->pool, breed_batch, &breeding,
-                ga_divide_up(ga->shard.islands * ga->shard.size, GA_BATCH));
+    int count = ga->shard.islands * ga->shard.size;
+    ga_pool_run(ga->pool, breed_batch, &breeding, ga_divide_up(count, GA_BATCH));
+    ga_cpu_finish_scoring(ga->scorer, ga_as_reals(children.words), count, children.costs);
 }
 
 static void real_ga_score(void *own, struct ga_rows rows, int count) {

@@ -1,26 +1,10 @@
 /* Shares a batch out among threads. */
+#include "kernels/cpu/relax.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "kernels/cpu/pool.h"
 #include "kernels/cpu/relax_lanes.h"
-#include "kernels/cpu/simd.h"
-
-struct minimiser {
-    const struct ga_mm_model *models;
-    const struct ga_relax_lanes *kernel;
-    struct ga_pool *pool;
-    size_t bytes; /* of memory, for each thread */
-    char *memory;
-    char description[64];
-};
-
-struct job {
-    const struct minimiser *minimiser;
-    const struct ga_relax_batch *batch;
-    struct ga_task_queue *queues;
-    int *visits; /* the queue of each item; a long queue has an item for each thread */
-};
 
 static const struct ga_relax_lanes *kernel_for(const struct ga_simd_kernels *simd) {
 #ifdef __x86_64__
@@ -31,12 +15,71 @@ static const struct ga_relax_lanes *kernel_for(const struct ga_simd_kernels *sim
     return &ga_relax_portable;
 }
 
+bool ga_cpu_relaxer_open(struct ga_cpu_relaxer *relaxer, const struct ga_mm_model *models,
+                         int model_count, const struct ga_simd_kernels *simd,
+                         struct ga_pool *pool) {
+    *relaxer = (struct ga_cpu_relaxer){.models = models, .kernel = kernel_for(simd), .pool = pool};
+    for (int i = 0; i < model_count; i++) {
+        size_t bytes = relaxer->kernel->bytes(&models[i]);
+        relaxer->bytes = bytes > relaxer->bytes ? bytes : relaxer->bytes;
+    }
+    relaxer->bytes += GA_VECTOR_BYTES - relaxer->bytes % GA_VECTOR_BYTES;
+    relaxer->memory =
+        aligned_alloc(GA_VECTOR_BYTES, relaxer->bytes * (size_t)ga_pool_threads(pool));
+    return relaxer->memory != NULL;
+}
+
+enum { QUEUES_AT_ONCE = 256 };
+
+struct job {
+    const struct ga_cpu_relaxer *relaxer;
+    const struct ga_relax_batch *batch;
+    int queue_count;
+    struct ga_task_queue queues[QUEUES_AT_ONCE];
+};
+
+/* Every queue is begun before a second thread joins any. */
+static void visit(void *context, int item, int thread) {
+    struct job *job = context;
+    const struct ga_cpu_relaxer *relaxer = job->relaxer;
+    struct ga_task_queue *queue = &job->queues[item % job->queue_count];
+    if (atomic_load(&queue->next) < queue->end)
+        relaxer->kernel->drain(job->batch, queue,
+                               relaxer->memory + relaxer->bytes * (size_t)thread);
+}
+
+void ga_cpu_relax(const struct ga_cpu_relaxer *relaxer, const struct ga_relax_batch *batch) {
+    struct job job = {.relaxer = relaxer, .batch = batch};
+    for (int end = 0; end < batch->count; job.queue_count = 0) {
+        int longest = 0;
+        while (end < batch->count && job.queue_count < QUEUES_AT_ONCE) {
+            int first = end;
+            int model = batch->tasks[first].model;
+            while (end < batch->count && batch->tasks[end].model == model)
+                end++;
+            job.queues[job.queue_count++] =
+                (struct ga_task_queue){&relaxer->models[model], first, end};
+            longest = ga_max(longest, end - first);
+        }
+        int visits =
+            ga_min(ga_divide_up(longest, relaxer->kernel->lanes), ga_pool_threads(relaxer->pool));
+        ga_pool_run(relaxer->pool, visit, &job, visits * job.queue_count);
+    }
+}
+
+/* --- The same, on threads of its own */
+
+struct minimiser {
+    struct ga_cpu_relaxer relaxer;
+    char description[64];
+};
+
 static void close_minimiser(void *state) {
     struct minimiser *minimiser = state;
     if (!minimiser)
         return;
-    ga_pool_close(minimiser->pool);
-    free(minimiser->memory);
+    ga_pool_close(minimiser->relaxer.pool);
+    free(minimiser->relaxer.memory);
     free(minimiser);
 }
 
@@ -45,23 +88,13 @@ static void *open_minimiser(const struct ga_relax_config *config, char fault[GA_
     snprintf(fault, GA_FAULT_SIZE, "%s",
              simd ? "out of memory" : "this processor lacks that instruction set; use auto");
     struct minimiser *minimiser = simd ? calloc(1, sizeof *minimiser) : NULL;
-    if (!minimiser)
-        return NULL;
-    *minimiser = (struct minimiser){.models = config->models,
-                                    .kernel = kernel_for(simd),
-                                    .pool = ga_pool_open(config->threads)};
-    for (int i = 0; i < config->model_count; i++) {
-        size_t bytes = minimiser->kernel->bytes(&config->models[i]);
-        minimiser->bytes = bytes > minimiser->bytes ? bytes : minimiser->bytes;
-    }
-    minimiser->bytes += GA_VECTOR_BYTES - minimiser->bytes % GA_VECTOR_BYTES;
-    int threads = minimiser->pool ? ga_pool_threads(minimiser->pool) : 0;
-    if (threads > 0)
-        minimiser->memory = aligned_alloc(GA_VECTOR_BYTES, minimiser->bytes * (size_t)threads);
-    if (!minimiser->memory) {
+    struct ga_pool *pool = minimiser ? ga_pool_open(config->threads) : NULL;
+    if (!pool || !ga_cpu_relaxer_open(&minimiser->relaxer, config->models, config->model_count,
+                                      simd, pool)) {
         close_minimiser(minimiser);
         return NULL;
     }
+    int threads = ga_pool_threads(pool);
     snprintf(minimiser->description, sizeof minimiser->description, "cpu (%s, %d thread%s)",
              simd->name, threads, threads == 1 ? "" : "s");
     return minimiser;
@@ -71,37 +104,10 @@ static const char *describe(const void *state) {
     return ((const struct minimiser *)state)->description;
 }
 
-static void visit(void *context, int item, int thread) {
-    const struct job *job = context;
-    const struct minimiser *minimiser = job->minimiser;
-    struct ga_task_queue *queue = &job->queues[job->visits[item]];
-    if (atomic_load(&queue->next) < queue->end)
-        minimiser->kernel->drain(job->batch, queue,
-                                 minimiser->memory + minimiser->bytes * (size_t)thread);
-}
-
 static bool run(void *state, const struct ga_relax_batch *batch, char fault[GA_FAULT_SIZE]) {
-    const struct minimiser *minimiser = state;
-    struct job job = {minimiser, batch, calloc((size_t)batch->count + 1, sizeof *job.queues),
-                      calloc((size_t)batch->count + 1, sizeof *job.visits)};
-    bool ok = job.queues && job.visits;
-    int items = 0;
-    for (int first = 0, end = 0, queue = 0; ok && first < batch->count; first = end, queue++) {
-        int model = batch->tasks[first].model;
-        while (end < batch->count && batch->tasks[end].model == model)
-            end++;
-        job.queues[queue] = (struct ga_task_queue){&minimiser->models[model], first, end};
-        int fills = ga_divide_up(end - first, minimiser->kernel->lanes);
-        for (int i = ga_min(fills, ga_pool_threads(minimiser->pool)); i > 0; i--)
-            job.visits[items++] = queue;
-    }
-    if (ok)
-        ga_pool_run(minimiser->pool, visit, &job, items);
-    else
-        snprintf(fault, GA_FAULT_SIZE, "out of memory");
-    free(job.queues);
-    free(job.visits);
-    return ok;
+    *fault = '\0';
+    ga_cpu_relax(&((const struct minimiser *)state)->relaxer, batch);
+    return true;
 }
 
 const struct ga_minimiser ga_cpu_minimiser = {open_minimiser, close_minimiser, describe, run};

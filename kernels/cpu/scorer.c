@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "kernels/cpu/relaxed_scorer.h"
+
 /* A gap between threads' scratch, or each core's prefetcher would take lines from the next. */
 enum { PAGE_BYTES = 4096 };
 
@@ -13,6 +15,7 @@ struct ga_cpu_scorer {
     struct ga_dispersion_set *sets; /* with tiled tables */
     struct ga_term_rules rules;
     struct ga_restraint restraint;
+    struct ga_relaxed_scorer *relaxed; /* or NULL */
     size_t batch_bytes;
     size_t scratch_bytes; /* per thread: a transposed batch, then its residuals */
     char *scratch;
@@ -69,6 +72,12 @@ struct ga_cpu_scorer *ga_cpu_scorer_open(const struct ga_dispersion *objective, 
     bool ok = scorer->sets != NULL;
     scorer->rules.partners = duplicate(objective->rules.partners, genes, sizeof(int), &ok);
     scorer->restraint.centre = duplicate(objective->restraint.centre, genes, sizeof(double), &ok);
+    scorer->restraint.stiffness =
+        duplicate(objective->restraint.stiffness, genes, sizeof(double), &ok);
+    if (ok && objective->relaxed) {
+        scorer->relaxed = ga_relaxed_scorer_open(objective, genes, simd, pool);
+        ok = scorer->relaxed != NULL;
+    }
     size_t vectors = 0;
     for (int i = 0; ok && i < objective->set_count; i++) {
         ok = copy_in_tiles(&objective->sets[i], &scorer->sets[scorer->set_count++]);
@@ -95,6 +104,8 @@ void ga_cpu_scorer_close(struct ga_cpu_scorer *scorer) {
     }
     free(scorer->rules.partners);
     free(scorer->restraint.centre);
+    free(scorer->restraint.stiffness);
+    ga_relaxed_scorer_close(scorer->relaxed);
     free(scorer->sets);
     free(scorer->scratch);
     free(scorer);
@@ -124,6 +135,12 @@ void ga_cpu_score_batch(const struct ga_cpu_scorer *scorer, int thread, float *g
     memcpy(results, costs, (size_t)count * sizeof *costs);
 }
 
+void ga_cpu_finish_scoring(struct ga_cpu_scorer *scorer, const float *genomes, int count,
+                           int64_t *costs) {
+    if (scorer->relaxed)
+        ga_add_relaxed_costs(scorer->relaxed, genomes, count, costs);
+}
+
 static void score_batch(void *context, int batch, int thread) {
     const struct request *request = context;
     int first = batch * GA_BATCH;
@@ -137,4 +154,5 @@ void ga_cpu_score(struct ga_cpu_scorer *scorer, float *genomes, int count, int64
     request.genomes = genomes;
     request.costs = costs;
     ga_pool_run(scorer->pool, score_batch, &request, ga_divide_up(count, GA_BATCH));
+    ga_cpu_finish_scoring(scorer, genomes, count, costs);
 }

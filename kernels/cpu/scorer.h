@@ -15,8 +15,11 @@ void ga_cpu_scorer_close(struct ga_cpu_scorer *scorer);
 /* Repairs the genomes in place first. */
 void ga_cpu_score(struct ga_cpu_scorer *scorer, float *genomes, int count, int64_t *costs);
 
-/* The same for up to GA_BATCH genomes, from a task that runs on one of the pool's threads. */
+/* The same in two steps: up to GA_BATCH genomes at a time, from tasks that run on the pool's
+ * threads; and then all of them, from outside it. */
 void ga_cpu_score_batch(const struct ga_cpu_scorer *scorer, int thread, float *genomes, int count,
                         int64_t *results);
+void ga_cpu_finish_scoring(struct ga_cpu_scorer *scorer, const float *genomes, int count,
+                           int64_t *costs);
 
 #endif

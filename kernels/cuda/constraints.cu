@@ -42,6 +42,8 @@ Constraints::Constraints(const ga_dispersion &objective, const ga_shard &shard)
     if (restraint_.centre) {
         centre_ = DeviceArray<double>(restraint_.centre, size_t(genes_));
         restraint_.centre = centre_.get();
+        stiffness_ = DeviceArray<double>(restraint_.stiffness, size_t(genes_));
+        restraint_.stiffness = stiffness_.get();
     }
 }
 

@@ -21,7 +21,7 @@ class Constraints {
     ga_restraint restraint_;
     DeviceArray<int> partners_;
     DeviceArray<int64_t> merits_;
-    DeviceArray<double> centre_;
+    DeviceArray<double> centre_, stiffness_;
 };
 
 } // namespace gapipe

@@ -56,8 +56,9 @@ class RealGa : public Method {
   private:
     RealGa(const ga_shard &shard, const ga_dispersion &objective, const cudaDeviceProp &device)
         : shard_(shard), wheels_(ga_row(shard.islands, shard.size) + 1),
-          constraints_(objective, shard),
+          origin_(objective.origin, size_t(shard.genes)), constraints_(objective, shard),
           scorer_(objective, shard.genes, shard.islands * shard.size, device) {
+        shard_.operators.origin = origin_.get();
         const uint64_t zero = 0;
         wheels_.upload(&zero, 1);
     }
@@ -72,6 +73,7 @@ class RealGa : public Method {
 
     ga_shard shard_;
     DeviceArray<uint64_t> wheels_;
+    DeviceArray<float> origin_;
     Constraints constraints_;
     Scorer scorer_;
     Workspace workspace_;

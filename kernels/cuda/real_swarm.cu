@@ -98,12 +98,15 @@ class RealSwarm : public Method {
               const cudaDeviceProp &device)
         : trials_(ga_row(config.shard.islands * config.shard.size, config.shard.genes)),
           costs_(ga_row(config.shard.islands, config.shard.size)),
+          origin_(objective.origin, size_t(config.shard.genes)),
           flock_{config.shard,
                  ga_configured_swarm_rule(&config),
                  {trials_.get(), costs_.get()},
                  genome_team_size(config.shard)},
           constraints_(objective, config.shard),
-          scorer_(objective, config.shard.genes, flock_.rows(), device) {}
+          scorer_(objective, config.shard.genes, flock_.rows(), device) {
+        flock_.rule.origin = origin_.get();
+    }
 
     unsigned blocks() const {
         return blocks_for(ga_row(flock_.rows(), flock_.team_size), block_size);
@@ -117,6 +120,7 @@ class RealSwarm : public Method {
 
     DeviceArray<float> trials_;
     DeviceArray<int64_t> costs_;
+    DeviceArray<float> origin_;
     Flock flock_;
     Constraints constraints_;
     Scorer scorer_;

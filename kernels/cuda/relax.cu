@@ -1,8 +1,9 @@
 // One warp for each conformer. A block is one warp, and takes tasks until none is left.
+#include "kernels/cuda/relax.cuh"
+
 #include <algorithm>
 #include <cstdio>
 
-#include "kernels/cuda/device.cuh"
 #include "kernels/ops/mm/minimiser.h"
 
 namespace gapipe {
@@ -57,6 +58,76 @@ void for_each_table(ga_mm_model &m, Visit visit) {
         visit(schedule->rounds, (schedule->round_count + 1) * GA_WARP);
 }
 
+} // namespace
+
+Relaxer::Relaxer(const ga_mm_model *models, int model_count, const cudaDeviceProp &device)
+    : next_task_(1) {
+    upload_models({models, models + model_count});
+    plan(device);
+}
+
+// All tables go into one allocation.
+void Relaxer::upload_models(std::vector<ga_mm_model> models) {
+    constexpr size_t alignment = 128;
+    std::vector<char> bytes;
+    std::vector<size_t> offsets;
+    for (ga_mm_model &model : models) {
+        floats_ = std::max(floats_, ga_workspace_reals(&model));
+        for_each_table(model, [&](const auto *table, int count) {
+            offsets.push_back(bytes.size());
+            const char *first = reinterpret_cast<const char *>(table);
+            bytes.insert(bytes.end(), first, first + (table ? count * sizeof *table : 0));
+            bytes.resize(bytes.size() + alignment - bytes.size() % alignment);
+        });
+    }
+    tables_ = DeviceArray<char>(bytes);
+    auto offset = offsets.begin();
+    for (ga_mm_model &model : models) {
+        for_each_table(model, [&](auto *&table, int) {
+            const char *place = tables_.get() + *offset++;
+            if (table)
+                table = reinterpret_cast<std::remove_reference_t<decltype(table)>>(place);
+        });
+    }
+    models_ = DeviceArray<ga_mm_model>(models);
+}
+
+void Relaxer::allow_shared_memory() const {
+    check(cudaFuncSetAttribute(relax<true>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               int(shared_bytes_)),
+          "taking shared memory");
+}
+
+// With fewer than two warps to a multiprocessor, more of them in slower memory are faster.
+void Relaxer::plan(const cudaDeviceProp &device) {
+    constexpr int spilled_warps = 12;
+    int warps = spilled_warps;
+    if (2 * (floats_ * sizeof(float) + 2048) <= device.sharedMemPerMultiprocessor) {
+        shared_bytes_ = floats_ * sizeof(float);
+        allow_shared_memory();
+        check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&warps, relax<true>, warp_size,
+                                                            shared_bytes_),
+              "opening the GPU");
+    }
+    blocks_ = warps * device.multiProcessorCount;
+    if (shared_bytes_ == 0)
+        spill_ = DeviceArray<float>(size_t(blocks_) * floats_);
+}
+
+void Relaxer::queue(const ga_relax_batch &batch) const {
+    check(cudaMemsetAsync(next_task_.get(), 0, sizeof(int)), "clearing GPU memory");
+    const auto kernel = spill_.get() ? relax<false> : relax<true>;
+    if (!spill_.get())
+        allow_shared_memory();
+    kernel<<<unsigned(std::min(blocks_, batch.count)), warp_size, shared_bytes_>>>(
+        models_.get(), batch, next_task_.get(), spill_.get(), floats_);
+    check(cudaGetLastError(), "starting a GPU kernel");
+}
+
+// --- Batches that come from the host, and go back to it
+
+namespace {
+
 // Device memory that is kept from batch to batch, and grows when it must.
 template <class T>
 class Staging {
@@ -91,15 +162,9 @@ class Staging {
 
 class Minimiser {
   public:
-    explicit Minimiser(const ga_relax_config &config) : next_task_(1) {
-        int number = 0;
-        cudaDeviceProp device{};
-        check(cudaGetDevice(&number), "opening the GPU");
-        check(cudaGetDeviceProperties(&device, number), "opening the GPU");
-        description_ = "gpu " + std::to_string(number) + " (" + device.name + ")";
-        upload_models({config.models, config.models + config.model_count});
-        plan(device);
-    }
+    Minimiser(const ga_relax_config &config, int number, const cudaDeviceProp &device)
+        : description_("gpu " + std::to_string(number) + " (" + device.name + ")"),
+          relaxer_(config.models, config.model_count, device) {}
 
     const char *describe() const {
         return description_.c_str();
@@ -116,75 +181,15 @@ class Minimiser {
         copy.ends = ends_.room_for(batch.ends, batch.end_floats);
         copy.gradients = gradients_.room_for(batch.gradients, batch.end_floats);
         copy.minima = minima_.room_for(batch.minima, count);
-        check(cudaMemset(next_task_.get(), 0, sizeof(int)), "clearing GPU memory");
-        const auto kernel = spill_.get() ? relax<false> : relax<true>;
-        if (!spill_.get())
-            allow_shared_memory();
-        kernel<<<unsigned(std::min(blocks_, batch.count)), warp_size, shared_bytes_>>>(
-            models_.get(), copy, next_task_.get(), spill_.get(), floats_);
-        check(cudaGetLastError(), "starting a GPU kernel");
+        relaxer_.queue(copy);
         minima_.download(batch.minima, count);
         ends_.download(batch.ends, batch.end_floats);
         gradients_.download(batch.gradients, batch.end_floats);
     }
 
   private:
-    // All tables go into one allocation.
-    void upload_models(std::vector<ga_mm_model> models) {
-        constexpr size_t alignment = 128;
-        std::vector<char> bytes;
-        std::vector<size_t> offsets;
-        for (ga_mm_model &model : models) {
-            floats_ = std::max(floats_, ga_workspace_reals(&model));
-            for_each_table(model, [&](const auto *table, int count) {
-                offsets.push_back(bytes.size());
-                const char *first = reinterpret_cast<const char *>(table);
-                bytes.insert(bytes.end(), first, first + (table ? count * sizeof *table : 0));
-                bytes.resize(bytes.size() + alignment - bytes.size() % alignment);
-            });
-        }
-        tables_ = DeviceArray<char>(bytes);
-        auto offset = offsets.begin();
-        for (ga_mm_model &model : models) {
-            for_each_table(model, [&](auto *&table, int) {
-                const char *place = tables_.get() + *offset++;
-                if (table)
-                    table = reinterpret_cast<std::remove_reference_t<decltype(table)>>(place);
-            });
-        }
-        models_ = DeviceArray<ga_mm_model>(models);
-    }
-
-    void allow_shared_memory() const {
-        check(cudaFuncSetAttribute(relax<true>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                   int(shared_bytes_)),
-              "taking shared memory");
-    }
-
-    // With fewer than two warps to a multiprocessor, more of them in slower memory are faster.
-    void plan(const cudaDeviceProp &device) {
-        constexpr int spilled_warps = 12;
-        int warps = spilled_warps;
-        if (2 * (floats_ * sizeof(float) + 2048) <= device.sharedMemPerMultiprocessor) {
-            shared_bytes_ = floats_ * sizeof(float);
-            allow_shared_memory();
-            check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&warps, relax<true>, warp_size,
-                                                                shared_bytes_),
-                  "opening the GPU");
-        }
-        blocks_ = warps * device.multiProcessorCount;
-        if (shared_bytes_ == 0)
-            spill_ = DeviceArray<float>(size_t(blocks_) * floats_);
-    }
-
     std::string description_;
-    size_t floats_ = 0; // of the largest workspace
-    size_t shared_bytes_ = 0;
-    int blocks_ = 0;
-    DeviceArray<char> tables_;
-    DeviceArray<ga_mm_model> models_;
-    DeviceArray<int> next_task_;
-    DeviceArray<float> spill_;
+    Relaxer relaxer_;
     Staging<ga_relax_task> tasks_;
     Staging<float> starts_, amplitudes_, ends_, gradients_;
     Staging<ga_minimum> minima_;
@@ -203,7 +208,13 @@ bool attempt(char *fault, Work work) {
 
 void *open(const ga_relax_config *config, char fault[GA_FAULT_SIZE]) {
     Minimiser *minimiser = nullptr;
-    attempt(fault, [&] { minimiser = new Minimiser(*config); });
+    attempt(fault, [&] {
+        int number = 0;
+        cudaDeviceProp device{};
+        check(cudaGetDevice(&number), "opening the GPU");
+        check(cudaGetDeviceProperties(&device, number), "opening the GPU");
+        minimiser = new Minimiser(*config, number, device);
+    });
     return minimiser;
 }
 

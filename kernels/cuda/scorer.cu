@@ -67,6 +67,8 @@ Scorer::Scorer(const ga_dispersion &objective, int genes, int genome_count,
         batch.sets += batch.set_count;
     }
     spill_ = DeviceArray<char>(spill_bytes_);
+    if (objective.relaxed)
+        relaxed_ = std::make_unique<RelaxedScorer>(objective, genes, genome_count, device);
 }
 
 void Scorer::upload(const std::vector<SizeClass> &classes) {
@@ -152,6 +154,8 @@ void Scorer::score(Brood children) const {
         launch.batch.spill = spill_.get();
         launch_early(launch.kernel, launch.grid, launch.batch);
     }
+    if (relaxed_)
+        relaxed_->add_costs(children);
 }
 
 } // namespace gapipe

@@ -4,6 +4,7 @@
 
 #include "kernels/cuda/device_set.cuh"
 #include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/relaxed_scorer.cuh"
 
 namespace gapipe {
 
@@ -35,6 +36,7 @@ class Scorer {
     DeviceArray<DeviceSet> sets_;
     DeviceArray<char> spill_;
     size_t spill_bytes_ = 0;
+    std::unique_ptr<RelaxedScorer> relaxed_;
 };
 
 } // namespace gapipe

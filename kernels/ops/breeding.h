@@ -23,6 +23,7 @@ struct ga_operators {
     float mutation_step;
     float difference_rate;
     float gene_limit;
+    const float *origin; /* see ga_starter_gene */
 };
 
 /* One child's; all zero where nothing is drawn ahead. */
@@ -43,12 +44,12 @@ GA_OP const float *ga_parent(const struct ga_island *island, int rank) {
     return island->parents + ga_row(rank, island->genes);
 }
 
-/* A starter, drawn from N(0, 1). */
 GA_OP void ga_spawn(const struct ga_operators *ops, const struct ga_island *island, int starter,
                     struct ga_team team, float *child) {
     for (int g = team.member; g < island->genes; g += team.size) {
         struct ga_stream stream = ga_stream_at(island->at, GA_FOR_SPAWNING, starter, g);
-        child[g] = ga_clamp_gene(ga_draw_normal(&stream), ops->gene_limit);
+        child[g] =
+            ga_clamp_gene(ga_starter_gene(&stream, ops->origin, starter, g), ops->gene_limit);
     }
 }
 

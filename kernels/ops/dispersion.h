@@ -36,6 +36,8 @@ struct ga_dispersion {
     double cost_per_score; /* a power of ten that keeps every cost below 10^15 */
     struct ga_term_rules rules;
     struct ga_restraint restraint;
+    const struct ga_relaxed_objective *relaxed; /* borrowed, and adds its own cost; or NULL */
+    const float *origin;                        /* borrowed: see ga_starter_gene */
 };
 
 /* `balance` is the weight of the rows sorted below this one, less that of the rows above. */

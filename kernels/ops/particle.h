@@ -13,7 +13,8 @@ GA_OP void ga_spawn_particle(const struct ga_swarm_rule *rule, struct ga_occasio
                              int genes, struct ga_team team, float *row) {
     for (int g = team.member; g < genes; g += team.size) {
         struct ga_stream stream = ga_stream_at(at, GA_FOR_SPAWNING, starter, g);
-        row[g] = row[genes + g] = ga_clamp_gene(ga_draw_normal(&stream), rule->limit);
+        row[g] = row[genes + g] =
+            ga_clamp_gene(ga_starter_gene(&stream, rule->origin, starter, g), rule->limit);
         row[2 * genes + g] = ga_draw_first_velocity(&stream);
     }
 }

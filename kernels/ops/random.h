@@ -149,4 +149,13 @@ GA_OP float ga_draw_normal(struct ga_stream *stream) {
     return ga_draw_sign(stream) * radius * cosine;
 }
 
+/* From N(0, 1). But if a good genome is known, the first starter is that `origin`, and the others
+ * lie about it at several scales. */
+GA_OP float ga_starter_gene(struct ga_stream *stream, const float *origin, int starter, int gene) {
+    float normal = ga_draw_normal(stream);
+    if (!origin)
+        return normal;
+    return fmaf(normal, starter == 0 ? 0 : 0.2F / (float)(1 << starter % 6), origin[gene]);
+}
+
 #endif

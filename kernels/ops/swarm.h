@@ -16,7 +16,8 @@ struct ga_swarm_settings {
 
 struct ga_swarm_rule {
     float inertia, cognitive, social;
-    float limit; /* the walls stand at +-limit */
+    float limit;         /* the walls stand at +-limit */
+    const float *origin; /* see ga_starter_gene */
 };
 
 /* One gene of a particle. */
@@ -30,7 +31,7 @@ struct ga_coefficients {
 
 GA_OP struct ga_swarm_rule ga_swarm_rule_of(const struct ga_swarm_settings *settings, float limit) {
     struct ga_swarm_rule rule = {(float)settings->inertia, (float)settings->cognitive,
-                                 (float)settings->social, limit};
+                                 (float)settings->social, limit, NULL};
     return rule;
 }
 

@@ -9,7 +9,7 @@
 
 /* --- The one definition of what the search and the solver minimise. For genes x,
  *
- *     objective = sum of the sets' scores + restraint |x - centre|^2,
+ *     objective = sum of the sets' scores + restraint x sum of stiffness x (x - centre)^2,
  *     score = weight x (sum over i < j of w_i w_j |r_i - r_j|) / (sum over i < j of w_i w_j),
  *     r_i = target_i - sum over columns of gene x cell,
  *
@@ -26,6 +26,7 @@ struct ga_linear_set {
     double *targets;
     double *cells;       /* rows x columns */
     double *row_weights; /* NULL if all are 1; otherwise from 0 to 1, and at least two positive */
+    bool is_stand_in;    /* for one that is not linear, which the kernels score in another way */
 };
 
 /* A term is one gene, or two partners. Its size is their Euclidean length. */
@@ -34,14 +35,19 @@ struct ga_linear_fit {
     int set_count;
     struct ga_linear_set *sets;
     double restraint;
-    double *centre; /* by gene */
-    int *partners;  /* by gene: the other gene of its term, or GA_NO_PARTNER */
-    double limit;   /* on the size of each term; 0 if the job sets none */
-    int most_terms; /* that are not zero, or GA_ANY_TERMS */
+    double *centre;    /* by gene */
+    double *stiffness; /* by gene, and equal for partners; NULL if each is 1 */
+    int *partners;     /* by gene: the other gene of its term, or GA_NO_PARTNER */
+    double limit;      /* on the size of each term; 0 if the job sets none */
+    int most_terms;    /* that are not zero, or GA_ANY_TERMS */
 };
 
 GA_OP double ga_row_weight(const double *weights, int row) {
     return weights ? weights[row] : 1;
+}
+
+GA_OP double ga_restraint_on(const struct ga_linear_fit *fit, int gene) {
+    return fit->stiffness ? fit->restraint * fit->stiffness[gene] : fit->restraint;
 }
 
 /* The total weight of all pairs of rows. `weights` may be NULL, here and below. */
@@ -78,11 +84,19 @@ double ga_term_size(const struct ga_linear_fit *fit, const double *genes, int ge
 /* Shrinks each term that is larger than `limit` to that size. */
 void ga_confine_terms(const struct ga_linear_fit *fit, double limit, double *genes);
 
+/* For a fit that borrows its sets' tables: gives each stand-in targets and cells of its own. False
+ * if out of memory; free them either way. */
+GA_CHECKED bool ga_copy_stand_ins(struct ga_linear_fit *fit);
+void ga_free_stand_ins(struct ga_linear_fit *fit);
+
 /* Both take what is only partly built. */
 void ga_linear_sets_free(struct ga_linear_set *sets, int count);
 void ga_linear_fit_free(struct ga_linear_fit *fit);
 
 /* --- The same objective in fixed point, for the kernels: see kernels/ops/dispersion.h. */
+
+/* The most that a set that is not linear may score, for each unit of its weight. */
+#define GA_WORST_STAND_IN 1000.0
 
 /* False if out of memory; free the objective either way. */
 GA_CHECKED bool ga_dispersion_build(struct ga_dispersion *objective,
@@ -117,7 +131,7 @@ struct ga_solving {
 struct ga_solution {
     double *genes;                   /* the caller's, one for each free gene */
     double objective;                /* of those genes */
-    double bound;                    /* at least 0; an upper one if the problem maximises */
+    double bound;                    /* at least 0, or NAN; an upper one if the problem maximises */
     struct ga_validation validation; /* may stay empty */
 };
 

@@ -128,7 +128,7 @@ static bool convert_set(const struct ga_linear_set *set, double median, double r
     }
     double pairs =
         fixed->row_weights ? ga_pair_weight(set->row_weights, set->rows) : rows * (rows - 1) / 2;
-    fixed->cost_factor = set->weight / pairs / scale;
+    fixed->cost_factor = set->is_stand_in ? 0 : set->weight / pairs / scale;
     return true;
 }
 
@@ -174,16 +174,20 @@ static bool convert_restraint(const struct ga_linear_fit *fit, double worst_scor
     struct ga_restraint *restraint = &objective->restraint;
     restraint->centre = malloc((size_t)fit->genes * sizeof(double));
     float *feasible = malloc((size_t)fit->genes * sizeof *feasible);
-    bool ok = restraint->centre && feasible;
+    if (fit->stiffness)
+        restraint->stiffness = malloc((size_t)fit->genes * sizeof(double));
+    bool ok = restraint->centre && feasible && (!fit->stiffness || restraint->stiffness);
     for (int g = 0; ok && g < fit->genes; g++) {
         restraint->centre[g] = fit->centre[g];
+        if (fit->stiffness)
+            restraint->stiffness[g] = fit->stiffness[g];
         feasible[g] = ga_clamp_gene((float)fit->centre[g], objective->gene_limit);
     }
     ok = ok && ga_dispersion_repair(objective, fit->genes, feasible);
     if (ok) {
         restraint->cost_factor = fit->restraint;
         restraint->knee = 100 * worst_score +
-                          fit->restraint * ga_squared_distance(fit->centre, feasible, fit->genes);
+                          fit->restraint * ga_squared_distance(restraint, feasible, fit->genes);
     }
     free(feasible);
     return ok;
@@ -217,7 +221,7 @@ bool ga_dispersion_build(struct ga_dispersion *objective, const struct ga_linear
         const struct ga_linear_set *set = &drafts[i].set;
         double median = drafts[i].median;
         double reach = reach_of(set, median, objective->gene_limit);
-        worst_score += 2 * reach * set->weight;
+        worst_score += (set->is_stand_in ? GA_WORST_STAND_IN : 2 * reach) * set->weight;
         ok = convert_set(set, median, reach, &objective->sets[objective->set_count++]);
     }
     ok = ok && convert_restraint(fit, worst_score, objective);
@@ -248,5 +252,6 @@ void ga_dispersion_free(struct ga_dispersion *objective) {
     free(objective->sets);
     free(objective->rules.partners);
     free(objective->restraint.centre);
+    free(objective->restraint.stiffness);
     *objective = (struct ga_dispersion){0};
 }

@@ -119,7 +119,8 @@ double ga_linear_fit_score(const struct ga_linear_fit *fit, const double *genes)
 double ga_restraint_cost(const struct ga_linear_fit *fit, const double *genes) {
     double squares = 0;
     for (int g = 0; g < fit->genes; g++)
-        squares += (genes[g] - fit->centre[g]) * (genes[g] - fit->centre[g]);
+        squares += (genes[g] - fit->centre[g]) * (genes[g] - fit->centre[g]) *
+                   (fit->stiffness ? fit->stiffness[g] : 1);
     return fit->restraint * squares;
 }
 
@@ -142,6 +143,32 @@ void ga_confine_terms(const struct ga_linear_fit *fit, double limit, double *gen
     }
 }
 
+static double *copy_of(const double *values, size_t count) {
+    double *copy = malloc(count * sizeof *copy);
+    return copy ? memcpy(copy, values, count * sizeof *copy) : NULL;
+}
+
+bool ga_copy_stand_ins(struct ga_linear_fit *fit) {
+    bool ok = true;
+    for (struct ga_linear_set *set = fit->sets; set < fit->sets + fit->set_count; set++) {
+        if (set->is_stand_in) {
+            set->targets = copy_of(set->targets, (size_t)set->rows);
+            set->cells = copy_of(set->cells, ga_row(set->rows, set->columns));
+            ok = ok && set->targets && set->cells;
+        }
+    }
+    return ok;
+}
+
+void ga_free_stand_ins(struct ga_linear_fit *fit) {
+    for (int i = 0; i < fit->set_count; i++) {
+        if (fit->sets[i].is_stand_in) {
+            free(fit->sets[i].targets);
+            free(fit->sets[i].cells);
+        }
+    }
+}
+
 void ga_linear_sets_free(struct ga_linear_set *sets, int count) {
     for (int i = 0; sets && i < count; i++) {
         free(sets[i].column_genes);
@@ -155,6 +182,7 @@ void ga_linear_sets_free(struct ga_linear_set *sets, int count) {
 void ga_linear_fit_free(struct ga_linear_fit *fit) {
     ga_linear_sets_free(fit->sets, fit->set_count);
     free(fit->centre);
+    free(fit->stiffness);
     free(fit->partners);
     *fit = (struct ga_linear_fit){0};
 }

@@ -10,7 +10,7 @@
 #include "lib/engine/run/run.h"
 #include "lib/engine/search/search.h"
 #include "lib/io/output.h"
-#include "lib/torsion/torsion.h"
+#include "lib/torsion/relaxed/relaxed.h"
 
 enum { MOST_THREADS = 1024 };
 
@@ -106,24 +106,24 @@ int gapipe_find_gene(const struct gapipe_fit *fit, const char *name) {
 }
 
 static bool score_genes(const struct ga_problem *problem, const double *genes, double *score,
-                        struct ga_error *error) {
+                        double *objective, struct ga_error *error) {
     for (int g = 0; g < problem->genes; g++)
         if (!(fabs(genes[g]) <= GA_LARGEST_ENERGY))
             return GA_FAIL(error, "the amplitude of %s must be a number within %g of 0, not %g",
                            problem->gene_names[g].text, GA_LARGEST_ENERGY, genes[g]);
-    *score = ga_linear_fit_score(&problem->fit, genes);
-    return !isnan(*score) || GA_NO_MEMORY(error);
+    return ga_torsion_score(problem, genes, score, objective) || GA_NO_MEMORY(error);
 }
 
 int gapipe_score(const struct gapipe_fit *fit, const double *amplitudes, double *score,
                  double *objective) {
     struct ga_error error;
     double found = 0;
-    bool ok = score_genes(&fit->problem, amplitudes, &found, &error);
+    double whole = 0;
+    bool ok = score_genes(&fit->problem, amplitudes, &found, &whole, &error);
     if (ok && score)
         *score = found;
     if (ok && objective)
-        *objective = found + ga_restraint_cost(&fit->problem.fit, amplitudes);
+        *objective = whole;
     return finish(ok, &error);
 }
 
@@ -225,7 +225,8 @@ int gapipe_write_frcmod(const struct gapipe_fit *fit, const double *amplitudes, 
     struct ga_error error;
     struct ga_buffer text = {0};
     double score = 0;
-    bool ok = score_genes(&fit->problem, amplitudes, &score, &error) &&
+    double objective = 0;
+    bool ok = score_genes(&fit->problem, amplitudes, &score, &objective, &error) &&
               (print_frcmod(&fit->problem, amplitudes, score, &text) || GA_NO_MEMORY(&error)) &&
               ga_write_file(path, &text, &error);
     ga_buffer_free(&text);

@@ -36,14 +36,23 @@ struct ga_series *ga_fitted_series(const struct ga_problem *problem, const doubl
     return series;
 }
 
-/* Energies count from the first of the heaviest rows. One that is weighed down may hold a wild
- * energy, which would take the others' digits. */
-void ga_dataset_targets(const struct ga_dataset *dataset, double *targets) {
+struct ga_series *ga_written_series(const struct ga_problem *problem, const double *genes) {
+    struct ga_series *series = ga_fitted_series(problem, genes);
+    for (int i = 0; series && i < ga_torsion_model_of(problem)->class_count; i++)
+        series[i] = ga_series_rounded(&series[i]);
+    return series;
+}
+
+int ga_heaviest_row(const struct ga_dataset *dataset) {
     int heaviest = 0;
     for (int row = 1; dataset->row_weights && row < dataset->rows; row++)
         if (dataset->row_weights[row] > dataset->row_weights[heaviest])
             heaviest = row;
-    const struct ga_dataset_row *origin = &dataset->conformers[heaviest];
+    return heaviest;
+}
+
+void ga_dataset_targets(const struct ga_dataset *dataset, double *targets) {
+    const struct ga_dataset_row *origin = &dataset->conformers[ga_heaviest_row(dataset)];
     for (int row = 0; row < dataset->rows; row++) {
         const struct ga_dataset_row *own = &dataset->conformers[row];
         targets[row] = (own->qm_energy - origin->qm_energy) - (own->mm_energy - origin->mm_energy);
@@ -112,13 +121,13 @@ static void find_columns(const struct ga_torsion_model *model, const struct ga_d
     }
 }
 
-/* Adds one angle to a row's cells. */
-static void add_angle(const struct ga_torsion_class *torsion, double degrees,
-                      const struct columns *columns, double *cells) {
+void ga_add_angle_to_cells(const struct ga_torsion_class *torsion, double degrees,
+                           const int *columns, double *cells) {
     for (int t = 0; t < torsion->term_count; t++) {
         const struct ga_fitted_term *term = &torsion->terms[t];
         for (int c = 0; c < term->columns; c++)
-            cells[columns->of_gene[term->genes[c]]] += ga_term_column(term, c, degrees);
+            if (columns[term->genes[c]] >= 0)
+                cells[columns[term->genes[c]]] += ga_term_column(term, c, degrees);
     }
 }
 
@@ -133,6 +142,7 @@ static bool fill_set(const struct ga_torsion_model *model, const struct ga_datas
         return false;
     *set = (struct ga_linear_set){
         .weight = dataset->weight,
+        .is_stand_in = dataset->geometries.relaxes && dataset->weight > 0,
         .rows = dataset->rows,
         .columns = columns->count,
         .column_genes = copy_of(columns->genes, columns->count, sizeof(int)),
@@ -147,8 +157,9 @@ static bool fill_set(const struct ga_torsion_model *model, const struct ga_datas
     ga_dataset_targets(dataset, set->targets);
     for (int row = 0; row < set->rows; row++)
         for (int i = 0; i < dataset->angle_count; i++)
-            add_angle(ga_class_of_angle(model, dataset, i), ga_row_angles(dataset, row)[i], columns,
-                      set->cells + ga_row(row, set->columns));
+            ga_add_angle_to_cells(ga_class_of_angle(model, dataset, i),
+                                  ga_row_angles(dataset, row)[i], columns->of_gene,
+                                  set->cells + ga_row(row, set->columns));
     return true;
 }
 

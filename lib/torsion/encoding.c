@@ -1,15 +1,21 @@
 /* A model as the sections of problem.bin (see schemas/problem-bin.md). */
+#include <float.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/torsion/torsion.h"
 
+#define CLASSES_SECTION "classes"
+#define RELAXATION_SECTION "relaxation"
+#define MOLECULES_SECTION "molecules"
+#define SAFEGUARDS_SECTION "safeguards"
+
 /* --- Writing */
 
 static void encode_class(const struct ga_torsion_class *torsion, struct ga_buffer *out) {
     for (int i = 0; i < 4; i++)
-        ga_put_text(out, torsion->type.atoms[i]);
+        ga_put_text(out, torsion->has_type ? torsion->type.atoms[i] : "?");
     ga_put_count(out, torsion->term_count);
     for (int t = 0; t < torsion->term_count; t++) {
         ga_put_count(out, torsion->terms[t].periodicity);
@@ -90,6 +96,89 @@ static void encode_sources(const struct ga_torsion_model *model, struct ga_buffe
     }
 }
 
+static bool has_bond_scope(const struct ga_torsion_model *model) {
+    for (int i = 0; i < model->class_count; i++)
+        if (model->classes[i].scope == GA_BOND_SCOPE)
+            return true;
+    return false;
+}
+
+static void encode_scopes(const struct ga_torsion_model *model, struct ga_buffer *out) {
+    for (int i = 0; i < model->class_count; i++) {
+        ga_put_count(out, (int)model->classes[i].scope);
+        ga_put_count(out, model->classes[i].has_type);
+        ga_put_text(out, model->classes[i].name);
+    }
+}
+
+static void encode_dihedrals(const struct ga_dihedral_list *list, struct ga_buffer *out) {
+    ga_put_count(out, list->count);
+    for (int i = 0; i < 4 * list->count; i++)
+        ga_put_count(out, list->items[i / 4].atoms[i % 4]);
+}
+
+static void put_reals(const double *values, size_t count, struct ga_buffer *out) {
+    for (size_t i = 0; i < count; i++)
+        ga_put_real(out, values[i]);
+}
+
+static void encode_geometries(const struct ga_torsion_model *model,
+                              const struct ga_dataset *dataset, struct ga_buffer *out) {
+    const struct ga_geometries *own = &dataset->geometries;
+    ga_put_count(out, own->molecule);
+    ga_put_count(out, (int)own->kind);
+    ga_put_count(out, own->relaxes);
+    encode_dihedrals(&own->held, out);
+    ga_put_count(out, own->frame_count);
+    put_reals(own->frames,
+              ga_row(own->frame_count, 3 * ga_molecule_of(model, dataset)->topology.atom_count),
+              out);
+    encode_dihedrals(&own->axes, out);
+    ga_put_count(out, own->scanned);
+    put_reals(own->axis_angles, ga_row(dataset->rows, own->axes.count), out);
+}
+
+static void encode_molecules(const struct ga_torsion_model *model, struct ga_buffer *out) {
+    ga_put_count(out, model->molecule_count);
+    for (int m = 0; m < model->molecule_count; m++) {
+        const struct ga_fitted_molecule *molecule = &model->molecules[m];
+        ga_buffer_add(out, molecule->packed.data, molecule->packed.size);
+        for (int i = 0; i < molecule->topology.proper_count; i++)
+            ga_put_count(out, molecule->proper_classes[i] + 1);
+    }
+    for (int i = 0; i < model->dataset_count; i++)
+        encode_geometries(model, &model->datasets[i], out);
+}
+
+/* Molecules are incidental, so that test datasets leave the hash alone. The fitted ones reach it by
+ * their MM energies, and by this digest of what they hold. */
+static uint32_t digest_of_holds(const struct ga_torsion_model *model) {
+    uint32_t digest = 0;
+    for (int i = 0; i < ga_fitted_datasets(model); i++) {
+        const struct ga_geometries *own = &model->datasets[i].geometries;
+        digest = 1000003 * digest + own->relaxes;
+        for (int k = 0; own->relaxes && k < 4 * own->held.count; k++)
+            digest = 1000003 * digest + (uint32_t)own->held.items[k / 4].atoms[k % 4];
+    }
+    return digest;
+}
+
+static void encode_shapes(const struct ga_torsion_model *model, struct ga_compiled *compiled) {
+    compiled->nonconvex = ga_model_relaxes(model);
+    if (has_bond_scope(model))
+        encode_scopes(model, ga_add_section(compiled, CLASSES_SECTION, GA_ESSENTIAL));
+    if (model->molecule_count > 0)
+        encode_molecules(model, ga_add_section(compiled, MOLECULES_SECTION, GA_INCIDENTAL));
+    if (compiled->nonconvex)
+        ga_put_u32(ga_add_section(compiled, RELAXATION_SECTION, GA_ESSENTIAL),
+                   digest_of_holds(model));
+    if (model->resists_distortion || model->keeps_base) {
+        struct ga_buffer *out = ga_add_section(compiled, SAFEGUARDS_SECTION, GA_INCIDENTAL);
+        ga_put_count(out, model->resists_distortion);
+        ga_put_count(out, model->keeps_base);
+    }
+}
+
 void ga_torsion_encode(const struct ga_torsion_model *model, struct ga_compiled *compiled) {
     struct ga_buffer *out = &compiled->data;
     ga_put_count(out, ga_count_terms(model));
@@ -103,6 +192,7 @@ void ga_torsion_encode(const struct ga_torsion_model *model, struct ga_compiled 
         encode_options(model, ga_add_section(compiled, GA_OPTIONS_SECTION, GA_ESSENTIAL));
     if (model->test_count > 0 || model->keeps_unfitted)
         encode_details(model, ga_add_section(compiled, GA_DETAILS_SECTION, GA_INCIDENTAL));
+    encode_shapes(model, compiled);
     encode_sources(model, &compiled->sources);
 }
 
@@ -186,6 +276,16 @@ static bool decode_options(struct ga_torsion_model *model, struct ga_fields *in)
     return true;
 }
 
+static void decode_scopes(struct ga_torsion_model *model, struct ga_fields *in) {
+    for (int i = 0; i < model->class_count; i++) {
+        struct ga_torsion_class *torsion = &model->classes[i];
+        torsion->scope = (enum ga_scope)ga_get_count(in, GA_TYPE_SCOPE, GA_BOND_SCOPE);
+        torsion->has_type = ga_get_count(in, torsion->scope == GA_TYPE_SCOPE, 1);
+        ga_get_text(in, torsion->name, sizeof torsion->name);
+        in->failed = in->failed || strpbrk(torsion->name, GA_NOT_IN_GENE_NAMES);
+    }
+}
+
 bool ga_torsion_decode(struct ga_torsion_model *model, struct ga_sections *sections) {
     struct ga_fields *in = &sections->in;
     *model = (struct ga_torsion_model){.genes = ga_get_count(in, 1, GA_MOST_GENES)};
@@ -195,6 +295,8 @@ bool ga_torsion_decode(struct ga_torsion_model *model, struct ga_sections *secti
     for (int left = ga_get_count(in, 1, INT_MAX); left > 0; left--)
         if (!decode_dataset(model, in))
             return false;
+    if (ga_enter_section(sections, CLASSES_SECTION))
+        decode_scopes(model, in);
     return !ga_enter_section(sections, GA_OPTIONS_SECTION) || decode_options(model, in);
 }
 
@@ -212,12 +314,96 @@ static bool decode_provenance(struct ga_torsion_model *model, struct ga_fields *
     return !in->failed && !model->cautions.failed;
 }
 
-bool ga_torsion_decode_details(struct ga_torsion_model *model, struct ga_fields *in) {
+static bool decode_details(struct ga_torsion_model *model, struct ga_fields *in) {
     for (int tests = ga_get_count(in, 0, INT_MAX); model->test_count < tests; model->test_count++)
         if (!decode_dataset(model, in) ||
             !decode_weights(&model->datasets[model->dataset_count - 1], in))
             return false;
     return !in->failed && (!model->keeps_unfitted || decode_provenance(model, in));
+}
+
+static bool decode_molecule(struct ga_torsion_model *model, struct ga_fields *in) {
+    struct ga_fitted_molecule *molecule =
+        ga_array_push(&model->molecules, &model->molecule_count, sizeof *molecule);
+    if (!molecule || !ga_prmtop_unpack(in, "the fitted molecule", &molecule->topology))
+        return false;
+    molecule->proper_classes = calloc((size_t)molecule->topology.proper_count + 1, sizeof(int));
+    for (int i = 0; molecule->proper_classes && i < molecule->topology.proper_count; i++)
+        molecule->proper_classes[i] = ga_get_count(in, 0, model->class_count) - 1;
+    return molecule->proper_classes != NULL;
+}
+
+static bool decode_dihedrals(struct ga_dihedral_list *list, const struct ga_mm_topology *topology,
+                             struct ga_fields *in) {
+    list->count = ga_get_count(in, 0, GA_MOST_ANGLES);
+    list->items = calloc((size_t)list->count + 1, sizeof *list->items);
+    for (int i = 0; list->items && i < 4 * list->count; i++)
+        list->items[i / 4].atoms[i % 4] = ga_get_count(in, 0, topology->atom_count - 1);
+    return list->items != NULL;
+}
+
+static double *get_reals(struct ga_fields *in, size_t count, double largest) {
+    double *values =
+        ga_fields_hold(in, count, sizeof *values) ? calloc(count + 1, sizeof *values) : NULL;
+    for (size_t i = 0; values && i < count; i++)
+        values[i] = get_within(in, largest);
+    return values;
+}
+
+static bool has_angles_of(const struct ga_dataset *dataset,
+                          const struct ga_fitted_molecule *molecule) {
+    int angle = 0;
+    for (int i = 0; i < molecule->topology.proper_count; i++)
+        if (molecule->proper_classes[i] >= 0 &&
+            (angle == dataset->angle_count ||
+             dataset->angle_classes[angle++] != molecule->proper_classes[i]))
+            return false;
+    return angle == dataset->angle_count;
+}
+
+static bool decode_geometries(struct ga_torsion_model *model, struct ga_dataset *dataset,
+                              struct ga_fields *in) {
+    struct ga_geometries *own = &dataset->geometries;
+    own->molecule = ga_get_count(in, 0, model->molecule_count - 1);
+    const struct ga_fitted_molecule *molecule = &model->molecules[own->molecule];
+    in->failed = in->failed || !has_angles_of(dataset, molecule);
+    own->kind = (enum ga_frame_kind)ga_get_count(in, 0, GA_THERMAL_FRAMES);
+    own->relaxes = ga_get_count(in, 0, 1);
+    if (!decode_dihedrals(&own->held, &molecule->topology, in))
+        return false;
+    own->frame_count = ga_get_count(in, own->relaxes ? dataset->rows : 0, dataset->rows);
+    own->frames =
+        get_reals(in, ga_row(own->frame_count, 3 * molecule->topology.atom_count), DBL_MAX);
+    if (!own->frames || !decode_dihedrals(&own->axes, &molecule->topology, in))
+        return false;
+    own->scanned = ga_get_count(in, 0, own->axes.count > 0);
+    own->axis_angles = get_reals(in, ga_row(dataset->rows, own->axes.count), 180);
+    return own->axis_angles && !in->failed;
+}
+
+static bool decode_molecules(struct ga_torsion_model *model, struct ga_fields *in) {
+    for (int left = ga_get_count(in, 1, model->dataset_count); left > 0; left--)
+        if (!decode_molecule(model, in))
+            return false;
+    for (int i = 0; i < model->dataset_count; i++)
+        if (!decode_geometries(model, &model->datasets[i], in))
+            return false;
+    return true;
+}
+
+bool ga_torsion_decode_details(struct ga_torsion_model *model, struct ga_sections *sections) {
+    struct ga_fields *in = &sections->in;
+    if ((ga_enter_section(sections, GA_DETAILS_SECTION) && !decode_details(model, in)) ||
+        (ga_enter_section(sections, MOLECULES_SECTION) && !decode_molecules(model, in)))
+        return false;
+    bool relaxes = ga_enter_section(sections, RELAXATION_SECTION);
+    if (relaxes != ga_model_relaxes(model) || (relaxes && ga_get_u32(in) != digest_of_holds(model)))
+        in->failed = true;
+    if (ga_enter_section(sections, SAFEGUARDS_SECTION)) {
+        model->resists_distortion = ga_get_count(in, 0, model->molecule_count > 0);
+        model->keeps_base = ga_get_count(in, 0, model->has_base);
+    }
+    return !in->failed;
 }
 
 bool ga_torsion_decode_sources(struct ga_torsion_model *model, struct ga_fields *in) {

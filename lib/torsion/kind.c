@@ -5,6 +5,7 @@
 #include "lib/base/text.h"
 #include "lib/engine/search/search.h"
 #include "lib/torsion/prep/prep.h"
+#include "lib/torsion/relaxed/relaxed.h"
 #include "lib/torsion/report/report.h"
 
 #define SINE_SUFFIX ":sin" /* ends the name of a gene that multiplies a sine */
@@ -15,6 +16,12 @@ static bool torsion_compile(const struct ga_job *job, struct ga_compiled *compil
     bool ok = ga_torsion_load(&model, job, notes, error);
     if (ok)
         ga_torsion_encode(&model, compiled);
+    if (ok && job->first_defaults && model.has_base && !ga_yaml_find(&job->root, "relax"))
+        ga_buffer_print(notes,
+                        "this run keeps the defaults that it was started with: %sit writes its fit "
+                        "even if that is worse than the base; a new directory gets today's\n",
+                        model.molecule_count > 0 ? "it goes on unrelaxed, at fixed geometries, and "
+                                                 : "");
     ga_torsion_model_free(&model);
     return ok;
 }
@@ -55,22 +62,53 @@ static bool torsion_open(struct ga_problem *problem, struct ga_sections *section
     return ok && !sections->in.failed;
 }
 
-static bool torsion_open_details(struct ga_problem *problem, struct ga_fields *details) {
-    return ga_torsion_decode_details(problem->data, details);
+static bool torsion_open_details(struct ga_problem *problem, struct ga_sections *sections) {
+    bool ok = ga_torsion_decode_details(problem->data, sections);
+    problem->nonconvex = ok && ga_model_relaxes(problem->data);
+    return ok;
 }
 
 static bool torsion_open_sources(struct ga_problem *problem, struct ga_fields *sources) {
     return ga_torsion_decode_sources(problem->data, sources);
 }
 
+static void declare_stiffness(struct ga_problem *problem) {
+    const struct ga_torsion_model *model = problem->data;
+    for (int i = 0; i < model->class_count; i++) {
+        for (int t = 0; t < model->classes[i].term_count; t++) {
+            const struct ga_fitted_term *term = &model->classes[i].terms[t];
+            for (int c = 0; c < term->columns; c++)
+                problem->declared[term->genes[c]].stiffness =
+                    ga_stiffness_of_periodicity(term->periodicity);
+        }
+    }
+}
+
 static bool torsion_build(struct ga_problem *problem) {
     const struct ga_torsion_model *model = problem->data;
+    if (problem->nonconvex && problem->goal.auto_restraint)
+        declare_stiffness(problem);
     problem->bytes = ga_torsion_design_bytes(model);
     return ga_fits_in_memory(problem->bytes) &&
-           ga_build_linear_problem(problem, ga_torsion_design(model), ga_fitted_datasets(model));
+           ga_build_linear_problem(problem, ga_torsion_design(model), ga_fitted_datasets(model)) &&
+           (!problem->nonconvex || ga_build_relaxed_objective(problem));
+}
+
+/* A score that relaxes costs ten thousand times as much, and the search starts at a good answer. */
+static void torsion_set_defaults(struct ga_settings *settings, const struct ga_settings *asked,
+                                 const struct ga_problem *problem) {
+    if (!problem->nonconvex)
+        return;
+    int migrants = asked->migration.migrants;
+    settings->population = migrants == settings->migration.migrants ? 32 : ga_max(32, 2 * migrants);
+    settings->epoch = 100;
+    settings->migration.every = 20;
+    settings->migration.migrants = 2;
+    settings->stall = (struct ga_stall_rule){.generations = 30, .tolerance = 0.01};
 }
 
 static void torsion_close(void *data) {
+    ga_relaxed_objective_free(((struct ga_torsion_model *)data)->relaxed);
     ga_torsion_model_free(data);
     free(data);
 }
@@ -100,23 +138,33 @@ static bool torsion_appraise(const struct ga_problem *problem, double *genes, do
     if (problem->fit.limit > 0) /* a float may lie just past it */
         ga_confine_terms(&problem->fit, problem->fit.limit, genes);
     round_genes(problem, genes);
-    *score = ga_linear_fit_score(&problem->fit, genes);
-    *objective = *score + ga_restraint_cost(&problem->fit, genes);
-    return !isnan(*score);
+    return ga_torsion_score(problem, genes, score, objective);
 }
 
-/* TYPES:PERIODICITY, for any class that uses the gene, padded or not and in either direction. */
+/* By its name or, if that is a type, padded or not and in either direction. */
+static int find_named_class(const struct ga_torsion_model *model, const char *name) {
+    struct ga_torsion_type type;
+    size_t parsed = ga_torsion_type_parse(&type, name);
+    bool is_type = parsed > 0 && !name[parsed + strspn(name + parsed, " ")];
+    struct ga_torsion_type reversed = ga_reversed_type(&type);
+    const struct ga_type_name spellings[] = {ga_type_name(&type), ga_type_name(&reversed)};
+    for (int i = 0; i < model->class_count; i++) {
+        const char *own = model->classes[i].name;
+        if (strcmp(own, is_type ? spellings[0].text : name) == 0 ||
+            (is_type && strcmp(own, spellings[1].text) == 0))
+            return i;
+    }
+    return -1;
+}
+
+/* CLASS:PERIODICITY, for any class that uses the gene. */
 static int torsion_find_gene(const struct ga_problem *problem, const char *name) {
     const struct ga_torsion_model *model = problem->data;
-    struct ga_torsion_type type;
-    char types[GA_GENE_NAME_SIZE] = "";
+    char stem[GA_GENE_NAME_SIZE] = "";
     size_t length = strcspn(name, ":");
-    if (length + 2 >= sizeof types || !name[length] || !ga_is_digit(name[length + 1]))
+    if (length + 2 >= sizeof stem || !name[length] || !ga_is_digit(name[length + 1]))
         return -1;
-    size_t parsed = ga_torsion_type_parse(&type, memcpy(types, name, length));
-    if (parsed == 0 || types[parsed + strspn(types + parsed, " ")])
-        return -1;
-    int found = ga_find_class(model, &type);
+    int found = find_named_class(model, memcpy(stem, name, length));
     const struct ga_fitted_term *term =
         found < 0 ? NULL : ga_find_term(&model->classes[found], name[length + 1] - '0');
     const char *suffix = name + length + 2;
@@ -127,9 +175,9 @@ static int torsion_find_gene(const struct ga_problem *problem, const char *name)
 }
 
 static const char *const keys[] = {
-    "input", "fixed",    "restraint", "max_amplitude", "max_terms",     "phases",
-    "base",  "test",     "weights",   "exclude",       "energy_cutoff", "boltzmann",
-    "fit",   "datasets", "held_out",  "effort",        "gap",           NULL};
+    "input",    "fixed",   "restraint", "max_amplitude", "max_terms", "phases", "base",
+    "test",     "weights", "exclude",   "energy_cutoff", "boltzmann", "fit",    "datasets",
+    "held_out", "effort",  "gap",       "relax",         "keep_base", NULL};
 
 const struct ga_problem_kind ga_torsion_kind = {
     .genome = GA_REALS,
@@ -148,7 +196,9 @@ const struct ga_problem_kind ga_torsion_kind = {
     .report = ga_torsion_report,
     .find_gene = torsion_find_gene,
     .appraise = torsion_appraise,
-    .solve = ga_solve_linear_fit,
+    .set_defaults = torsion_set_defaults,
+    .choose_restraint = ga_torsion_choose_restraint,
+    .solve = ga_torsion_solve,
     .is_result = ga_is_frcmod,
     .read_result = ga_frcmod_read,
 };

@@ -6,7 +6,7 @@
 #include "lib/torsion/torsion.h"
 
 struct ga_torsion_class ga_class_for_type(const struct ga_torsion_type *type) {
-    struct ga_torsion_class torsion = {.type = *type};
+    struct ga_torsion_class torsion = {.has_type = true, .type = *type};
     ga_format(torsion.name, sizeof torsion.name, "%s", ga_type_name(type).text);
     return torsion;
 }
@@ -65,7 +65,18 @@ void ga_torsion_model_free(struct ga_torsion_model *model) {
         free(model->datasets[i].conformers);
         free(model->datasets[i].angles);
         free(model->datasets[i].row_weights);
+        struct ga_geometries *geometries = &model->datasets[i].geometries;
+        free(geometries->held.items);
+        free(geometries->frames);
+        free(geometries->axes.items);
+        free(geometries->axis_angles);
     }
+    for (int i = 0; i < model->molecule_count; i++) {
+        ga_topology_free(&model->molecules[i].topology);
+        free(model->molecules[i].proper_classes);
+        ga_buffer_free(&model->molecules[i].packed);
+    }
+    free(model->molecules);
     for (int i = 0; i < model->file_count; i++)
         free(model->files[i]);
     free((void *)model->files);
@@ -85,15 +96,17 @@ bool ga_add_class(struct ga_torsion_model *model, const struct ga_torsion_class 
 
 int ga_find_class(const struct ga_torsion_model *model, const struct ga_torsion_type *type) {
     for (int i = 0; i < model->class_count; i++)
-        if (ga_torsion_types_alike(&model->classes[i].type, type))
+        if (model->classes[i].scope == GA_TYPE_SCOPE &&
+            ga_torsion_types_alike(&model->classes[i].type, type))
             return i;
     return -1;
 }
 
-int ga_class_of_proper(const struct ga_torsion_model *model, const struct ga_mm_topology *topology,
-                       const struct ga_mm_dihedral *proper) {
-    struct ga_torsion_type type;
-    return ga_type_of_dihedral(topology, proper, &type) ? ga_find_class(model, &type) : -1;
+bool ga_model_relaxes(const struct ga_torsion_model *model) {
+    for (int i = 0; i < ga_fitted_datasets(model); i++)
+        if (model->datasets[i].geometries.relaxes && model->datasets[i].weight > 0)
+            return true;
+    return false;
 }
 
 void ga_add_sine_columns(struct ga_torsion_model *model) {

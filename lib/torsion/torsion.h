@@ -4,6 +4,7 @@
 #define GA_TORSION_TORSION_H
 
 #include "lib/chem/amber/amber.h"
+#include "lib/chem/scan/scan.h"
 #include "lib/engine/problem/problem.h"
 
 enum {
@@ -13,10 +14,12 @@ enum {
     GA_MOST_ANGLES = 1 << 16,     /* per conformer */
     GA_MOST_CONFORMERS = 1 << 24, /* per dataset */
     GA_NAME_SIZE = 256,
+    GA_CLASS_NAME_SIZE = GA_GENE_NAME_SIZE + 1 - (int)sizeof ":9:sin",
 };
 
 #define GA_LARGEST_ANGLE 720.0
 #define GA_LARGEST_WEIGHT 1e9
+#define GA_NOT_IN_GENE_NAMES ",;|\"#:" /* they would part cells, or open a comment */
 
 /* --- Terms and classes (model.c) */
 
@@ -32,10 +35,19 @@ static inline double ga_term_column(const struct ga_fitted_term *term, int colum
     return ga_harmonic(column, term->periodicity, degrees);
 }
 
+/* What chooses a class's instances. */
+enum ga_scope {
+    GA_TYPE_SCOPE, /* every proper of its atom types, in any molecule, that no bond has claimed */
+    GA_BOND_SCOPE, /* one proper about a chosen bond, and its images under symmetry */
+};
+
 /* Torsions that get the same terms. */
 struct ga_torsion_class {
-    char name[GA_TYPE_TEXT_SIZE]; /* for genes, messages and reports */
-    struct ga_torsion_type type;  /* chooses its instances: every proper of these atom types */
+    char name[GA_CLASS_NAME_SIZE]; /* for genes, messages and reports; no two have the same */
+    enum ga_scope scope;
+    /* Of its first instance. Not if a frcmod could not name that, which takes GA_BOND_SCOPE. */
+    bool has_type;
+    struct ga_torsion_type type;
     int term_count;
     struct ga_fitted_term terms[GA_MOST_CLASS_TERMS]; /* by ascending periodicity */
     struct ga_torsion_parameters base; /* before the fit; zero unless the model `has_base` */
@@ -79,6 +91,21 @@ enum ga_protocol {
     GA_SUPPLIED_WITH_NONE,
 };
 
+/* What a dataset with a topology knows of its conformers' shapes. */
+struct ga_geometries {
+    int molecule; /* among the model's */
+    enum ga_frame_kind kind;
+    bool relaxes; /* its conformers are minimised before they are scored */
+    /* Each keeps its QM angle. If it does not relax, these serve only to look for distortion. */
+    struct ga_dihedral_list held;
+    int frame_count; /* one for each row if it relaxes, and otherwise a few */
+    double *frames;
+    struct ga_dihedral_list axes; /* the dihedrals by which its conformers are told apart */
+    bool scanned;                 /* they were driven over a grid */
+    double *axis_angles;          /* rows x axes, at the QM geometries */
+};
+
+/* Its rows are at the geometries that were given, whether or not it relaxes. */
 struct ga_dataset {
     char name[GA_NAME_SIZE];
     double weight;
@@ -87,8 +114,9 @@ struct ga_dataset {
     int *angle_classes; /* by angle, an index into the model's classes */
     int rows;           /* one for each conformer */
     struct ga_dataset_row *conformers;
-    double *angles;      /* rows x angle_count */
-    double *row_weights; /* as in struct ga_linear_set */
+    double *angles;                  /* rows x angle_count */
+    double *row_weights;             /* as in struct ga_linear_set */
+    struct ga_geometries geometries; /* if the model has molecules */
 };
 
 static inline double *ga_row_angles(const struct ga_dataset *dataset, int row) {
@@ -99,6 +127,12 @@ static inline double *ga_row_angles(const struct ga_dataset *dataset, int row) {
 GA_CHECKED bool ga_add_row(struct ga_dataset *dataset);
 
 /* --- The model (model.c) */
+
+struct ga_fitted_molecule {
+    struct ga_mm_topology topology;
+    int *proper_classes;     /* by proper, an index into the model's classes or -1 */
+    struct ga_buffer packed; /* the topology, until the model is encoded */
+};
 
 /* Starts as {0}. */
 struct ga_torsion_model {
@@ -111,6 +145,13 @@ struct ga_torsion_model {
     int dataset_count;
     int test_count; /* the last datasets are only scored, never fitted */
     struct ga_dataset *datasets;
+    /* None for a training file. A dataset's angles are its molecule's propers that have a class. */
+    int molecule_count;
+    struct ga_fitted_molecule *molecules;
+    bool
+        resists_distortion; /* `restraint: auto` is made firm enough that minima keep their shape */
+    bool keeps_base;        /* in place of a fit that is found to be worse */
+    struct ga_relaxed_objective *relaxed; /* in a problem that is built, and relaxes */
     int file_count;
     char **files;              /* as the job names them */
     struct ga_buffer cautions; /* lines on the topologies, which only ga-prep can see */
@@ -122,10 +163,17 @@ void ga_torsion_model_free(struct ga_torsion_model *model);
 GA_CHECKED bool ga_add_class(struct ga_torsion_model *model,
                              const struct ga_torsion_class *torsion);
 
-/* The index of the class that has this type, or this proper as an instance; or -1. */
+/* The index of the class of GA_TYPE_SCOPE that has this type; or -1. */
 int ga_find_class(const struct ga_torsion_model *model, const struct ga_torsion_type *type);
-int ga_class_of_proper(const struct ga_torsion_model *model, const struct ga_mm_topology *topology,
-                       const struct ga_mm_dihedral *proper);
+
+/* NULL if the model has none. */
+static inline const struct ga_fitted_molecule *ga_molecule_of(const struct ga_torsion_model *model,
+                                                              const struct ga_dataset *dataset) {
+    return model->molecules ? &model->molecules[dataset->geometries.molecule] : NULL;
+}
+
+/* Whether any dataset that is fitted relaxes. */
+bool ga_model_relaxes(const struct ga_torsion_model *model);
 
 static inline const struct ga_torsion_class *ga_class_of_angle(const struct ga_torsion_model *model,
                                                                const struct ga_dataset *dataset,
@@ -157,6 +205,13 @@ struct ga_series ga_kept_series(const struct ga_torsion_model *model,
 /* The kept terms and those of the free genes, for the caller to free. NULL if out of memory. */
 struct ga_series *ga_fitted_series(const struct ga_problem *problem, const double *genes);
 
+/* The same, as they would be read back from a parameter file. */
+struct ga_series *ga_written_series(const struct ga_problem *problem, const double *genes);
+
+/* Energies count from the first of the heaviest rows. One that is weighed down may hold a wild
+ * energy, which would take the others' digits. */
+int ga_heaviest_row(const struct ga_dataset *dataset);
+
 /* Each row's E_QM - E_MM, up to a constant: with E_MM as it is; with the base's terms; and with
  * these series. */
 void ga_dataset_targets(const struct ga_dataset *dataset, double *targets);
@@ -164,6 +219,11 @@ void ga_base_residuals(const struct ga_torsion_model *model, const struct ga_dat
                        double *residuals);
 void ga_series_residuals(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
                          const struct ga_series *series, double *residuals);
+
+/* Adds one angle of a class to a row of cells. `columns` goes by declared gene, and is negative for
+ * one that has no cell. */
+void ga_add_angle_to_cells(const struct ga_torsion_class *torsion, double degrees,
+                           const int *columns, double *cells);
 
 /* One set per fitted dataset, or NULL if out of memory. Free it with ga_linear_sets_free. */
 struct ga_linear_set *ga_torsion_design(const struct ga_torsion_model *model);
@@ -178,7 +238,8 @@ void ga_torsion_encode(const struct ga_torsion_model *model, struct ga_compiled 
 /* These are false if out of memory or malformed; the second sets in->failed. Free the model either
  * way. */
 GA_CHECKED bool ga_torsion_decode(struct ga_torsion_model *model, struct ga_sections *sections);
-GA_CHECKED bool ga_torsion_decode_details(struct ga_torsion_model *model, struct ga_fields *in);
+GA_CHECKED bool ga_torsion_decode_details(struct ga_torsion_model *model,
+                                          struct ga_sections *sections);
 GA_CHECKED bool ga_torsion_decode_sources(struct ga_torsion_model *model, struct ga_fields *in);
 
 /* --- Classes in a frcmod (frcmod.c) */

@@ -60,7 +60,8 @@ static struct ga_linear_set random_set(int rows, enum weighting weighting) {
                                 calloc((size_t)columns, sizeof(int)),
                                 calloc((size_t)rows, sizeof(double)),
                                 calloc(ga_row(rows, columns), sizeof(double)),
-                                weighting ? calloc((size_t)rows, sizeof(double)) : NULL};
+                                weighting ? calloc((size_t)rows, sizeof(double)) : NULL,
+                                false};
     for (int column = 0; column < columns; column++)
         set.column_genes[column] = (rows + 2 * column) % GENES;
     for (int row = 0; row < rows; row++) {

@@ -3,6 +3,7 @@
 #define GA_CHEM_AMBER_AMBER_H
 
 #include "lib/chem/mm/mm.h"
+#include "lib/io/binary.h"
 #include "lib/io/input.h"
 
 /* --- Reading a prmtop. Free the topology even if that fails. */
@@ -18,6 +19,15 @@ GA_CHECKED bool ga_prmtop_read(const char *path, struct ga_mm_topology *topology
 /* The same, for energies in a solvent, which needs the file's radii. */
 GA_CHECKED bool ga_prmtop_read_in(enum ga_solvent solvent, const char *path,
                                   struct ga_mm_topology *topology, struct ga_error *error);
+
+/* The same, and packs the values that were read, so that another file can carry the topology. */
+GA_CHECKED bool ga_prmtop_read_packing(enum ga_solvent solvent, const char *path,
+                                       struct ga_mm_topology *topology, struct ga_buffer *packed,
+                                       struct ga_error *error);
+
+/* The topology again, which messages will call `name`. If it is malformed, `in` fails. */
+GA_CHECKED bool ga_prmtop_unpack(struct ga_fields *in, const char *name,
+                                 struct ga_mm_topology *topology);
 
 /* Only the atoms, bonds and dihedrals, so the topology has no energy. It may be of a whole system,
  * with a box, solvent and extra points. */

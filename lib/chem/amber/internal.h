@@ -67,6 +67,11 @@ struct ga_prmtop_file {
 GA_CHECKED bool ga_prmtop_read_sections(struct ga_prmtop_file *file, const char *path);
 void ga_prmtop_free_sections(struct ga_prmtop_file *file);
 
+/* The sections that bear on the energy, in binary. The second is false if they are malformed, or if
+ * out of memory. */
+void ga_prmtop_pack_sections(const struct ga_prmtop_file *file, struct ga_buffer *out);
+GA_CHECKED bool ga_prmtop_unpack_sections(struct ga_prmtop_file *file, struct ga_fields *in);
+
 /* NULL if the file lacks it. */
 const struct ga_prmtop_section *ga_section_find(const struct ga_prmtop_file *file,
                                                 const char *flag);

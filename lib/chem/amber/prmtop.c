@@ -279,28 +279,56 @@ static bool read_terms(struct ga_prmtop_file *file) {
            ga_read_cmaps(file) && (file->topology->solvent == GA_VACUUM || read_radii(file));
 }
 
+static bool read_topology(struct ga_prmtop_file *file) {
+    return read_pointers(file) && read_atoms(file) && read_terms(file);
+}
+
+/* `packed` may be NULL. */
 static bool read_file(const char *path, bool for_energy, enum ga_solvent solvent,
-                      struct ga_mm_topology *topology, struct ga_error *error) {
+                      struct ga_mm_topology *topology, struct ga_buffer *packed,
+                      struct ga_error *error) {
     struct ga_prmtop_file file = {.for_energy = for_energy, .topology = topology, .error = error};
     *topology = (struct ga_mm_topology){.file = strdup(ga_input_name(path)), .solvent = solvent};
     if (!topology->file)
         return GA_NO_MEMORY(error);
-    bool ok = ga_prmtop_read_sections(&file, path) && read_pointers(&file) && read_atoms(&file) &&
-              read_terms(&file);
+    bool ok = ga_prmtop_read_sections(&file, path) && read_topology(&file);
+    if (ok && packed) {
+        ga_put_count(packed, (int)solvent);
+        ga_prmtop_pack_sections(&file, packed);
+        ok = !packed->failed || GA_NO_MEMORY(error);
+    }
     ga_prmtop_free_sections(&file);
     return ok;
 }
 
 bool ga_prmtop_read(const char *path, struct ga_mm_topology *topology, struct ga_error *error) {
-    return read_file(path, true, GA_VACUUM, topology, error);
+    return read_file(path, true, GA_VACUUM, topology, NULL, error);
 }
 
 bool ga_prmtop_read_in(enum ga_solvent solvent, const char *path, struct ga_mm_topology *topology,
                        struct ga_error *error) {
-    return read_file(path, true, solvent, topology, error);
+    return read_file(path, true, solvent, topology, NULL, error);
+}
+
+bool ga_prmtop_read_packing(enum ga_solvent solvent, const char *path,
+                            struct ga_mm_topology *topology, struct ga_buffer *packed,
+                            struct ga_error *error) {
+    return read_file(path, true, solvent, topology, packed, error);
 }
 
 bool ga_prmtop_read_torsions(const char *path, struct ga_mm_topology *topology,
                              struct ga_error *error) {
-    return read_file(path, false, GA_VACUUM, topology, error);
+    return read_file(path, false, GA_VACUUM, topology, NULL, error);
+}
+
+bool ga_prmtop_unpack(struct ga_fields *in, const char *name, struct ga_mm_topology *topology) {
+    struct ga_error ignored;
+    struct ga_prmtop_file file = {
+        .name = name, .for_energy = true, .topology = topology, .error = &ignored};
+    *topology = (struct ga_mm_topology){
+        .file = strdup(name), .solvent = (enum ga_solvent)ga_get_count(in, GA_VACUUM, GA_OBC2)};
+    bool ok = topology->file && ga_prmtop_unpack_sections(&file, in);
+    in->failed = in->failed || (ok && !read_topology(&file));
+    ga_prmtop_free_sections(&file);
+    return ok && !in->failed;
 }

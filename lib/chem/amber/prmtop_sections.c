@@ -1,6 +1,8 @@
 /* The syntax of a prmtop: sections that start with %FLAG and %FORMAT, of fixed-width fields. Memory
  * grows with the values that the file holds, never with the counts that it claims. */
+#include <float.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -263,6 +265,67 @@ bool ga_is_prmtop(const char *path) {
     bool marked = starts_with(line, "%VERSION") || starts_with(line, "%FLAG");
     ga_input_close(&input);
     return marked;
+}
+
+/* --- The same in binary: each section's flag, kind and count, and then its fields */
+
+enum { MOST_PACKED_SECTIONS = 256 };
+
+static bool is_packed(const struct ga_prmtop_section *section) {
+    const char *feature = NULL;
+    return flag_use(section->flag, &feature) == FLAG_READ;
+}
+
+void ga_prmtop_pack_sections(const struct ga_prmtop_file *file, struct ga_buffer *out) {
+    int count = 0;
+    for (int i = 0; i < file->section_count; i++)
+        count += is_packed(&file->sections[i]);
+    ga_put_count(out, count);
+    for (int i = 0; i < file->section_count; i++) {
+        const struct ga_prmtop_section *section = &file->sections[i];
+        if (!is_packed(section))
+            continue;
+        ga_put_text(out, section->flag);
+        ga_put_count(out, (int)section->kind);
+        ga_put_count(out, section->count);
+        for (int k = 0; k < section->count; k++) {
+            if (section->kind == GA_FIELD_TEXT)
+                ga_buffer_add(out, section->fields[k].text, GA_MM_NAME_SIZE);
+            else
+                ga_put_real(out, section->fields[k].number);
+        }
+    }
+}
+
+static void unpack_name(struct ga_fields *in, char text[GA_MM_NAME_SIZE]) {
+    for (int i = 0; i < GA_MM_NAME_SIZE; i++, in->left--) {
+        text[i] = (char)*in->next++;
+        if (text[i] && (text[i] <= ' ' || text[i] > '~' || i == GA_MM_NAME_SIZE - 1))
+            in->failed = true;
+    }
+}
+
+bool ga_prmtop_unpack_sections(struct ga_prmtop_file *file, struct ga_fields *in) {
+    for (int left = ga_get_count(in, 1, MOST_PACKED_SECTIONS); left > 0 && !in->failed; left--) {
+        struct ga_prmtop_section *section =
+            ga_array_push(&file->sections, &file->section_count, sizeof *section);
+        if (!section)
+            return false;
+        ga_get_text(in, section->flag, sizeof section->flag);
+        section->kind = (enum ga_field_kind)ga_get_count(in, 0, GA_FIELD_TEXT);
+        section->count = ga_get_count(in, 0, INT_MAX);
+        if (ga_fields_hold(in, (size_t)section->count, sizeof(double)))
+            section->fields = calloc((size_t)section->count + 1, sizeof *section->fields);
+        if (!section->fields)
+            return false;
+        for (int k = 0; k < section->count; k++) {
+            if (section->kind == GA_FIELD_TEXT)
+                unpack_name(in, section->fields[k].text);
+            else
+                section->fields[k].number = ga_get_real(in, -DBL_MAX, DBL_MAX);
+        }
+    }
+    return !in->failed;
 }
 
 /* --- Taking values from the sections */

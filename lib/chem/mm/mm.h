@@ -3,6 +3,8 @@
 #ifndef GA_CHEM_MM_MM_H
 #define GA_CHEM_MM_MM_H
 
+#include <stdint.h>
+
 #include "lib/base/base.h"
 
 /* --- The topology: the atoms of a molecule or cluster, and every term of its energy */
@@ -124,6 +126,9 @@ static inline const struct ga_mm_vdw *ga_vdw_between(const struct ga_mm_topology
     return &topology->vdw[row + topology->atoms[second].vdw_type];
 }
 
+/* In units of a proton's. */
+double ga_net_charge(const struct ga_mm_topology *topology);
+
 /* --- The graph of its bonds (topology.c) */
 
 /* Negative, zero or positive, as the first list sorts before, with or after the second. */
@@ -139,6 +144,11 @@ int ga_proper_index(const struct ga_mm_topology *topology, const int atoms[4]);
 
 /* The propers about a bond are `*count` in a row, from the index returned. */
 int ga_propers_about(const struct ga_mm_topology *topology, int bond, int *count);
+
+/* A number for each atom, made from its element and those of all the rest as the bonds reach them.
+ * Atoms that are equivalent by symmetry get the same, whatever their order, names or types, and in
+ * any topology of the molecule. For the caller to free; NULL if out of memory. */
+uint64_t *ga_symmetry_labels(const struct ga_mm_topology *topology);
 
 /* For a reader that has the bonds and the atoms' neighbours. Both are false if out of memory. */
 GA_CHECKED bool ga_mark_rotatable_bonds(struct ga_mm_topology *topology, int *molecule_count);
@@ -171,7 +181,8 @@ struct ga_mm_label ga_types_label(const struct ga_mm_topology *topology,
 /* The first proper from index `from` on with these types, in either direction; or -1. */
 int ga_next_of_type(const struct ga_mm_topology *topology, const char *const types[4], int from);
 
-/* Whether the atom answers to `name`: "CA", or with its residue, "2:CA", "SER:CA" or "SER2:CA". */
+/* Whether the atom answers to `name`: "CA"; with its residue, "2:CA", "SER:CA" or "SER2:CA"; or
+ * its number from 1. */
 bool ga_atom_is_named(const struct ga_mm_topology *topology, int atom, const char *name);
 
 /* The first bond from index `from` on between atoms of these names, in either order; or -1. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/text.h"
 #include "lib/chem/mm/mm.h"
 
 enum { MOST_LISTED = 12 }; /* bonds in a message */
@@ -212,6 +213,41 @@ void ga_find_pair_owners(struct ga_mm_topology *topology) {
 
 /* --- Names */
 
+double ga_net_charge(const struct ga_mm_topology *topology) {
+    double sum = 0;
+    for (int i = 0; i < topology->atom_count; i++)
+        sum += topology->atoms[i].charge;
+    return sum / 18.2223;
+}
+
+/* --- Symmetry */
+
+static uint64_t scramble(uint64_t bits) {
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
+    return bits ^ bits >> 31;
+}
+
+/* Colour refinement (Morgan, J. Chem. Doc. 5, 107, 1965). Each round reaches one bond further. */
+uint64_t *ga_symmetry_labels(const struct ga_mm_topology *topology) {
+    const int most_rounds = 256;
+    int count = topology->atom_count;
+    uint64_t *labels = calloc(2 * (size_t)count, sizeof *labels);
+    for (int i = 0; labels && i < count; i++)
+        labels[i] = scramble((uint64_t)topology->atoms[i].element + 1);
+    for (int round = 0; labels && round < count && round < most_rounds; round++) {
+        for (int i = 0; i < count; i++) {
+            const struct ga_mm_atom *atom = &topology->atoms[i];
+            uint64_t sum = scramble(labels[i]);
+            for (int k = 0; k < atom->neighbour_count; k++)
+                sum += labels[atom->neighbours[k]];
+            labels[count + i] = scramble(sum);
+        }
+        memcpy(labels, labels + count, (size_t)count * sizeof *labels);
+    }
+    return labels;
+}
+
 struct ga_mm_label ga_atom_label(const struct ga_mm_topology *topology, int atom) {
     return ga_atoms_label(topology, &atom, 1);
 }
@@ -269,6 +305,9 @@ int ga_next_of_type(const struct ga_mm_topology *topology, const char *const typ
 bool ga_atom_is_named(const struct ga_mm_topology *topology, int atom, const char *name) {
     const struct ga_mm_atom *it = &topology->atoms[atom];
     const char *colon = strchr(name, ':');
+    int64_t number = 0;
+    if (ga_is_digit(*name) && ga_parse_integer(name, &number))
+        return number == atom + 1;
     if (strcmp(colon ? colon + 1 : name, it->name) != 0)
         return false;
     if (!colon)
@@ -308,15 +347,17 @@ static void add_bonds_of(const struct ga_mm_topology *topology, const char *name
         listed++;
     }
     if (listed == 0)
-        ga_error_add(error, "; no atom is named %s", name);
+        ga_error_add(error, "; no atom is %s %s",
+                     ga_count_digits(name) == strlen(name) ? "numbered" : "named", name);
 }
 
 static void add_named_bonds(const struct ga_mm_topology *topology, const char *const names[2],
                             struct ga_error *error) {
     int bond = ga_next_named_bond(topology, names, 0);
     for (int listed = 0; bond >= 0 && listed < MOST_LISTED; listed++) {
-        ga_error_add(error, "%s %s", listed > 0 ? "," : "",
-                     ga_atoms_label(topology, topology->bonds[bond].atoms, 2).text);
+        const int *atoms = topology->bonds[bond].atoms;
+        ga_error_add(error, "%s %s (%d-%d)", listed > 0 ? "," : "",
+                     ga_atoms_label(topology, atoms, 2).text, atoms[0] + 1, atoms[1] + 1);
         bond = ga_next_named_bond(topology, names, bond + 1);
     }
     if (bond >= 0)
@@ -333,9 +374,10 @@ bool ga_find_bond(const struct ga_mm_topology *topology, const char *const names
         return false;
     }
     if (ga_next_named_bond(topology, names, *bond + 1) >= 0) {
-        ga_error_set(error, place,
-                     "%s has several bonds %s-%s; name one with its residue:", topology->file,
-                     names[0], names[1]);
+        ga_error_set(
+            error, place,
+            "%s has several bonds %s-%s; name one with its residue, or by its atoms' numbers:",
+            topology->file, names[0], names[1]);
         add_named_bonds(topology, names, error);
         return false;
     }

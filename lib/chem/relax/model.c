@@ -365,8 +365,8 @@ static bool is_dihedral(const struct ga_mm_topology *topology, const int atoms[4
     return ga_proper_index(topology, atoms) >= 0;
 }
 
-static bool check_held(const struct ga_mm_topology *topology, const int atoms[4],
-                       struct ga_error *error) {
+bool ga_check_held(const struct ga_mm_topology *topology, const int atoms[4],
+                   struct ga_error *error) {
     ga_error_set(error, (struct ga_place){topology->file, 0},
                  "cannot hold %d,%d,%d,%d: ", atoms[0] + 1, atoms[1] + 1, atoms[2] + 1,
                  atoms[3] + 1);
@@ -400,7 +400,7 @@ bool ga_mm_model_build(struct ga_mm_model *model, const struct ga_flexible_molec
     if (!check_size(molecule, dihedrals, error))
         return false;
     for (int i = 0; i < molecule->held_count; i++)
-        if (!check_held(topology, molecule->held[i].atoms, error))
+        if (!ga_check_held(topology, molecule->held[i].atoms, error))
             return false;
     struct builder builder = {.molecule = molecule, .topology = topology, .model = model};
     int coordinates = model->bond_count + model->angle_count + dihedrals;

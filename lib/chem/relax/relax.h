@@ -28,6 +28,10 @@ struct ga_flexible_molecule {
     const struct ga_varied_term *varied;
 };
 
+/* Fails unless the atoms are a chain of three bonds, or one atom and three of its neighbours. */
+GA_CHECKED bool ga_check_held(const struct ga_mm_topology *topology, const int atoms[4],
+                              struct ga_error *error);
+
 /* Fails on a molecule that is too large, or a held dihedral that is not one of its own. Free the
  * model even then. */
 GA_CHECKED bool ga_mm_model_build(struct ga_mm_model *model,
@@ -76,6 +80,19 @@ void ga_explain_verdict(const struct ga_mm_topology *topology, const double *xyz
 
 /* Of the atoms other than hydrogen, after the best superposition. */
 double ga_heavy_atom_rmsd(const struct ga_mm_topology *topology, const double *a, const double *b);
+
+/* --- Frames in memory (frames.c) */
+
+struct ga_relaxed_frame {
+    double energy; /* without the holds or constant terms */
+    struct ga_relax_verdict verdict;
+};
+
+/* Minimises `count` frames on the CPU, from `starts` to `ends`. The molecule's varied terms take no
+ * amplitudes. Fails if it cannot be relaxed at all. */
+GA_CHECKED bool ga_relax_frames(const struct ga_flexible_molecule *molecule, const double *starts,
+                                int count, double *ends, struct ga_relaxed_frame *results,
+                                struct ga_error *error);
 
 /* --- Files of frames, a batch at a time (stream.c) */
 

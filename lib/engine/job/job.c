@@ -112,7 +112,9 @@ static bool read_goal(struct ga_goal *goal, const struct ga_yaml *job, struct ga
     /* A fit from a topology knows its base, and so has something to be restrained to. */
     *goal = (struct ga_goal){.auto_restraint = ga_yaml_find(job, "fit") != NULL};
     const struct ga_yaml *restraint = ga_yaml_find(job, "restraint");
-    return (!restraint || read_restraint(goal, restraint, error)) &&
+    bool ok = !restraint || read_restraint(goal, restraint, error);
+    goal->cross_validated = goal->auto_restraint;
+    return ok &&
            ga_read_real_value(ga_yaml_find(job, "max_amplitude"), GA_LEAST_MAX_AMPLITUDE,
                               GA_LARGEST_MAX_AMPLITUDE, &goal->max_amplitude, error) &&
            ga_read_count_value(ga_yaml_find(job, "max_terms"), 1, GA_MOST_TERMS, &goal->max_terms,
@@ -208,6 +210,7 @@ static bool read_job(struct ga_job *job, const char *path, const struct ga_probl
                      struct ga_error *error) {
     job->input[0] = job->start[0] = '\0';
     job->fixed_count = 0;
+    job->first_defaults = job->is_convex = false;
     struct ga_yaml *root = &job->root;
     *root = (struct ga_yaml){0};
     enum sort sort = sort_of_file(path, error);

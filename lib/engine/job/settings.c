@@ -286,7 +286,8 @@ struct ga_settings ga_default_settings(void) {
 }
 
 /* Some keys choose the defaults of others. */
-static struct ga_settings defaults_after(const struct ga_settings *asked, int genes) {
+static struct ga_settings defaults_after(const struct ga_settings *asked,
+                                         const struct ga_problem *problem) {
     struct ga_settings settings = ga_preset_settings((enum ga_preset)asked->genetic.preset);
     settings.problem = asked->problem;
     settings.algorithm = asked->algorithm;
@@ -294,7 +295,9 @@ static struct ga_settings defaults_after(const struct ga_settings *asked, int ge
         set_mutation(&settings.genetic, asked->genetic.mutation);
     const struct ga_algorithm *algorithm = ga_algorithm_of(&settings);
     if (algorithm && algorithm->set_defaults)
-        algorithm->set_defaults(&settings, asked, genes);
+        algorithm->set_defaults(&settings, asked, problem ? problem->genes : 0);
+    if (problem && problem->kind->set_defaults)
+        problem->kind->set_defaults(&settings, asked, problem);
     return settings;
 }
 
@@ -303,7 +306,7 @@ static size_t size_of(const struct key *key) {
 }
 
 void ga_settings_complete(struct ga_settings *settings, const struct ga_problem *problem) {
-    struct ga_settings defaults = defaults_after(settings, problem->genes);
+    struct ga_settings defaults = defaults_after(settings, problem);
     for (const struct key *key = keys; key->name; key++)
         if (key->scope != GA_SEARCH_SETTINGS)
             memcpy((char *)settings + key->offset, (char *)&defaults + key->offset, size_of(key));
@@ -419,7 +422,7 @@ bool ga_settings_read(struct ga_settings *settings, const struct ga_yaml *map,
     asked.genetic.mutation = -1;
     if (!read_problem_and_algorithm(&asked, map, problem, error) || !read_all(&asked, map, error))
         return false;
-    *settings = defaults_after(&asked, problem ? problem->genes : 0);
+    *settings = defaults_after(&asked, problem);
     int size = ga_yaml_find(map, "population") ? asked.population : settings->population;
     settings->migration.migrants = ga_min(settings->migration.migrants, size / 2);
     if (!read_all(settings, map, error))

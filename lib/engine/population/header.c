@@ -17,7 +17,7 @@ static void print_error_or_null(struct ga_buffer *out, double value) {
 
 static void print_solution(const struct ga_header *header, struct ga_buffer *out) {
     ga_buffer_print(out, "# effort: %d\n# bound: ", header->effort);
-    ga_print_real(out, header->bound);
+    print_error_or_null(out, header->bound);
     ga_buffer_print(out, "\n%s", header->validation.set_count > 0 ? "# held_out:\n" : "");
     for (int i = 0; i < header->validation.set_count; i++) {
         ga_buffer_print(out, "#   - [");

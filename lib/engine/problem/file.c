@@ -15,6 +15,11 @@ static const char magic[MAGIC_SIZE + 1] = "\x89GAPIPE\n";
 #define STEERING_SECTION "steering"
 #define GOAL_SECTION "goal"
 #define BOUND_SECTION "bound"
+#define ORIGIN_SECTION "origin"
+#define DEFAULTS_SECTION "defaults"
+
+enum { NO_AUTO, CROSS_VALIDATED, OTHER_AUTO };
+enum { DEFAULTS_EDITION = 2 };
 
 /* --- Sections */
 
@@ -52,14 +57,16 @@ bool ga_enter_section(struct ga_sections *sections, const char *tag) {
 
 static void encode_goal(const struct ga_goal *goal, struct ga_buffer *out) {
     ga_put_real(out, goal->restraint);
-    ga_put_count(out, goal->auto_restraint);
+    ga_put_count(out, goal->cross_validated ? CROSS_VALIDATED : OTHER_AUTO * goal->auto_restraint);
     ga_put_real(out, goal->max_amplitude);
     ga_put_count(out, goal->max_terms);
 }
 
 static void decode_goal(struct ga_goal *goal, struct ga_fields *in) {
     goal->restraint = ga_get_real(in, 0, GA_STRONGEST_RESTRAINT);
-    goal->auto_restraint = ga_get_count(in, 0, 1) == 1;
+    int choice = ga_get_count(in, NO_AUTO, OTHER_AUTO);
+    goal->auto_restraint = choice != NO_AUTO;
+    goal->cross_validated = choice == CROSS_VALIDATED;
     goal->max_amplitude = ga_get_real(in, 0, GA_LARGEST_MAX_AMPLITUDE);
     if (goal->max_amplitude > 0 && goal->max_amplitude < GA_LEAST_MAX_AMPLITUDE)
         in->failed = true;
@@ -185,6 +192,9 @@ bool ga_problem_pack(const struct ga_problem_parts *parts, struct ga_buffer *ima
                      struct ga_error *error) {
     struct ga_buffer goal = {0};
     struct ga_buffer bound = {0};
+    struct ga_buffer defaults = {0};
+    if (!parts->first_defaults)
+        ga_put_count(&defaults, DEFAULTS_EDITION);
     if (!ga_goal_is_plain(&parts->goal))
         encode_goal(&parts->goal, &goal);
     if (!isnan(parts->bound))
@@ -197,6 +207,8 @@ bool ga_problem_pack(const struct ga_problem_parts *parts, struct ga_buffer *ima
     sections[count++] = (struct ga_new_section){STEERING_SECTION, GA_ESSENTIAL, parts->steering};
     sections[count++] = (struct ga_new_section){GOAL_SECTION, GA_ESSENTIAL, goal};
     sections[count++] = (struct ga_new_section){BOUND_SECTION, GA_INCIDENTAL, bound};
+    sections[count++] = (struct ga_new_section){ORIGIN_SECTION, GA_INCIDENTAL, parts->origin};
+    sections[count++] = (struct ga_new_section){DEFAULTS_SECTION, GA_INCIDENTAL, defaults};
 
     image->size = 0;
     ga_buffer_add(image, magic, MAGIC_SIZE);
@@ -208,6 +220,7 @@ bool ga_problem_pack(const struct ga_problem_parts *parts, struct ga_buffer *ima
     ga_put_checksum(image);
     ga_buffer_free(&goal);
     ga_buffer_free(&bound);
+    ga_buffer_free(&defaults);
     if (image->size > GA_LARGEST_IMAGE)
         return GA_FAIL(error, "the data take %zu MiB, and a problem file holds %zu; split the job",
                        image->size >> 20, GA_LARGEST_IMAGE >> 20);
@@ -255,8 +268,15 @@ static void list_untagged(struct ga_sections *sections, const struct ga_fields *
 }
 
 static bool open_details(struct ga_problem *problem, struct ga_sections *sections) {
-    return !problem->kind->open_details || !ga_enter_section(sections, GA_DETAILS_SECTION) ||
-           problem->kind->open_details(problem, &sections->in);
+    return !problem->kind->open_details || problem->kind->open_details(problem, sections);
+}
+
+static bool decode_origin(struct ga_problem *problem, struct ga_fields *in) {
+    int genes = problem->declared_genes - ga_count_fixed_genes(problem);
+    problem->origin = calloc((size_t)genes + 1, sizeof *problem->origin);
+    for (int g = 0; problem->origin && g < genes; g++)
+        problem->origin[g] = (float)ga_get_real(in, -largest_gene, largest_gene);
+    return problem->origin != NULL;
 }
 
 /* In the order in which untagged files hold them. */
@@ -270,6 +290,11 @@ static bool open_sections(struct ga_problem *problem, struct ga_sections *sectio
     if (ga_enter_section(sections, GOAL_SECTION))
         decode_goal(&problem->goal, in);
     problem->bound = ga_enter_section(sections, BOUND_SECTION) ? ga_get_real(in, 0, INFINITY) : NAN;
+    if (ga_enter_section(sections, ORIGIN_SECTION) && !decode_origin(problem, in))
+        return false;
+    problem->first_defaults = !ga_enter_section(sections, DEFAULTS_SECTION);
+    if (!problem->first_defaults)
+        ga_get_count(in, DEFAULTS_EDITION, INT_MAX);
     return !in->failed && open_details(problem, sections);
 }
 
@@ -374,6 +399,13 @@ bool ga_problem_open_compiled(struct ga_problem *problem, const struct ga_compil
 bool ga_problem_open(struct ga_problem *problem, const struct ga_buffer *image, const char *file,
                      struct ga_error *error) {
     return decode(problem, image, file, error) && build(problem, error);
+}
+
+bool ga_problem_peek_image(struct ga_problem *problem, const struct ga_buffer *image,
+                           struct ga_error *error) {
+    bool ok = decode(problem, image, NULL, error);
+    problem->genes = problem->declared_genes - (ok ? ga_count_fixed_genes(problem) : 0);
+    return ok;
 }
 
 bool ga_problem_peek(struct ga_problem *problem, const char *path, struct ga_error *error) {

@@ -10,7 +10,9 @@ struct ga_problem_parts {
     struct ga_compiled compiled;
     struct ga_buffer steering; /* empty if the job has no `start` or `fixed` */
     struct ga_goal goal;
-    double bound; /* or NAN */
+    double bound;            /* or NAN */
+    struct ga_buffer origin; /* a real for each free gene; or empty */
+    bool first_defaults;
 };
 
 /* Replaces the image's contents. */
@@ -21,6 +23,10 @@ GA_CHECKED bool ga_problem_pack(const struct ga_problem_parts *parts, struct ga_
  * even if this fails. */
 GA_CHECKED bool ga_problem_peek(struct ga_problem *problem, const char *path,
                                 struct ga_error *error);
+
+/* The same for an image. It counts the free genes too. */
+GA_CHECKED bool ga_problem_peek_image(struct ga_problem *problem, const struct ga_buffer *image,
+                                      struct ga_error *error);
 
 /* The hash of an image just packed. */
 uint32_t ga_problem_hash(const struct ga_buffer *image);

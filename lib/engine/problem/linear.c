@@ -48,7 +48,10 @@ bool ga_build_linear_problem(struct ga_problem *problem, struct ga_linear_set *s
         .limit = problem->goal.max_amplitude,
         .most_terms = problem->goal.max_terms,
     };
-    if (!sets || !fit->centre || !fit->partners)
+    bool uneven = problem->declared[0].stiffness > 0;
+    if (uneven)
+        fit->stiffness = calloc((size_t)problem->genes, sizeof *fit->stiffness);
+    if (!sets || !fit->centre || !fit->partners || (uneven && !fit->stiffness))
         return false;
     if (fit->most_terms != GA_ANY_TERMS)
         fit->most_terms = ga_max(1, fit->most_terms - ga_count_fixed_terms(problem));
@@ -59,6 +62,8 @@ bool ga_build_linear_problem(struct ga_problem *problem, struct ga_linear_set *s
         bool paired =
             gene->partner != GA_NO_PARTNER && problem->declared[gene->partner].slot != GA_FIXED;
         fit->centre[gene->slot] = gene->base;
+        if (uneven)
+            fit->stiffness[gene->slot] = gene->stiffness;
         fit->partners[gene->slot] = paired ? problem->declared[gene->partner].slot : GA_NO_PARTNER;
     }
     for (int i = 0; i < count; i++)
@@ -77,8 +82,11 @@ static const double promised_gap = 1e-6;
 /* Digits beyond that gap take most of the steps, so they are skipped if a step costs this much. */
 static const double costly_step = 1e9;
 
-/* The solver keeps to the genes that a population can hold. */
-static struct ga_linear_fit limited_fit(const struct ga_problem *problem) {
+double ga_allowed_work(int effort) {
+    return usual_effort * effort;
+}
+
+struct ga_linear_fit ga_limited_fit(const struct ga_problem *problem) {
     struct ga_linear_fit fit = problem->fit;
     if (fit.limit == 0 || (float)fit.limit > problem->objective.gene_limit)
         fit.limit = problem->objective.gene_limit;
@@ -102,7 +110,7 @@ static double round_down(double bound) {
 static bool minimise(struct ga_solution *solution, const struct ga_linear_fit *fit, double effort,
                      int threads) {
     struct ga_newton newton;
-    struct ga_minimum minimum = {0, 0};
+    struct ga_optimum minimum = {0, 0};
     memcpy(solution->genes, fit->centre, (size_t)fit->genes * sizeof(double));
     bool ok = ga_newton_open(&newton, fit, threads);
     const struct ga_accuracy accuracy = {.gap = newton.factor_cost > costly_step ? promised_gap / 10
@@ -119,7 +127,7 @@ static bool minimise(struct ga_solution *solution, const struct ga_linear_fit *f
 }
 
 static bool budget_for(struct ga_budget *budget, const struct ga_problem *problem) {
-    return ga_estimate_budget(budget, &problem->fit, problem->goal.auto_restraint);
+    return ga_estimate_budget(budget, &problem->fit, problem->goal.cross_validated);
 }
 
 static bool check_memory(const struct ga_problem *problem, const struct ga_budget *budget,
@@ -160,8 +168,9 @@ static struct ga_pool *open_pool(const struct ga_problem *problem, const struct 
     return ga_pool_open((int)fmax(1, fmin(room, threads > 0 ? threads : ga_default_threads())));
 }
 
-static bool validate(const struct ga_problem *problem, const struct ga_solving *solving,
-                     struct ga_validation *validation, struct ga_buffer *notes) {
+bool ga_validate_problem(const struct ga_problem *problem, const struct ga_solving *solving,
+                         bool (*refit)(const void *, struct ga_linear_fit *, double, double *),
+                         struct ga_validation *validation, struct ga_buffer *notes) {
     struct ga_budget budget;
     if (!budget_for(&budget, problem))
         return false;
@@ -172,19 +181,21 @@ static bool validate(const struct ga_problem *problem, const struct ga_solving *
                         ceil(budget.validating));
         return true;
     }
-    struct ga_linear_fit fit = limited_fit(problem);
+    struct ga_linear_fit fit = ga_limited_fit(problem);
     struct ga_pool *pool = open_pool(problem, &budget, solving->threads);
-    bool ok = pool && ga_validate(validation, &fit, problem->goal.auto_restraint,
-                                  usual_effort * solving->effort, pool);
+    struct ga_fitter fitter = {problem->goal.cross_validated, ga_allowed_work(solving->effort),
+                               refit, problem};
+    bool ok = pool && ga_validate(validation, &fit, fitter, pool);
     ga_pool_close(pool);
     return ok;
 }
 
 bool ga_solve_linear_fit(const struct ga_problem *problem, const struct ga_solving *solving,
                          struct ga_solution *solution, struct ga_buffer *notes) {
-    struct ga_linear_fit fit = limited_fit(problem);
-    bool ok = minimise(solution, &fit, usual_effort * solving->effort, solving->threads) &&
-              (!solving->held_out || validate(problem, solving, &solution->validation, notes));
+    struct ga_linear_fit fit = ga_limited_fit(problem);
+    bool ok = minimise(solution, &fit, ga_allowed_work(solving->effort), solving->threads) &&
+              (!solving->held_out ||
+               ga_validate_problem(problem, solving, NULL, &solution->validation, notes));
     double objective = solution->objective;
     if (ok && fit.most_terms != GA_ANY_TERMS &&
         objective - solution->bound > promised_gap * objective)
@@ -196,7 +207,7 @@ bool ga_solve_linear_fit(const struct ga_problem *problem, const struct ga_solvi
 
 bool ga_solve_for_restraint(double *restraint, const struct ga_problem *problem,
                             struct ga_error *error) {
-    struct ga_linear_fit fit = limited_fit(problem);
+    struct ga_linear_fit fit = ga_limited_fit(problem);
     struct ga_budget budget;
     if (!budget_for(&budget, problem))
         return GA_NO_MEMORY(error);

@@ -64,6 +64,7 @@ void ga_problem_free(struct ga_problem *problem) {
     free(problem->gene_names);
     free(problem->declared);
     free(problem->start);
+    free(problem->origin);
     *problem = (struct ga_problem){0};
 }
 

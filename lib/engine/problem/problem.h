@@ -141,7 +141,8 @@ enum { GA_MOST_TERMS = 1 << 16 };
 /* All zero is the plain objective. */
 struct ga_goal {
     double restraint;     /* kcal/mol per (kcal/mol)^2 of distance from the base */
-    bool auto_restraint;  /* cross-validation chooses it */
+    bool auto_restraint;  /* the problem's kind chooses it */
+    bool cross_validated; /* and did so by cross-validation alone */
     double max_amplitude; /* 0 for none */
     int max_terms;        /* 0 for none */
 };
@@ -169,6 +170,7 @@ struct ga_compiled {
         struct ga_buffer bytes;
     } sections[GA_MOST_SECTIONS / 2];
     struct ga_buffer sources; /* files and lines, which are kept out of problem.bin */
+    bool nonconvex;           /* as its problem will be */
 };
 
 /* Borrows `tag`. */
@@ -219,10 +221,11 @@ struct ga_gene_name {
 /* A gene of the data, which a job may hold fixed. */
 struct ga_declared_gene {
     struct ga_gene_name name;
-    int slot;     /* in a genome, or GA_FIXED */
-    int partner;  /* the declared gene that makes one term with it, or GA_NO_PARTNER */
-    double value; /* if fixed */
-    double base;  /* the centre of its restraint */
+    int slot;         /* in a genome, or GA_FIXED */
+    int partner;      /* the declared gene that makes one term with it, or GA_NO_PARTNER */
+    double value;     /* if fixed */
+    double base;      /* the centre of its restraint */
+    double stiffness; /* multiplies its restraint; 0 for every gene if they are restrained alike */
 };
 
 struct ga_problem {
@@ -237,6 +240,9 @@ struct ga_problem {
     float *start; /* start_rows x genes; NAN where the start file has no value */
     struct ga_goal goal;
     double bound;          /* on the objective, if the job stops at a gap; otherwise NAN */
+    bool first_defaults;   /* as in struct ga_job */
+    bool nonconvex;        /* a fit whose solver proves nothing, and whose scores are costly */
+    float *origin;         /* for such a fit, the genome about which a search starts */
     double cost_per_score; /* 1 unless `build` changes it */
     float gene_limit;      /* on the size of a real gene */
     /* For linear fits alone. */
@@ -268,8 +274,9 @@ struct ga_problem_kind {
     /* Fills in `data` and the declared genes from the data section, which has been entered, and any
      * others of its own. Fails if one is malformed, which fails sections->in, or out of memory. */
     bool (*open)(struct ga_problem *problem, struct ga_sections *sections);
-    /* These add to `data` likewise, in this order. Either part may be missing. */
-    bool (*open_details)(struct ga_problem *problem, struct ga_fields *details);
+    /* These add to `data` likewise, in this order. The first enters its own sections, if they are
+     * there. */
+    bool (*open_details)(struct ga_problem *problem, struct ga_sections *sections);
     bool (*open_sources)(struct ga_problem *problem, struct ga_fields *sources);
     /* Builds the objective, once it is known which genes are fixed. False if out of memory. */
     bool (*build)(struct ga_problem *problem);
@@ -287,6 +294,12 @@ struct ga_problem_kind {
     /* Sees each shard that is reported. `report` finds in the outcome what this wrote. */
     void (*survey)(const struct ga_problem *problem, const struct ga_population *shard,
                    struct ga_buffer *survey);
+    /* Changes the algorithm's defaults, as in struct ga_algorithm. The problem may not be built. */
+    void (*set_defaults)(struct ga_settings *settings, const struct ga_settings *asked,
+                         const struct ga_problem *problem);
+    /* Settles the goal's restraint, for `restraint: auto`. */
+    bool (*choose_restraint)(const struct ga_problem *problem, struct ga_goal *goal,
+                             struct ga_error *error);
     /* Solves the problem directly. False if out of memory. */
     bool (*solve)(const struct ga_problem *problem, const struct ga_solving *solving,
                   struct ga_solution *solution, struct ga_buffer *notes);
@@ -398,6 +411,19 @@ GA_CHECKED bool ga_check_solver_budget(const struct ga_problem *problem, int eff
 
 /* Whether the solver, if asked, measures the held-out error of this problem. */
 bool ga_affords_held_out(const struct ga_problem *problem, int effort);
+
+/* The problem's fit, within the genes that a population can hold. It borrows all. */
+struct ga_linear_fit ga_limited_fit(const struct ga_problem *problem);
+
+/* The arithmetic that a job's `effort` allows for choosing terms. */
+double ga_allowed_work(int effort);
+
+/* Cross-validates, or notes why not. `refit` is as in struct ga_fitter, and its context is the
+ * problem. False if out of memory. */
+GA_CHECKED bool
+ga_validate_problem(const struct ga_problem *problem, const struct ga_solving *solving,
+                    bool (*refit)(const void *, struct ga_linear_fit *, double, double *),
+                    struct ga_validation *validation, struct ga_buffer *notes);
 
 /* The kind's `solve`. */
 bool ga_solve_linear_fit(const struct ga_problem *problem, const struct ga_solving *solving,

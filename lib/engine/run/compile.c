@@ -95,105 +95,166 @@ static bool add_steering(const struct ga_job *job, struct ga_problem_parts *part
     return ok;
 }
 
-/* --- The restraint and the bound */
+/* --- What takes a solver: the restraint, the bound and the search's origin. They steer the search,
+ * so they are stored with the problem, and a resumed run keeps them. */
 
-/* Whether the earlier file holds this problem, given its restraint. */
-static bool reuse_earlier(const char *earlier, struct ga_problem_parts *parts, double *bound,
-                          struct ga_buffer *image) {
-    struct ga_problem problem = {0};
-    struct ga_error ignored; /* the work is then done afresh */
-    bool same =
-        earlier && ga_is_regular_file(earlier) && ga_problem_peek(&problem, earlier, &ignored);
-    if (same && parts->goal.auto_restraint)
-        parts->goal.restraint = problem.goal.restraint;
-    same =
-        same && ga_problem_pack(parts, image, &ignored) && ga_problem_hash(image) == problem.hash;
-    *bound = same ? problem.bound : NAN;
-    ga_problem_free(&problem);
-    return same;
+struct compiling {
+    struct ga_job *job;
+    struct ga_problem earlier; /* has no kind unless it is this very problem */
+    struct ga_problem_parts parts;
+    struct ga_buffer *image, *notes;
+    struct ga_error *error;
+};
+
+/* Free the problem even if this fails. */
+static bool open_so_far(struct compiling *work, struct ga_problem *problem) {
+    *problem = (struct ga_problem){0};
+    return ga_problem_pack(&work->parts, work->image, work->error) &&
+           ga_problem_open(problem, work->image, NULL, work->error);
 }
 
-static bool choose_restraint(struct ga_problem_parts *parts, struct ga_buffer *image,
-                             struct ga_error *error) {
+static bool add_restraint(struct compiling *work) {
+    struct ga_goal *goal = &work->parts.goal;
+    if (!goal->auto_restraint)
+        return true;
     struct ga_problem problem = {0};
-    bool ok = ga_problem_pack(parts, image, error) &&
-              ga_problem_open(&problem, image, NULL, error) &&
-              ga_solve_for_restraint(&parts->goal.restraint, &problem, error);
+    bool ok = work->earlier.kind || (open_so_far(work, &problem) &&
+                                     problem.kind->choose_restraint(&problem, goal, work->error));
     ga_problem_free(&problem);
+    if (ok)
+        ga_buffer_print(work->notes, "%s restraint: %g\n",
+                        goal->cross_validated ? "cross-validation chose" : "chose",
+                        goal->restraint);
     return ok;
 }
 
 /* A solution that is to be kept must be just what ga-solve would write. */
-static bool find_bound(const struct ga_job *job, struct ga_problem_parts *parts,
-                       struct ga_buffer *image, struct ga_population *kept, struct ga_buffer *notes,
-                       struct ga_error *error) {
-    struct ga_problem problem = {0};
+static bool add_bound(struct compiling *work, struct ga_population *kept) {
+    const struct ga_settings *settings = &work->job->settings;
+    if (settings->gap == GA_NO_TARGET)
+        return true;
+    work->parts.bound = work->earlier.kind ? work->earlier.bound : NAN;
+    if (!isnan(work->parts.bound))
+        return true;
+    struct ga_problem problem;
     struct ga_population discarded = {0};
     struct ga_population *solution = kept ? kept : &discarded;
-    struct ga_solving solving = {kept && job->settings.held_out, job->settings.effort, 0};
-    bool ok = ga_problem_pack(parts, image, error) &&
-              ga_problem_open(&problem, image, NULL, error) &&
-              ga_solve(solution, &problem, solving, notes, error);
-    parts->bound = solution->header.bound;
+    struct ga_solving solving = {kept && settings->held_out, settings->effort, 0};
+    bool ok = open_so_far(work, &problem) &&
+              ga_solve(solution, &problem, solving, work->notes, work->error);
+    work->parts.bound = solution->header.bound;
     ga_population_free(&discarded);
     ga_problem_free(&problem);
     return ok;
 }
 
-/* Both steer the search, so they are rounded and stored with the problem. */
-static bool add_solved_parts(const struct ga_job *job, const char *earlier,
-                             struct ga_problem_parts *parts, struct ga_buffer *image,
-                             struct ga_population *solution, struct ga_buffer *notes,
-                             struct ga_error *error) {
-    bool restraint = job->goal.auto_restraint;
-    bool bound = job->settings.gap != GA_NO_TARGET;
-    double earlier_bound = NAN;
-    if ((restraint || bound) && reuse_earlier(earlier, parts, &earlier_bound, image))
-        restraint = false;
-    if (bound)
-        parts->bound = earlier_bound;
-    if (restraint && !choose_restraint(parts, image, error))
-        return false;
-    if (bound && isnan(earlier_bound) && !find_bound(job, parts, image, solution, notes, error))
-        return false;
-    if (job->goal.auto_restraint)
-        ga_buffer_print(notes, "cross-validation chose restraint: %g\n", parts->goal.restraint);
-    return true;
+static void put_origin(struct compiling *work, const float *origin, int genes) {
+    for (int g = 0; g < genes; g++)
+        ga_put_real(&work->parts.origin, origin[g]);
+}
+
+static bool add_origin(struct compiling *work) {
+    const struct ga_settings *settings = &work->job->settings;
+    const struct ga_problem *earlier = &work->earlier;
+    if (earlier->origin)
+        put_origin(work, earlier->origin, earlier->declared_genes - ga_count_fixed_genes(earlier));
+    if (earlier->origin || !work->parts.compiled.nonconvex || !settings->search || !settings->solve)
+        return true;
+    struct ga_problem problem;
+    struct ga_population solution = {0};
+    struct ga_buffer notes = {0}; /* which are for ga-solve to give */
+    bool ok = open_so_far(work, &problem) &&
+              ga_solve(&solution, &problem, (struct ga_solving){.effort = settings->effort}, &notes,
+                       work->error);
+    if (ok)
+        put_origin(work, ga_genome(&solution, 0), problem.genes);
+    ga_buffer_free(&notes);
+    ga_population_free(&solution);
+    ga_problem_free(&problem);
+    return ok;
 }
 
 /* --- The whole */
 
-bool ga_problem_compile(const struct ga_job *job, const char *earlier, struct ga_buffer *image,
+static void free_parts(struct ga_problem_parts *parts) {
+    ga_compiled_free(&parts->compiled);
+    ga_buffer_free(&parts->steering);
+    ga_buffer_free(&parts->origin);
+}
+
+static bool compile_data(struct compiling *work, bool first_defaults) {
+    struct ga_job *job = work->job;
+    job->first_defaults = first_defaults;
+    free_parts(&work->parts);
+    work->parts = (struct ga_problem_parts){.name = ga_problem_names[job->settings.problem],
+                                            .goal = job->goal,
+                                            .bound = NAN,
+                                            .first_defaults = first_defaults};
+    return ga_problem_kind_of(&job->settings)
+               ->compile(job, &work->parts.compiled, work->notes, work->error) &&
+           add_steering(job, &work->parts, work->notes, work->error);
+}
+
+/* Whether the earlier file holds this problem, given its restraint, which is then kept. */
+static bool matches_earlier(struct compiling *work) {
+    struct ga_goal *goal = &work->parts.goal;
+    const struct ga_goal *earlier = &work->earlier.goal;
+    if (goal->auto_restraint && earlier->auto_restraint) {
+        goal->restraint = earlier->restraint;
+        goal->cross_validated = earlier->cross_validated;
+    }
+    bool same = work->earlier.kind && ga_problem_pack(&work->parts, work->image, work->error) &&
+                ga_problem_hash(work->image) == work->earlier.hash;
+    if (!same)
+        *goal = work->job->goal;
+    return same;
+}
+
+static bool compile_like_earlier(struct compiling *work, const char *path) {
+    struct ga_error ignored; /* the work is then done afresh */
+    if (!path || !ga_is_regular_file(path) || !ga_problem_peek(&work->earlier, path, &ignored))
+        ga_problem_free(&work->earlier);
+    size_t noted = work->notes->size;
+    if (work->earlier.first_defaults && compile_data(work, true) && matches_earlier(work))
+        return true;
+    if (work->notes->size > noted)
+        work->notes->data[work->notes->size = noted] = '\0';
+    if (!compile_data(work, false))
+        return false;
+    if (!matches_earlier(work))
+        ga_problem_free(&work->earlier);
+    return true;
+}
+
+bool ga_problem_compile(struct ga_job *job, const char *earlier, struct ga_buffer *image,
                         struct ga_buffer *sources, struct ga_buffer *notes,
                         struct ga_error *error) {
     return ga_problem_compile_keeping(job, earlier, image, sources, NULL, notes, error);
 }
 
-bool ga_problem_compile_keeping(const struct ga_job *job, const char *earlier,
-                                struct ga_buffer *image, struct ga_buffer *sources,
-                                struct ga_population *solution, struct ga_buffer *notes,
-                                struct ga_error *error) {
-    struct ga_problem_parts parts = {
-        .name = ga_problem_names[job->settings.problem], .goal = job->goal, .bound = NAN};
-    bool ok = ga_problem_kind_of(&job->settings)->compile(job, &parts.compiled, notes, error) &&
-              add_steering(job, &parts, notes, error) &&
-              add_solved_parts(job, earlier, &parts, image, solution, notes, error) &&
-              ga_problem_pack(&parts, image, error);
-    *sources = parts.compiled.sources;
-    parts.compiled.sources = (struct ga_buffer){0};
-    ga_compiled_free(&parts.compiled);
-    ga_buffer_free(&parts.steering);
+bool ga_problem_compile_keeping(struct ga_job *job, const char *earlier, struct ga_buffer *image,
+                                struct ga_buffer *sources, struct ga_population *solution,
+                                struct ga_buffer *notes, struct ga_error *error) {
+    struct compiling work = {.job = job, .image = image, .notes = notes, .error = error};
+    bool ok = compile_like_earlier(&work, earlier) && add_restraint(&work) &&
+              add_bound(&work, solution) && add_origin(&work) &&
+              ga_problem_pack(&work.parts, image, error);
+    *sources = work.parts.compiled.sources;
+    work.parts.compiled.sources = (struct ga_buffer){0};
+    free_parts(&work.parts);
+    ga_problem_free(&work.earlier);
     return ok && (!notes->failed || GA_NO_MEMORY(error));
 }
 
 bool ga_job_fit_to_image(struct ga_job *job, const struct ga_buffer *image,
                          struct ga_error *error) {
-    const struct ga_algorithm *algorithm = ga_algorithm_of(&job->settings);
-    if (!algorithm || !algorithm->set_defaults)
+    if (!ga_algorithm_of(&job->settings))
         return true;
     struct ga_problem problem;
-    bool ok = ga_problem_open(&problem, image, NULL, error) &&
+    bool ok = ga_problem_peek_image(&problem, image, error) &&
               ga_settings_read(&job->settings, &job->root, &problem, error);
+    job->is_convex =
+        ok && problem.kind->choose_restraint && !problem.nonconvex && problem.goal.max_terms == 0;
     ga_problem_free(&problem);
     return ok;
 }

@@ -60,6 +60,11 @@ static bool describe_datasets(const struct ga_linear_fit *before, const struct g
 /* Appends the first difference to the message, as in "dataset 2 has 73 rows, not 72". */
 static void describe_change(const struct ga_problem *before, const struct ga_problem *now,
                             struct ga_error *message) {
+    if (now->nonconvex != before->nonconvex) {
+        ga_error_add(message, "'relax' is %s, and was %s", now->nonconvex ? "on" : "off",
+                     now->nonconvex ? "off" : "on");
+        return;
+    }
     if (describe_genes(before, now, message) || describe_goal(&before->goal, &now->goal, message) ||
         describe_datasets(&before->fit, &now->fit, message))
         return;
@@ -210,10 +215,35 @@ static bool check_checkpoints(const char *directory, const char *settings_path,
     return ok;
 }
 
+static bool asks_for_search(const struct ga_job *job) {
+    static const char *const keys[] = {"algorithm",   "population", "islands", "shards",
+                                       "generations", "epoch",      "target",  "gap",
+                                       "stall",       "migration",  "genetic", "swarm"};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        if (ga_yaml_find(&job->root, keys[i]))
+            return true;
+    return false;
+}
+
+/* No search can beat a proven optimum. So unless the job shapes the search, it stops at the first
+ * record of its history, and leaves a population to inspect or to go on from. */
+static struct ga_settings settings_for_run(const struct ga_job *job, struct ga_buffer *notes) {
+    struct ga_settings settings = job->settings;
+    if (!job->is_convex || !settings.search || !settings.solve || asks_for_search(job))
+        return settings;
+    if (job->first_defaults)
+        ga_buffer_print(notes, "this run keeps the defaults that it was started with; a new one "
+                               "would cut the search short, as the solver proves the optimum\n");
+    else
+        settings.stall = (struct ga_stall_rule){ga_recorded_generation(1), 1};
+    return settings;
+}
+
 bool ga_prepare_directory(const char *directory, const struct ga_buffer *problem_image,
                           const struct ga_job *job, struct ga_buffer *notes,
                           struct ga_error *error) {
-    const struct ga_settings *settings = &job->settings;
+    const struct ga_settings planned = settings_for_run(job, notes);
+    const struct ga_settings *settings = &planned;
     char problem_path[PATH_MAX];
     char settings_path[PATH_MAX];
     if (!ga_path_join(problem_path, directory, GA_PROBLEM_FILE, error) ||

@@ -1,6 +1,7 @@
 /* The genetic algorithm and the particle swarm, as phases queued on a back end. */
 #include "lib/engine/search/search.h"
 
+#include "kernels/ops/relaxed.h"
 #include "kernels/real_ga.h"
 #include "kernels/real_swarm.h"
 
@@ -19,6 +20,9 @@ int64_t ga_start_plainly(struct ga_device device, const struct ga_settings *sett
 /* Rough figures from tests/bench.py. */
 static const double gpu_generation_seconds = 21e-6;
 static const double cores_per_gpu = 270;
+static const double seconds_per_relaxed_atom = 1e-6;
+static const double gpu_relaxing_seconds = 1e-3;
+static const double cores_per_relaxing_gpu = 100;
 
 /* On one core with AVX2. */
 static double seconds_per_genome(const struct ga_problem *problem) {
@@ -39,7 +43,16 @@ static double seconds_per_genome(const struct ga_problem *problem) {
 static struct ga_effort dispersion_effort(const struct ga_problem *problem,
                                           const struct ga_settings *settings) {
     double work = seconds_per_genome(problem) * settings->islands * settings->population;
-    return (struct ga_effort){work, gpu_generation_seconds + work / cores_per_gpu, 0};
+    struct ga_effort effort = {work, gpu_generation_seconds + work / cores_per_gpu, 0};
+    const struct ga_relaxed_objective *relaxed = problem->objective.relaxed;
+    for (int i = 0; relaxed && i < relaxed->conformer_count; i++) {
+        double atoms = relaxed->models[relaxed->conformers[i].task.model].atom_count;
+        double seconds = seconds_per_relaxed_atom * atoms * (1 + atoms / 100);
+        effort.core_seconds += seconds * settings->islands * settings->population;
+    }
+    if (relaxed)
+        effort.gpu_seconds = gpu_relaxing_seconds + effort.core_seconds / cores_per_relaxing_gpu;
+    return effort;
 }
 
 /* --- The genetic algorithm */
@@ -65,6 +78,7 @@ static struct ga_operators genetic_operators(const struct ga_settings *settings,
         .mutation_step = (float)genetic->mutation_step,
         .difference_rate = (float)genetic->difference_rate,
         .gene_limit = objective->gene_limit,
+        .origin = objective->origin,
     };
 }
 
@@ -77,7 +91,11 @@ static void genetic_configure(const struct ga_problem *problem, const struct ga_
 static struct ga_effort genetic_estimate(const struct ga_problem *problem,
                                          const struct ga_settings *settings) {
     struct ga_effort effort = dispersion_effort(problem, settings);
-    if (settings->genetic.difference_rate > 0)
+    if (problem->nonconvex)
+        effort.generations = 3 * settings->stall.generations;
+    else if (settings->stall.tolerance == 1)
+        effort.generations = settings->stall.generations;
+    else if (settings->genetic.difference_rate > 0)
         effort.generations = 150 + 5 * problem->genes;
     return effort;
 }

@@ -20,7 +20,7 @@ struct descent {
     int count; /* of genes */
     double *genes, *direction, *trial, *last_direction, *last_gradient;
     double *best;
-    struct ga_minimum minimum;
+    struct ga_optimum minimum;
     double scale;      /* what the gap is relative to */
     double pair_error; /* the mean, at best */
     double noise;      /* differences in the objective below this are rounding */
@@ -214,7 +214,7 @@ static void descend(struct descent *descent) {
     }
 }
 
-struct ga_minimum ga_minimise(struct ga_newton *newton, struct ga_accuracy accuracy,
+struct ga_optimum ga_minimise(struct ga_newton *newton, struct ga_accuracy accuracy,
                               double *genes) {
     struct ga_objective *objective = newton->objective;
     int count = objective->fit->genes;

@@ -137,9 +137,9 @@ static void add_term_gradient(struct ga_objective *objective, const double *gene
     double size = sqrt(product(at, at));
     objective->bound_estimate += penalty * size * (size - objective->fit->limit);
     add_term(objective->near_gradient, gene, partner, penalty, at);
-    add_term(
-        objective->gradient, gene, partner, 1,
-        along(along(slope, penalty, at), 2 * objective->fit->restraint, along(at, -1, centre)));
+    add_term(objective->gradient, gene, partner, 1,
+             along(along(slope, penalty, at), 2 * ga_restraint_on(objective->fit, gene),
+                   along(at, -1, centre)));
 }
 
 void ga_objective_gradient(struct ga_objective *objective, const double *genes) {
@@ -191,7 +191,7 @@ void ga_objective_factor(struct ga_objective *objective, const double *genes, do
         double *diagonal = ga_gram_cell(gram, g, g);
         *diagonal = ga_is_zeroed(objective, g)
                         ? 1e100
-                        : fmax(*diagonal, 0) + ridge * largest + 2 * fit->restraint;
+                        : fmax(*diagonal, 0) + ridge * largest + 2 * ga_restraint_on(fit, g);
     }
     for (int g = 0; g < fit->genes; g++)
         if (fit->partners[g] < g)
@@ -228,7 +228,8 @@ double ga_objective_slope(struct ga_objective *objective, const double *genes,
         struct term way = term_of(direction, g, partner);
         struct term at = along(term_of(genes, g, partner), step, way);
         slope += penalty_factor(objective, at) * product(at, way) +
-                 2 * fit->restraint * product(along(at, -1, term_of(fit->centre, g, partner)), way);
+                 2 * ga_restraint_on(fit, g) *
+                     product(along(at, -1, term_of(fit->centre, g, partner)), way);
     }
     objective->work += work_per_sorted_row * objective->rows;
     return slope;
@@ -244,16 +245,17 @@ double ga_objective_slope(struct ga_objective *objective, const double *genes,
  * it in y alone escapes the rounding of the residuals, which a narrow width magnifies. */
 
 /* One term's part of that minimum, at the point nearest c - g / (2 restraint) within the limit. */
-static double term_minimum(const struct ga_linear_fit *fit, struct term at, struct term slope,
-                           struct term centre, bool zeroed) {
+static double term_minimum(const struct ga_linear_fit *fit, int gene, struct term at,
+                           struct term slope, struct term centre, bool zeroed) {
+    double restraint = ga_restraint_on(fit, gene);
     struct term best = {0, 0};
-    struct term way = along(
-        (struct term){2 * fit->restraint * centre.x, 2 * fit->restraint * centre.y}, -1, slope);
+    struct term way =
+        along((struct term){2 * restraint * centre.x, 2 * restraint * centre.y}, -1, slope);
     double length = sqrt(product(way, way));
     if (!zeroed && length > 0)
-        best = along(best, fmin(fit->limit / length, 0.5 / fit->restraint), way);
+        best = along(best, fmin(fit->limit / length, 0.5 / restraint), way);
     struct term stretch = along(best, -1, centre);
-    return product(slope, along(best, -1, at)) + fit->restraint * product(stretch, stretch);
+    return product(slope, along(best, -1, at)) + restraint * product(stretch, stretch);
 }
 
 double ga_objective_bound(struct ga_objective *objective, const double *genes) {
@@ -275,7 +277,7 @@ double ga_objective_bound(struct ga_objective *objective, const double *genes) {
             continue;
         struct term slope =
             along((struct term){0, 0}, shrink, term_of(objective->data_gradient, g, partner));
-        bound += term_minimum(fit, term_of(genes, g, partner), slope,
+        bound += term_minimum(fit, g, term_of(genes, g, partner), slope,
                               term_of(fit->centre, g, partner), ga_is_zeroed(objective, g));
     }
     objective->work += objective->cells + work_per_sorted_row * objective->rows;

@@ -20,7 +20,7 @@ struct ga_accuracy {
     bool warm;     /* the genes are the last call's minimum, and little has changed */
 };
 
-struct ga_minimum {
+struct ga_optimum {
     double objective;
     double bound;
 };
@@ -33,12 +33,12 @@ void ga_newton_close(struct ga_newton *newton);
 
 /* Starts at `genes`, and leaves the best that it found there. Genes stay as they started in any
  * direction that the objective does not depend on. The fit's most_terms is ignored. */
-struct ga_minimum ga_minimise(struct ga_newton *newton, struct ga_accuracy accuracy, double *genes);
+struct ga_optimum ga_minimise(struct ga_newton *newton, struct ga_accuracy accuracy, double *genes);
 
 /* The same within most_terms. The number of subsets can be astronomical, so it gives up after about
  * `effort` arithmetic operations, with the best that it found and a bound that is true but loose.
  * False if out of memory. */
 GA_CHECKED bool ga_minimise_sparsely(struct ga_newton *newton, struct ga_accuracy accuracy,
-                                     double effort, double *genes, struct ga_minimum *minimum);
+                                     double effort, double *genes, struct ga_optimum *minimum);
 
 #endif

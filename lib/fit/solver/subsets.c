@@ -21,7 +21,7 @@ struct search {
     bool *chosen;       /* by term */
     double *importance; /* by term */
     double *best;
-    struct ga_minimum minimum; /* the bound covers the subsets that are dealt with */
+    struct ga_optimum minimum; /* the bound covers the subsets that are dealt with */
     bool out_of_memory;
 };
 
@@ -106,8 +106,8 @@ static int pick_entering(struct search *search, const bool *tried) {
     double steepest = 0;
     for (int g = 0; g < search->fit->genes; g++) {
         int term = ga_max(g, search->fit->partners[g]);
-        double slope =
-            objective->data_gradient[g] - 2 * objective->fit->restraint * search->fit->centre[g];
+        double slope = objective->data_gradient[g] -
+                       2 * ga_restraint_on(search->fit, g) * search->fit->centre[g];
         double curvature =
             objective->least_squares[ga_gram_cell(&objective->gram, g, g) - objective->gram.values];
         double steepness = slope * slope / (curvature + 1e-6 * objective->total_weight);
@@ -147,7 +147,7 @@ static double cutoff(const struct search *search) {
     return search->minimum.objective * (1 - search->accuracy.gap);
 }
 
-static struct ga_minimum relax(struct search *search, double *genes) {
+static struct ga_optimum relax(struct search *search, double *genes) {
     struct ga_accuracy accuracy = search->accuracy;
     accuracy.cutoff = cutoff(search);
     accuracy.proven = true;
@@ -168,7 +168,7 @@ static void try_chosen(struct search *search, double *genes) {
     for (int g = 0; g < search->fit->genes; g++)
         zeroed[g] = !search->chosen[ga_max(g, search->fit->partners[g])];
     search->newton->objective->zeroed = zeroed;
-    struct ga_minimum minimum = relax(search, genes);
+    struct ga_optimum minimum = relax(search, genes);
     search->newton->objective->zeroed = allowed;
     keep_if_best(search, minimum.objective, genes);
     close_branch(search, minimum.bound);
@@ -178,7 +178,7 @@ static void try_chosen(struct search *search, double *genes) {
 /* Covers the subsets that hold the chosen terms and `room` more of the allowed ones. The fit with
  * all that are allowed, `relaxed` at `start`, bounds them all. */
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the terms are many, with small frames
-static void branch(struct search *search, int room, struct ga_minimum relaxed,
+static void branch(struct search *search, int room, struct ga_optimum relaxed,
                    const double *start) {
     size_t count = (size_t)search->fit->genes;
     double *genes = malloc(count * sizeof *genes);
@@ -215,7 +215,7 @@ static void branch(struct search *search, int room, struct ga_minimum relaxed,
 
 static void search_subsets(struct search *search, double *genes, double *all, bool *tried) {
     size_t count = (size_t)search->fit->genes;
-    struct ga_minimum relaxed = ga_minimise(search->newton, search->accuracy, all);
+    struct ga_optimum relaxed = ga_minimise(search->newton, search->accuracy, all);
     copy_genes(search, genes, all);
     keep_if_best(search, eliminate(search, genes), genes);
     swap_terms(search, genes, tried);
@@ -228,7 +228,7 @@ static void search_subsets(struct search *search, double *genes, double *all, bo
 }
 
 bool ga_minimise_sparsely(struct ga_newton *newton, struct ga_accuracy accuracy, double effort,
-                          double *genes, struct ga_minimum *minimum) {
+                          double *genes, struct ga_optimum *minimum) {
     const struct ga_linear_fit *fit = newton->objective->fit;
     size_t count = (size_t)fit->genes;
     bool *flags = calloc(3 * count, sizeof *flags);

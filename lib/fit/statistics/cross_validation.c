@@ -115,7 +115,8 @@ static void part_free(struct part *part) {
 }
 
 /* The errors of one fold's rows: their residuals less the set's median, as offsets do not count. */
-static bool predict_fold(const struct folds *folds, int fold, const double *genes, double *errors) {
+static bool predict_fold(const struct folds *folds, int fold, const struct ga_linear_fit *part,
+                         const double *genes, double *errors) {
     size_t at = 0;
     bool ok = true;
     for (int i = 0; ok && i < folds->fit->set_count; i++) {
@@ -123,7 +124,7 @@ static bool predict_fold(const struct folds *folds, int fold, const double *gene
         double *residuals = calloc((size_t)set->rows, sizeof *residuals);
         if (!residuals)
             return false;
-        ga_linear_residuals(set, genes, residuals);
+        ga_linear_residuals(&part->sets[i], genes, residuals);
         double median = ga_median(residuals, set->row_weights, set->rows);
         ok = !isnan(median);
         for (int row = 0; row < set->rows; row++, at++)
@@ -192,7 +193,8 @@ static void fit_path(void *context, int fold, int thread) {
         part.fit.restraint = ga_scaled_restraint(fit, strengths[s]);
         ga_minimise(&newton, (struct ga_accuracy){.gap = 1e-3, .cutoff = INFINITY, .warm = s > 0},
                     genes);
-        ok = predict_fold(&path->folds, fold, genes, path->errors + (size_t)s * path->folds.rows);
+        ok = predict_fold(&path->folds, fold, fit, genes,
+                          path->errors + (size_t)s * path->folds.rows);
     }
     path->done[fold] = ok;
     ga_newton_close(&newton);
@@ -328,8 +330,7 @@ enum { NO_GROUP = -1, USUAL_GROUPS = 8, MOST_GROUPS = 16 };
 /* Each task is a whole fit without one fold of rows, or without one group of sets. */
 struct trial {
     const struct ga_linear_fit *fit;
-    bool auto_restraint;
-    double effort;
+    struct ga_fitter fitter;
     struct folds folds;
     double *errors; /* by row */
     int *group_of_set;
@@ -391,23 +392,28 @@ static bool group_sets(struct trial *trial) {
 
 /* Everything is chosen afresh, so that nothing of the held-out data reaches the genes. */
 static bool fit_part(const struct trial *trial, struct ga_linear_fit *fit, double *genes) {
-    if (trial->auto_restraint)
+    if (trial->fitter.refit)
+        return trial->fitter.refit(trial->fitter.context, fit, trial->fitter.effort, genes);
+    if (trial->fitter.auto_restraint)
         fit->restraint = ga_choose_restraint(fit, NULL);
     memcpy(genes, fit->centre, (size_t)fit->genes * sizeof *genes);
     struct ga_newton newton = {0};
-    struct ga_minimum minimum;
+    struct ga_optimum minimum;
     bool ok = !isnan(fit->restraint) && ga_newton_open(&newton, fit, 1) &&
               ga_minimise_sparsely(&newton, (struct ga_accuracy){.gap = 1e-5, .cutoff = INFINITY},
-                                   trial->effort, genes, &minimum);
+                                   trial->fitter.effort, genes, &minimum);
     ga_newton_close(&newton);
     return ok;
 }
 
-static bool score_group(const struct trial *trial, int group, const double *genes) {
+static bool score_group(const struct trial *trial, int group, const struct ga_linear_fit *part,
+                        const double *genes) {
     for (int i = 0; i < trial->fit->set_count; i++) {
         if (trial->group_of_set[i] != group)
             continue;
-        trial->sets[i].left_out = ga_linear_set_score(&trial->fit->sets[i], genes);
+        struct ga_linear_set set = part->sets[i];
+        set.weight = trial->fit->sets[i].weight;
+        trial->sets[i].left_out = ga_linear_set_score(&set, genes);
         if (isnan(trial->sets[i].left_out))
             return false;
     }
@@ -422,9 +428,12 @@ static void run_task(void *context, int task, int thread) {
     struct part part;
     bool ok = group < 0 ? part_without_fold(&part, &trial->folds, task)
                         : part_without_sets(&part, trial->fit, trial->group_of_set, group);
-    if (ok && genes && fit_part(trial, &part.fit, genes))
-        trial->done[task] = group < 0 ? predict_fold(&trial->folds, task, genes, trial->errors)
-                                      : score_group(trial, group, genes);
+    if (ok && genes && ga_copy_stand_ins(&part.fit) && fit_part(trial, &part.fit, genes))
+        trial->done[task] = group < 0
+                                ? predict_fold(&trial->folds, task, &part.fit, genes, trial->errors)
+                                : score_group(trial, group, &part.fit, genes);
+    if (ok && genes)
+        ga_free_stand_ins(&part.fit);
     part_free(&part);
     free(genes);
 }
@@ -434,7 +443,7 @@ static bool run_tasks(struct trial *trial, struct ga_pool *pool) {
     for (int i = 0; i < fit->set_count; i++)
         trial->sets[i].left_out = NAN;
     int tasks = trial->folds.count + trial->groups;
-    trial->effort /= tasks;
+    trial->fitter.effort /= tasks;
     ga_pool_run(pool, run_task, trial, tasks);
     bool ok = true;
     for (int task = 0; task < tasks; task++)
@@ -451,12 +460,11 @@ static bool run_tasks(struct trial *trial, struct ga_pool *pool) {
 }
 
 bool ga_validate(struct ga_validation *validation, const struct ga_linear_fit *fit,
-                 bool auto_restraint, double effort, struct ga_pool *pool) {
+                 struct ga_fitter fitter, struct ga_pool *pool) {
     size_t sets = (size_t)fit->set_count;
     *validation = (struct ga_validation){fit->set_count, calloc(sets, sizeof *validation->sets)};
     struct trial trial = {.fit = fit,
-                          .auto_restraint = auto_restraint,
-                          .effort = effort,
+                          .fitter = fitter,
                           .group_of_set = calloc(sets, sizeof(int)),
                           .sets = validation->sets};
     bool ok = assign_folds(&trial.folds, fit);

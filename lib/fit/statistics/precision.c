@@ -209,7 +209,8 @@ static double variance_factor(const struct analysis *analysis, int set) {
 
 /* What the Hessian's diagonal has beside the data. */
 static double added_curvature(const struct analysis *analysis, int gene) {
-    double added = fmax(2 * analysis->fit->restraint, ridge * analysis->result->genes[gene].ideal);
+    double added =
+        fmax(2 * ga_restraint_on(analysis->fit, gene), ridge * analysis->result->genes[gene].ideal);
     return added > 0 ? added : 1;
 }
 
@@ -252,8 +253,9 @@ static void count_spent(const struct analysis *analysis) {
     }
 }
 
-/* With H inverted: the variance of the true genes about the centre. It is the larger of what the
- * restraint assumes, read as a prior, and what the fit's moves show, undoing their shrinkage. */
+/* With H inverted: the variance of the true genes about the centre, at a stiffness of 1. It is the
+ * larger of what the restraint assumes, read as a prior, and what the fit's moves show, undoing
+ * their shrinkage. */
 static double prior_variance(const struct analysis *analysis) {
     const struct ga_linear_fit *fit = analysis->fit;
     double variance = 0;
@@ -270,7 +272,7 @@ static double prior_variance(const struct analysis *analysis) {
         double share =
             1 - added_curvature(analysis, g) * *ga_gram_cell(&analysis->result->hessian, g, g);
         double move = is_left_out(analysis, g) ? 0 : analysis->genes[g] - fit->centre[g];
-        moves += move * move;
+        moves += move * move * (ga_restraint_on(fit, g) / fit->restraint);
         freedom += share * share;
     }
     return fmax(variance / curvature / (2 * fit->restraint), freedom > 1e-18 ? moves / freedom : 0);
@@ -292,8 +294,9 @@ static bool find_errors(const struct analysis *analysis, double prior) {
                               variance_factor(analysis, i));
     }
     for (int g = 0; g < fit->genes; g++)
-        *ga_gram_cell(&variance, g, g) +=
-            added_curvature(analysis, g) * added_curvature(analysis, g) * prior;
+        *ga_gram_cell(&variance, g, g) += added_curvature(analysis, g) *
+                                          added_curvature(analysis, g) * prior /
+                                          (fit->stiffness ? fit->stiffness[g] : 1);
     bool ok = ga_gram_invert(hessian, variance.values);
     for (int g = 0; ok && g < fit->genes; g++) {
         struct ga_gene_precision *gene = &analysis->result->genes[g];

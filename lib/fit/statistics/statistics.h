@@ -8,10 +8,19 @@
 
 /* --- Cross-validation: how well a way of fitting predicts data that it has not seen. */
 
-/* Repeats the whole fit on parts of the data: the choice of a restraint too, if `auto_restraint`,
- * and of the terms, for which the parts share `effort`. False if out of memory. */
+/* How a part of the data is fitted. */
+struct ga_fitter {
+    bool auto_restraint; /* it is chosen afresh */
+    double effort;       /* for the choice of terms; the parts share it */
+    /* NULL unless some sets are stand-ins. It fits the part, and leaves those sets exact at the
+     * genes that it finds, in the rows that are held out too. False if out of memory. */
+    bool (*refit)(const void *context, struct ga_linear_fit *part, double effort, double *genes);
+    const void *context;
+};
+
+/* Repeats the whole fit on parts of the data. False if out of memory. */
 GA_CHECKED bool ga_validate(struct ga_validation *validation, const struct ga_linear_fit *fit,
-                            bool auto_restraint, double effort, struct ga_pool *pool);
+                            struct ga_fitter fitter, struct ga_pool *pool);
 
 /* Over all sets; NAN if unknown. */
 double ga_held_out_total(const struct ga_validation *validation);

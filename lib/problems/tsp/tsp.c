@@ -86,8 +86,9 @@ static bool tsp_open(struct ga_problem *problem, struct ga_sections *sections) {
            ga_declare_numbered_genes(problem, "stop", instance->cities);
 }
 
-static bool tsp_open_details(struct ga_problem *problem, struct ga_fields *details) {
-    return ga_instance_decode_details(problem->data, details);
+static bool tsp_open_details(struct ga_problem *problem, struct ga_sections *sections) {
+    return !ga_enter_section(sections, GA_DETAILS_SECTION) ||
+           ga_instance_decode_details(problem->data, &sections->in);
 }
 
 static bool tsp_build(struct ga_problem *problem) {

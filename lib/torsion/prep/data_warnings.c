@@ -102,11 +102,31 @@ static void print_likely_units(double ratio, struct ga_buffer *warnings) {
                         ga_energy_unit_name(units[1]));
 }
 
+/* A solvent flattens the profile of a charged or polar molecule. */
+static void advise_on_scale(const struct ga_mm_topology *in_vacuum, double ratio,
+                            struct ga_buffer *warnings) {
+    double charge = in_vacuum ? rint(ga_net_charge(in_vacuum)) : 0;
+    if (charge != 0 && ratio < 1 && ratio > 1 / (2 * most_doubtful_ratio)) {
+        ga_buffer_print(
+            warnings,
+            "; the molecule has a charge of %+.0f and its MM energies are in vacuum, so "
+            "if the QM energies are in a solvent, give the dataset `solvent: obc2`\n",
+            charge);
+        return;
+    }
+    if (ratio > 0)
+        print_likely_units(ratio, warnings);
+    ga_buffer_print(warnings, "; check their units%s\n",
+                    in_vacuum && ratio < 1 && ratio > 1 / most_doubtful_ratio
+                        ? ", and give the dataset a solvent if the QM energies had one"
+                        : "");
+}
+
 /* `old` is with the base, where that is known, and `bare` with E_MM as it is. The old terms may be
  * badly wrong, so little is expected where they are all of the MM profile. */
-static void warn_of_units(const char *name, const struct comparison *old,
-                          const struct comparison *bare, bool has_base,
-                          struct ga_buffer *warnings) {
+static void warn_of_units(const char *name, const struct ga_mm_topology *in_vacuum,
+                          const struct comparison *old, const struct comparison *bare,
+                          bool has_base, struct ga_buffer *warnings) {
     double lower = bare->mm.quartiles < least_spread ? most_doubtful_ratio : most_ratio;
     double upper = has_base ? lower : most_doubtful_ratio;
     if (old->count < FEWEST_TO_COMPARE || old->mm.quartiles < least_spread)
@@ -119,9 +139,7 @@ static void warn_of_units(const char *name, const struct comparison *old,
                     "in %s, the QM energies differ by %.3g kcal/mol on average and the MM energies "
                     "by %.3g",
                     name, old->qm.mean, old->mm.mean);
-    if (ratio > 0)
-        print_likely_units(ratio, warnings);
-    ga_buffer_print(warnings, "; check their units\n");
+    advise_on_scale(in_vacuum, ratio, warnings);
 }
 
 static void warn_of_order(const char *name, const struct comparison *old,
@@ -150,7 +168,11 @@ bool ga_warn_of_data(const struct ga_torsion_model *model, struct ga_buffer *war
             continue;
         if (!compare(model, dataset, true, &old) || !compare(model, dataset, false, &bare))
             return false;
-        warn_of_units(dataset->name, &old, &bare, model->has_base, warnings);
+        const struct ga_fitted_molecule *molecule = ga_molecule_of(model, dataset);
+        bool in_vacuum = molecule && molecule->topology.solvent == GA_VACUUM &&
+                         dataset->protocol < GA_SUPPLIED_WITH_ALL;
+        warn_of_units(dataset->name, in_vacuum ? &molecule->topology : NULL, &old, &bare,
+                      model->has_base, warnings);
         warn_of_order(dataset->name, &old, &bare, model->has_base, warnings);
     }
     return true;

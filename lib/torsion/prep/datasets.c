@@ -75,14 +75,14 @@ static const struct ga_entry_form dataset_form = {
     "datasets",
     (const char *const[]){"name", "topology", "coordinates", "energies", "unit", "column", "weight",
                           "test", "relaxed", "mm_energies", "mm_unit", "mm_column", "mm_old_terms",
-                          NULL},
+                          "hold", "solvent", NULL},
     "{topology: ser.prmtop, coordinates: scan.mdcrd, energies: scan.txt, unit: hartree}",
 };
 
-bool ga_molecule_read(struct ga_molecule *molecule, const char *name, const char *path,
-                      struct ga_error *error) {
+bool ga_molecule_read_in(enum ga_solvent solvent, struct ga_molecule *molecule, const char *name,
+                         const char *path, struct ga_error *error) {
     *molecule = (struct ga_molecule){.name = name};
-    if (!ga_prmtop_read(path, &molecule->topology, error))
+    if (!ga_prmtop_read_packing(solvent, path, &molecule->topology, &molecule->packed, error))
         return false;
     molecule->elements = calloc((size_t)molecule->topology.atom_count, sizeof(int));
     if (!molecule->elements)
@@ -92,7 +92,13 @@ bool ga_molecule_read(struct ga_molecule *molecule, const char *name, const char
     return true;
 }
 
+bool ga_molecule_read(struct ga_molecule *molecule, const char *name, const char *path,
+                      struct ga_error *error) {
+    return ga_molecule_read_in(GA_VACUUM, molecule, name, path, error);
+}
+
 void ga_molecule_free(struct ga_molecule *molecule) {
+    ga_buffer_free(&molecule->packed);
     ga_topology_free(&molecule->topology);
     free(molecule->elements);
 }
@@ -144,16 +150,19 @@ static bool read_topology(struct ga_dataset_list *list, const struct ga_yaml *ma
         return GA_FAIL_AT(error, map->place, "dataset '%s' has no topology; name its prmtop file",
                           entry->name);
     char path[PATH_MAX];
-    if (!ga_read_path_value(item, path, error))
+    int solvent = GA_VACUUM;
+    if (!ga_read_path_value(item, path, error) ||
+        !ga_read_choice_value(ga_yaml_find(map, "solvent"), ga_solvent_names, &solvent, error))
         return false;
     for (int i = 0; i < list->molecule_count; i++) {
         entry->molecule = &list->molecules[i];
-        if (strcmp(entry->molecule->name, item->text) == 0)
+        if (strcmp(entry->molecule->name, item->text) == 0 &&
+            (int)entry->molecule->topology.solvent == solvent)
             return true;
     }
     struct ga_molecule *molecule = &list->molecules[list->molecule_count++];
     entry->molecule = molecule;
-    return ga_molecule_read(molecule, item->text, path, error);
+    return ga_molecule_read_in((enum ga_solvent)solvent, molecule, item->text, path, error);
 }
 
 static bool read_patterns(const struct ga_yaml *item, struct ga_patterns *patterns,
@@ -229,7 +238,8 @@ static bool read_entry(struct ga_dataset_list *list, const struct ga_yaml *map, 
         return GA_FAIL_AT(error, map->place,
                           "dataset '%s' has no conformers; give its coordinates and energies",
                           entry->name);
-    return read_topology(list, map, entry, error);
+    entry->hold = ga_yaml_find(map, "hold");
+    return read_topology(list, map, entry, error) && (!entry->hold || ga_read_holds(entry, error));
 }
 
 bool ga_dataset_list_read(struct ga_dataset_list *list, const struct ga_yaml *job,
@@ -263,6 +273,7 @@ void ga_dataset_list_free(struct ga_dataset_list *list) {
         free((void *)list->entries[i].coordinates.items);
         free((void *)list->entries[i].qm_energies.files.items);
         free((void *)list->entries[i].mm_energies.files.items);
+        free(list->entries[i].held.items);
     }
     for (int i = 0; i < list->molecule_count; i++)
         ga_molecule_free(&list->molecules[i]);

@@ -59,8 +59,6 @@ bool ga_frame_stream_next(struct ga_frame_stream *stream, struct ga_error *error
 
 /* --- Checking */
 
-/* Wider than the range from triple to single bonds, and narrower than that to a 1-3 distance. */
-static const double most_strain = 0.3;
 /* In angstroms: ten times what rounding to three decimals can do, and a turn of about a degree. */
 static const double most_shift = 0.02;
 /* In degrees. Restraining one dihedral about a bond leaves the others some play. */
@@ -71,40 +69,14 @@ static double distance(const struct ga_frame *frame, int first, int second) {
     return ga_atom_distance(frame->xyz, first, second);
 }
 
-static const char *likely_cause(const struct ga_mm_topology *topology,
-                                const struct ga_frame *frame) {
-    static const struct {
-        double per_angstrom;
-        const char *advice;
-    } units[] = {{1.8897, "the frame seems to be in bohr; convert it to angstroms"},
-                 {0.1, "the frame seems to be in nanometres; convert it to angstroms"}};
-    for (size_t u = 0; u < sizeof units / sizeof *units; u++) {
-        bool fits = true;
-        for (int i = 0; fits && i < topology->bond_count; i++) {
-            const struct ga_mm_bond *bond = &topology->bonds[i];
-            double length = distance(frame, bond->atoms[0], bond->atoms[1]) / units[u].per_angstrom;
-            fits = fabs(length - bond->length) <= most_strain * bond->length;
-        }
-        if (fits)
-            return units[u].advice;
-    }
-    return "check that the file holds this molecule, whole, with its atoms in the topology's order";
-}
-
 bool ga_check_bonds(const struct ga_mm_topology *topology, const struct ga_frame *frame,
                     struct ga_error *error) {
-    for (int i = 0; i < topology->bond_count; i++) {
-        const struct ga_mm_bond *bond = &topology->bonds[i];
-        double length = distance(frame, bond->atoms[0], bond->atoms[1]);
-        if (bond->stiffness == 0 || fabs(length - bond->length) <= most_strain * bond->length)
-            continue;
-        ga_error_at_frame(error, frame);
-        ga_error_add(error, "the bond %s is %.3g angstroms long, where %s has %.3g; %s",
-                     ga_atoms_label(topology, bond->atoms, 2).text, length, topology->file,
-                     bond->length, likely_cause(topology, frame));
-        return false;
-    }
-    return true;
+    int bond = ga_strained_bond(topology, frame->xyz);
+    if (bond < 0)
+        return true;
+    ga_error_at_frame(error, frame);
+    ga_explain_strain(topology, frame->xyz, bond, error);
+    return false;
 }
 
 static void start_mismatch(const struct ga_frame *frame, const struct ga_frame *other,

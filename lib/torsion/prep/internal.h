@@ -30,6 +30,8 @@ GA_CHECKED bool ga_read_text_value(const struct ga_yaml *item, const char **text
 /* Borrows `name`. Free the molecule even if this fails. */
 GA_CHECKED bool ga_molecule_read(struct ga_molecule *molecule, const char *name, const char *path,
                                  struct ga_error *error);
+GA_CHECKED bool ga_molecule_read_in(enum ga_solvent solvent, struct ga_molecule *molecule,
+                                    const char *name, const char *path, struct ga_error *error);
 void ga_molecule_free(struct ga_molecule *molecule);
 struct ga_atoms ga_atoms_of(const struct ga_molecule *molecule);
 
@@ -66,10 +68,41 @@ GA_CHECKED bool ga_check_same_conformer(const struct ga_mm_topology *topology, c
  * noise, and any term in it would give huge forces. */
 GA_CHECKED bool ga_sound_dihedral(const double *xyz, const int atoms[4], double *degrees);
 
+/* --- geometries.c: which datasets relax, and what they hold */
+
+enum ga_relax_wish { GA_RELAX_NOTHING, GA_RELAX_MINIMA, GA_RELAX_DEMANDED };
+
+/* Sets the wish from the job, and the model's `resists_distortion`. */
+GA_CHECKED bool ga_read_relax_wish(enum ga_relax_wish *wish, struct ga_torsion_model *model,
+                                   const struct ga_job *job, const struct ga_dataset_list *list,
+                                   struct ga_error *error);
+
+/* Turns the entry's `hold` into `held`. */
+GA_CHECKED bool ga_read_holds(struct ga_dataset_entry *entry, struct ga_error *error);
+
+/* A dataset's frames, as they are read. Starts as {0}, but for the first four members. */
+struct ga_frame_store {
+    const struct ga_fitted_molecule *molecule;
+    const struct ga_dataset_entry *entry;
+    enum ga_relax_wish wish;
+    struct ga_geometries *geometries;
+    int rows;
+    bool analysed;
+};
+
+/* Both are false if out of memory. */
+GA_CHECKED bool ga_store_frame(struct ga_frame_store *store, const double *xyz);
+GA_CHECKED bool ga_finish_storing(struct ga_frame_store *store);
+
+/* Once the rows are weighed: decides which datasets relax, and says so. */
+GA_CHECKED bool ga_settle_relaxation(struct ga_torsion_model *model,
+                                     const struct ga_dataset_list *list, enum ga_relax_wish wish,
+                                     struct ga_buffer *notes, struct ga_error *error);
+
 /* --- selection.c, old_terms.c, measure.c and weights.c, in the order that they fill the model */
 
-/* Gives it the classes and genes that `fit` chooses. Some dataset must count, and each class will
- * occur in one that does. */
+/* Gives it the classes and genes that `fit` chooses, and the molecules with their instances. Some
+ * dataset must count, and each class will occur in one that does. */
 GA_CHECKED bool ga_select_classes(struct ga_torsion_model *model, const struct ga_yaml *fit,
                                   const struct ga_dataset_list *list, struct ga_error *error);
 
@@ -77,9 +110,10 @@ GA_CHECKED bool ga_select_classes(struct ga_torsion_model *model, const struct g
 GA_CHECKED bool ga_gather_old_terms(struct ga_torsion_model *model,
                                     const struct ga_dataset_list *list, struct ga_error *error);
 
-/* Adds the entry's dataset. Neither rows nor errors depend on the number of threads. */
+/* Adds an entry's dataset. Neither rows nor errors depend on the number of threads. */
 GA_CHECKED bool ga_measure_dataset(struct ga_torsion_model *model,
-                                   const struct ga_dataset_entry *entry, struct ga_pool *pool,
+                                   const struct ga_dataset_list *list, int index,
+                                   enum ga_relax_wish wish, struct ga_pool *pool,
                                    struct ga_error *error);
 
 /* By the keys weights, exclude, energy_cutoff and boltzmann. */

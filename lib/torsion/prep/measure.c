@@ -1,4 +1,4 @@
-/* Turns a dataset's frames into its rows. E_MM is the topology's energy in vacuum, less the old
+/* Turns a dataset's frames into its rows. E_MM is the topology's energy, less the old
  * terms of each instance that the fit replaces. */
 #include <limits.h>
 #include <math.h>
@@ -7,7 +7,7 @@
 
 #include "lib/torsion/prep/internal.h"
 
-/* A frame's vacuum energy, in kcal/mol, by what it holds. */
+/* A frame's energy, in kcal/mol, by what it holds. */
 struct frame_energies {
     double holding[GA_OLD_TERM_CHOICES];
 };
@@ -48,6 +48,7 @@ struct work {
     int first_row; /* of the batch being measured */
     const char *last_file;
     struct supplied_offsets offsets;
+    struct ga_frame_store store;
 };
 
 /* --- One frame */
@@ -257,7 +258,7 @@ static bool finish_row(struct work *work, int index, struct ga_error *error) {
     if (entry->mm_energies.files.count > 0)
         row->mm_energy =
             adopt_supplied(entry, slot->supplied_energy, &slot->computed, &work->offsets);
-    return true;
+    return ga_store_frame(&work->store, slot->frame.xyz) || GA_NO_MEMORY(error);
 }
 
 static bool measure_batch(struct work *work, struct ga_pool *pool, struct ga_error *error) {
@@ -312,7 +313,7 @@ static bool find_instances(struct work *work, struct ga_error *error) {
     if (!work->propers || !dataset->angle_classes)
         return GA_NO_MEMORY(error);
     for (int i = 0; i < topology->proper_count; i++) {
-        int index = ga_class_of_proper(work->model, topology, &topology->propers[i]);
+        int index = work->store.molecule->proper_classes[i];
         if (index >= 0) {
             work->propers[dataset->angle_count] = i;
             dataset->angle_classes[dataset->angle_count++] = index;
@@ -320,7 +321,7 @@ static bool find_instances(struct work *work, struct ga_error *error) {
     }
     if (dataset->angle_count == 0)
         return GA_FAIL_AT(error, entry->place,
-                          "%s has none of the fitted types, so no fit can change dataset '%s'; "
+                          "%s has none of the fitted torsions, so no fit can change dataset '%s'; "
                           "add its torsions to fit, or remove it",
                           entry->molecule->name, entry->name);
     return dataset->angle_count <= GA_MOST_ANGLES ||
@@ -328,8 +329,10 @@ static bool find_instances(struct work *work, struct ga_error *error) {
                       entry->molecule->name, GA_MOST_ANGLES);
 }
 
-bool ga_measure_dataset(struct ga_torsion_model *model, const struct ga_dataset_entry *entry,
-                        struct ga_pool *pool, struct ga_error *error) {
+bool ga_measure_dataset(struct ga_torsion_model *model, const struct ga_dataset_list *list,
+                        int index, enum ga_relax_wish wish, struct ga_pool *pool,
+                        struct ga_error *error) {
+    const struct ga_dataset_entry *entry = &list->entries[index];
     struct work work = {.model = model, .entry = entry};
     work.dataset = ga_array_push(&model->datasets, &model->dataset_count, sizeof *work.dataset);
     if (!work.dataset)
@@ -337,13 +340,19 @@ bool ga_measure_dataset(struct ga_torsion_model *model, const struct ga_dataset_
     *work.dataset = (struct ga_dataset){.weight = entry->weight, .protocol = entry->protocol};
     memcpy(work.dataset->name, entry->name, sizeof entry->name);
     model->test_count += entry->test;
+    work.dataset->geometries.molecule = (int)(entry->molecule - list->molecules);
+    work.store = (struct ga_frame_store){.molecule = ga_molecule_of(model, work.dataset),
+                                         .entry = entry,
+                                         .wish = wish,
+                                         .geometries = &work.dataset->geometries};
     bool ok = find_instances(&work, error) && ga_frame_stream_open(&work.stream, entry, error) &&
               measure_stream(&work, pool, error) && check_supplied(entry, &work.offsets, error);
     ga_frame_stream_close(&work.stream);
     free(work.propers);
-    return ok && (work.dataset->rows >= 2 ||
-                  GA_FAIL_AT(error, entry->place,
-                             "dataset '%s' has one conformer; the score compares pairs, so it "
-                             "needs at least two",
-                             entry->name));
+    if (ok && work.dataset->rows < 2)
+        return GA_FAIL_AT(error, entry->place,
+                          "dataset '%s' has one conformer; the score compares pairs, so it needs "
+                          "at least two",
+                          entry->name);
+    return ok && (ga_finish_storing(&work.store) || GA_NO_MEMORY(error));
 }

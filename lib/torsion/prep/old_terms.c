@@ -1,4 +1,4 @@
-/* What the topologies hold for the fitted classes. A frcmod gives every instance of a class the
+/* What the topologies hold for the fitted classes. A frcmod gives every instance of a type the
  * same terms and 1-4 scaling, so what is not refitted must be the same in all of them already. */
 #include <math.h>
 #include <stdlib.h>
@@ -27,8 +27,10 @@ static struct ga_mm_label atoms_of(struct instance seen) {
     return ga_atoms_label(topology_of(seen), seen.proper->atoms, 4);
 }
 
-static bool check_rebuildable(struct instance seen, const char *name, struct ga_error *error) {
-    if (seen.proper->pair_is_lost)
+static bool check_rebuildable(struct instance seen, const struct ga_torsion_class *torsion,
+                              struct ga_error *error) {
+    const char *name = torsion->name;
+    if (seen.proper->pair_is_lost && torsion->scope == GA_TYPE_SCOPE)
         return GA_FAIL_IN(error, topology_of(seen)->file,
                           "%s (%s) has no 1-4 pair, as when its terms are deleted, but tleap would "
                           "restore it; give the topology as tleap built it, with the old terms",
@@ -90,8 +92,9 @@ static bool compare_scaling(struct ga_torsion_class *torsion, struct instance se
         torsion->base.scee = unless_default(proper->scee, GA_DEFAULT_SCEE);
         torsion->base.scnb = unless_default(proper->scnb, GA_DEFAULT_SCNB);
     }
-    if (!proper->has_pair || (fabs(proper->scee - first->proper->scee) <= same_within &&
-                              fabs(proper->scnb - first->proper->scnb) <= same_within))
+    if (torsion->scope == GA_BOND_SCOPE || !proper->has_pair ||
+        (fabs(proper->scee - first->proper->scee) <= same_within &&
+         fabs(proper->scnb - first->proper->scnb) <= same_within))
         return true;
     return GA_FAIL_IN(error, topology_of(seen)->file,
                       "%s has SCEE=%g and SCNB=%g at %s, but %g and %g at %s in %s, and a frcmod "
@@ -102,18 +105,19 @@ static bool compare_scaling(struct ga_torsion_class *torsion, struct instance se
 }
 
 static bool gather_from(struct ga_torsion_model *model, const struct ga_dataset_entry *dataset,
-                        struct first_instances *firsts, struct ga_error *error) {
+                        const int *classes, struct first_instances *firsts,
+                        struct ga_error *error) {
     const struct ga_mm_topology *topology = &dataset->molecule->topology;
     struct instance unpaired = {0};
     for (int i = 0; i < topology->proper_count; i++) {
         struct instance seen = {dataset, &topology->propers[i]};
-        int index = ga_class_of_proper(model, topology, seen.proper);
+        int index = classes[i];
         if (index < 0) {
             unpaired = seen.proper->pair_is_lost && !unpaired.dataset ? seen : unpaired;
             continue;
         }
         struct ga_torsion_class *torsion = &model->classes[index];
-        if (!check_rebuildable(seen, torsion->name, error) ||
+        if (!check_rebuildable(seen, torsion, error) ||
             !compare_terms(model, torsion, seen, &firsts[index], error) ||
             !compare_scaling(torsion, seen, &firsts[index].scaling, error))
             return false;
@@ -134,7 +138,8 @@ bool ga_gather_old_terms(struct ga_torsion_model *model, const struct ga_dataset
     /* Molecules are listed in order of first use, so this visits each once. */
     for (int i = 0, visited = 0; ok && i < list->count; i++) {
         if (list->entries[i].molecule == &list->molecules[visited]) {
-            ok = gather_from(model, &list->entries[i], firsts, error);
+            ok = gather_from(model, &list->entries[i], model->molecules[visited].proper_classes,
+                             firsts, error);
             visited++;
         }
     }

@@ -34,13 +34,13 @@ static bool check_any_counts(const struct ga_dataset_list *list, struct ga_error
 }
 
 static bool measure_datasets(struct ga_torsion_model *model, const struct ga_dataset_list *list,
-                             struct ga_error *error) {
+                             enum ga_relax_wish wish, struct ga_error *error) {
     struct ga_pool *pool = ga_pool_open(0);
     if (!pool)
         return GA_NO_MEMORY(error);
     bool ok = true;
     for (int i = 0; ok && i < list->count; i++)
-        ok = ga_measure_dataset(model, &list->entries[i], pool, error);
+        ok = ga_measure_dataset(model, list, i, wish, pool, error);
     ga_pool_close(pool);
     return ok;
 }
@@ -73,20 +73,6 @@ static bool note_warnings(struct ga_torsion_model *model, struct ga_buffer *note
         ga_buffer_print(notes, "warning: %s\n", line);
     ga_buffer_free(&warnings);
     return ok || GA_NO_MEMORY(error);
-}
-
-static bool read_datasets(struct ga_torsion_model *model, const struct ga_job *job,
-                          struct ga_buffer *notes, struct ga_error *error) {
-    *model = (struct ga_torsion_model){0};
-    struct ga_dataset_list list = {0};
-    bool ok = check_keys(&job->root, error) && ga_dataset_list_read(&list, &job->root, error) &&
-              check_any_counts(&list, error);
-    ok = ok && ga_select_classes(model, ga_yaml_find(&job->root, "fit"), &list, error) &&
-         ga_gather_old_terms(model, &list, error) && measure_datasets(model, &list, error);
-    if (ok)
-        describe(model, &list, notes);
-    ga_dataset_list_free(&list);
-    return ok;
 }
 
 /* --- The keys that go with a training file too: phases, base, test and the weights */
@@ -188,19 +174,55 @@ static bool read_test(struct ga_torsion_model *model, const struct ga_yaml *item
     return ok;
 }
 
+static bool read_keep_base(struct ga_torsion_model *model, const struct ga_job *job,
+                           struct ga_error *error) {
+    bool keep = !job->first_defaults;
+    bool ok = ga_read_flag_value(ga_yaml_find(&job->root, "keep_base"), &keep, error);
+    model->keeps_base = keep && model->has_base;
+    return ok;
+}
+
 static bool apply_options(struct ga_torsion_model *model, const struct ga_job *job,
                           struct ga_buffer *notes, struct ga_error *error) {
     return read_phases(model, ga_yaml_find(&job->root, "phases"), error) &&
-           read_base(model, &job->root, notes, error) &&
+           read_base(model, &job->root, notes, error) && read_keep_base(model, job, error) &&
            read_test(model, ga_yaml_find(&job->root, "test"), notes, error) &&
            ga_torsion_weigh(model, &job->root, notes, error);
+}
+
+/* --- The whole */
+
+static bool read_datasets(struct ga_torsion_model *model, const struct ga_job *job,
+                          struct ga_buffer *notes, struct ga_error *error) {
+    *model = (struct ga_torsion_model){0};
+    struct ga_dataset_list list = {0};
+    enum ga_relax_wish wish = GA_RELAX_NOTHING;
+    bool ok = check_keys(&job->root, error) && ga_dataset_list_read(&list, &job->root, error) &&
+              check_any_counts(&list, error) && ga_read_relax_wish(&wish, model, job, &list, error);
+    ok = ok && ga_select_classes(model, ga_yaml_find(&job->root, "fit"), &list, error) &&
+         ga_gather_old_terms(model, &list, error) && measure_datasets(model, &list, wish, error);
+    if (ok)
+        describe(model, &list, notes);
+    ok = ok && apply_options(model, job, notes, error) &&
+         ga_settle_relaxation(model, &list, wish, notes, error) &&
+         note_warnings(model, notes, error);
+    ga_dataset_list_free(&list);
+    return ok;
+}
+
+static bool check_no_relaxing(const struct ga_yaml *item, struct ga_error *error) {
+    bool relax = false;
+    return ga_read_flag_value(item, &relax, error) &&
+           (!relax || GA_FAIL_AT(error, item->place,
+                                 "a training file has no geometries to relax; remove this line, "
+                                 "or give topologies and conformers as fit and datasets"));
 }
 
 bool ga_torsion_load(struct ga_torsion_model *model, const struct ga_job *job,
                      struct ga_buffer *notes, struct ga_error *error) {
     if (ga_job_has_datasets(job))
-        return read_datasets(model, job, notes, error) && apply_options(model, job, notes, error) &&
-               note_warnings(model, notes, error);
+        return read_datasets(model, job, notes, error);
     return ga_training_read(model, job->input, notes, error) &&
+           check_no_relaxing(ga_yaml_find(&job->root, "relax"), error) &&
            apply_options(model, job, notes, error);
 }

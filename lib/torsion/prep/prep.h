@@ -27,6 +27,7 @@ struct ga_molecule {
     const char *name; /* of its topology, as the job first gives it */
     struct ga_mm_topology topology;
     int *elements;
+    struct ga_buffer packed; /* see ga_prmtop_unpack */
 };
 
 struct ga_dataset_entry {
@@ -37,6 +38,8 @@ struct ga_dataset_entry {
     struct ga_energy_files qm_energies; /* without files if the coordinates' give them */
     struct ga_energy_files mm_energies; /* without files unless the protocol supplies them */
     enum ga_protocol protocol;
+    const struct ga_yaml *hold;   /* NULL if the job leaves it to the frames */
+    struct ga_dihedral_list held; /* what that lists */
     double weight;
     bool test;
 };
@@ -45,7 +48,7 @@ struct ga_dataset_list {
     int count;
     struct ga_dataset_entry *entries; /* in the model's order: the job's, but with tests last */
     int molecule_count;
-    struct ga_molecule *molecules; /* one for each topology file */
+    struct ga_molecule *molecules; /* one for each topology file, in each solvent */
 };
 
 /* Reads the job's `datasets` and their topologies, but no conformers. Borrows from `job`, its root.

@@ -1,6 +1,7 @@
 /* A job's `fit`: the classes that it chooses, by atom types or by a bond, and their genes. */
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/text.h"
@@ -123,18 +124,55 @@ enum { DEFAULT_PERIODICITIES = 4, BOND_TEXT_SIZE = 80 };
 
 static const struct ga_entry_form fit_form = {
     "fit",
-    (const char *const[]){"types", "bond", "periodicities", "tied", "dataset", NULL},
+    (const char *const[]){"types", "bond", "periodicities", "tied", "dataset", "scope", NULL},
     "{types: N-CX-2C-OH, periodicities: [1, 2, 3]} or {bond: CA-CB}",
 };
+
+/* What the instances of a class of GA_BOND_SCOPE share, whatever their types. */
+struct identity {
+    uint64_t labels[4]; /* of the atoms' places in the molecule, in one of the two directions */
+    struct ga_series base;
+};
+
+struct selection {
+    uint64_t **labels;           /* by molecule and atom */
+    struct identity *identities; /* by class */
+};
+
+static struct identity identity_of(const uint64_t *labels, const struct ga_mm_dihedral *proper) {
+    const int *atoms = proper->atoms;
+    bool reversed = labels[atoms[1]] != labels[atoms[2]] ? labels[atoms[1]] > labels[atoms[2]]
+                                                         : labels[atoms[0]] > labels[atoms[3]];
+    struct identity identity = {.base = ga_dihedral_series(proper)};
+    for (int k = 0; k < 4; k++)
+        identity.labels[k] = labels[atoms[reversed ? 3 - k : k]];
+    return identity;
+}
+
+static int find_identity(const struct ga_torsion_model *model, const struct selection *selection,
+                         const struct identity *identity) {
+    for (int i = 0; i < model->class_count; i++) {
+        const struct identity *known = &selection->identities[i];
+        if (model->classes[i].scope != GA_BOND_SCOPE ||
+            memcmp(known->labels, identity->labels, sizeof known->labels) != 0)
+            continue;
+        struct ga_series difference = ga_series_difference(&known->base, &identity->base);
+        if (ga_series_squared_norm(&difference) < 1e-12)
+            return i;
+    }
+    return -1;
+}
 
 /* One entry, while its classes are added. */
 struct choice {
     struct ga_torsion_model *model;
+    struct selection *selection;
     const struct ga_dataset_list *list;
     struct ga_error *error;
     struct ga_place place;
     struct ga_periodicities periodicities;
     bool tied;
+    int scope;                              /* enum ga_scope, or -1 if the entry names none */
     const struct ga_dataset_entry *dataset; /* the only one to search, or NULL */
     int first_class;                        /* that this entry adds */
 };
@@ -158,16 +196,15 @@ static bool check_chosen_alike(const struct choice *choice, int index) {
     return alike || index >= choice->first_class ||
            GA_FAIL_AT(choice->error, choice->place,
                       "an earlier entry chooses %s too, with other periodicities or ties, but "
-                      "AMBER keeps one set of terms per type; choose it once",
-                      torsion->name);
+                      "AMBER keeps one set of terms per %s; choose it once",
+                      torsion->name, torsion->scope == GA_TYPE_SCOPE ? "type" : "torsion");
 }
 
-static bool add_class(const struct choice *choice, struct ga_torsion_type type) {
+/* `known` is the index of the class, if an earlier choice has added it. */
+static bool add_class(const struct choice *choice, struct ga_torsion_class torsion, int known) {
     struct ga_torsion_model *model = choice->model;
-    int known = ga_find_class(model, &type);
     if (known >= 0)
         return check_chosen_alike(choice, known);
-    struct ga_torsion_class torsion = ga_class_for_type(&type);
     bool shares = choice->tied && model->class_count > choice->first_class;
     for (int t = 0; t < choice->periodicities.count; t++) {
         int gene =
@@ -177,7 +214,31 @@ static bool add_class(const struct choice *choice, struct ga_torsion_type type) 
     if (model->genes > GA_MOST_GENES || model->class_count == GA_MOST_CLASSES)
         return GA_FAIL_AT(choice->error, choice->place, "at most %d types and %d amplitudes fit",
                           GA_MOST_CLASSES, GA_MOST_GENES);
-    return ga_add_class(model, &torsion) || GA_NO_MEMORY(choice->error);
+    return (ga_array_extend(&choice->selection->identities, model->class_count,
+                            sizeof(struct identity)) &&
+            ga_add_class(model, &torsion)) ||
+           GA_NO_MEMORY(choice->error);
+}
+
+static bool add_type(const struct choice *choice, struct ga_torsion_type type) {
+    return add_class(choice, ga_class_for_type(&type), ga_find_class(choice->model, &type));
+}
+
+/* Named after its types, with room left for a number. */
+static bool add_instance(const struct choice *choice, const struct ga_mm_topology *topology,
+                         const struct ga_mm_dihedral *proper, const struct identity *identity) {
+    struct ga_torsion_class torsion = {.scope = GA_BOND_SCOPE};
+    torsion.has_type = nameable_type(topology, proper, &torsion.type);
+    ga_format(torsion.name, sizeof torsion.name - strlen(".65536"), "%s",
+              ga_types_in_order(topology, proper).text);
+    for (char *bad = NULL; (bad = strpbrk(torsion.name, GA_NOT_IN_GENE_NAMES));)
+        *bad = '_';
+    int known = find_identity(choice->model, choice->selection, identity);
+    if (!add_class(choice, torsion, known))
+        return false;
+    if (known < 0)
+        choice->selection->identities[choice->model->class_count - 1] = *identity;
+    return true;
 }
 
 static bool add_matches(const struct choice *choice, const struct ga_yaml *item) {
@@ -186,7 +247,7 @@ static bool add_matches(const struct choice *choice, const struct ga_yaml *item)
     if (length == 0 || item->text[length + strspn(item->text + length, GA_BLANKS)]) {
         ga_error_set(choice->error, item->place,
                      "a type must be four atom types of one or two characters, joined by dashes "
-                     "as in N-CX-2C-OH");
+                     "as in N-CX-2C-OH (for longer types, choose a bond instead)");
         return ga_fail_on_value(item, choice->error);
     }
     bool found = false;
@@ -198,7 +259,7 @@ static bool add_matches(const struct choice *choice, const struct ga_yaml *item)
             if (!type_matches(&pattern, topology, &topology->propers[i], &type))
                 continue;
             found = true;
-            if (!add_class(choice, type))
+            if (!add_type(choice, type))
                 return false;
         }
     }
@@ -231,26 +292,70 @@ static bool read_bond(const struct ga_yaml *item, char text[BOND_TEXT_SIZE], con
         if (names[1] && !strtok_r(NULL, "-" GA_BLANKS, &rest))
             return true;
     }
-    ga_error_set(error, item->place, "bond must be two atom names, as in CA-CB or 2:CA-2:CB");
+    ga_error_set(error, item->place,
+                 "bond must be two atoms, by name or number, as in CA-CB, 2:CA-2:CB or 7-9");
     return ga_fail_on_value(item, error);
 }
 
-static bool add_classes_about(const struct choice *choice, const struct ga_mm_topology *topology,
+/* About the bond, and about any other that is the same by symmetry. */
+static bool add_instances_about(const struct choice *choice, int molecule, int first) {
+    const struct ga_mm_topology *topology = &choice->list->molecules[molecule].topology;
+    const uint64_t *labels = choice->selection->labels[molecule];
+    struct identity chosen = identity_of(labels, &topology->propers[first]);
+    for (int i = 0; i < topology->proper_count; i++) {
+        const struct ga_mm_dihedral *proper =
+            &topology->propers[(first + i) % topology->proper_count];
+        struct identity identity = identity_of(labels, proper);
+        if (identity.labels[1] == chosen.labels[1] && identity.labels[2] == chosen.labels[2] &&
+            !add_instance(choice, topology, proper, &identity))
+            return false;
+    }
+    return true;
+}
+
+/* Types that no frcmod could name are of no use beyond their own bond. */
+static bool add_classes_about(const struct choice *choice, int molecule,
                               const char *const names[2]) {
+    const struct ga_mm_topology *topology = &choice->list->molecules[molecule].topology;
     int bond = 0;
     if (!ga_find_bond(topology, names, choice->place, &bond, choice->error))
         return false;
     int count = 0;
     int first = ga_propers_about(topology, bond, &count);
-    for (int i = first; i < first + count; i++) {
-        struct ga_torsion_type type;
-        if (!nameable_type(topology, &topology->propers[i], &type))
-            return GA_FAIL_AT(choice->error, choice->place,
-                              "a frcmod cannot name the type %s of %s; rebuild the topology with "
-                              "atom types of one or two characters",
-                              ga_types_label(topology, &topology->propers[i]).text, topology->file);
-        if (!add_class(choice, type))
+    struct ga_torsion_type type;
+    int nameable = 0;
+    while (nameable < count && nameable_type(topology, &topology->propers[first + nameable], &type))
+        nameable++;
+    if (nameable < count && choice->scope == GA_TYPE_SCOPE)
+        return GA_FAIL_AT(choice->error, choice->place,
+                          "a frcmod cannot name the type %s of %s; set 'scope: bond'",
+                          ga_types_label(topology, &topology->propers[first + nameable]).text,
+                          topology->file);
+    if (nameable < count || choice->scope == GA_BOND_SCOPE)
+        return add_instances_about(choice, molecule, first);
+    for (int i = first; i < first + count; i++)
+        if (nameable_type(topology, &topology->propers[i], &type) && !add_type(choice, type))
             return false;
+    return true;
+}
+
+/* The same number is another atom in another molecule. */
+static bool check_numbers(const struct choice *choice, const char *const names[2]) {
+    if (ga_count_digits(names[0]) < strlen(names[0]) &&
+        ga_count_digits(names[1]) < strlen(names[1]))
+        return true;
+    const struct ga_molecule *first = NULL;
+    for (int m = 0; m < choice->list->molecule_count; m++) {
+        const struct ga_molecule *molecule = &choice->list->molecules[m];
+        struct ga_error ignored;
+        if (!is_searched(choice, molecule))
+            continue;
+        first = first ? first : molecule;
+        if (!ga_check_same_molecule(&first->topology, &molecule->topology, &ignored))
+            return GA_FAIL_AT(choice->error, choice->place,
+                              "%s and %s number their atoms differently; say which is meant with "
+                              "'dataset: NAME'",
+                              first->name, molecule->name);
     }
     return true;
 }
@@ -267,7 +372,7 @@ static int count_names_known(const struct ga_mm_topology *topology, const char *
 static bool add_bond(const struct choice *choice, const struct ga_yaml *item) {
     char text[BOND_TEXT_SIZE];
     const char *names[2];
-    if (!read_bond(item, text, names, choice->error))
+    if (!read_bond(item, text, names, choice->error) || !check_numbers(choice, names))
         return false;
     const struct ga_mm_topology *likeliest = NULL;
     bool found = false;
@@ -277,7 +382,7 @@ static bool add_bond(const struct choice *choice, const struct ga_yaml *item) {
             continue;
         if (ga_next_named_bond(topology, names, 0) >= 0) {
             found = true;
-            if (!add_classes_about(choice, topology, names))
+            if (!add_classes_about(choice, m, names))
                 return false;
         } else if (!likeliest ||
                    count_names_known(topology, names) > count_names_known(likeliest, names)) {
@@ -327,20 +432,120 @@ static bool add_entry(struct choice *choice, const struct ga_yaml *entry) {
         return GA_FAIL_AT(choice->error, entry->place,
                           "each entry of fit needs either types or bond, as in %s",
                           fit_form.example);
+    const struct ga_yaml *scope = ga_yaml_find(entry, "scope");
+    if (!ga_read_choice_value(scope, (const char *const[]){"type", "bond", NULL}, &choice->scope,
+                              choice->error))
+        return false;
+    if (types && choice->scope == GA_BOND_SCOPE)
+        return GA_FAIL_AT(
+            choice->error, scope->place,
+            "'scope: bond' needs a bond, as in {bond: CA-CB, scope: bond}, in place of types");
     return read_periodicities(choice, ga_yaml_find(entry, "periodicities")) &&
            ga_read_flag_value(ga_yaml_find(entry, "tied"), &choice->tied, choice->error) &&
            read_dataset(choice, ga_yaml_find(entry, "dataset")) &&
            (types ? add_listed_types(choice, types) : add_bond(choice, bond));
 }
 
+/* --- The whole selection */
+
+static bool add_molecule(struct ga_torsion_model *model, const struct ga_molecule *given,
+                         uint64_t **labels) {
+    struct ga_fitted_molecule *molecule =
+        ga_array_push(&model->molecules, &model->molecule_count, sizeof *molecule);
+    if (!molecule)
+        return false;
+    ga_buffer_add(&molecule->packed, given->packed.data, given->packed.size);
+    struct ga_fields in = {(const unsigned char *)given->packed.data, given->packed.size, false};
+    molecule->proper_classes = calloc((size_t)given->topology.proper_count + 1, sizeof(int));
+    *labels = ga_symmetry_labels(&given->topology);
+    return !molecule->packed.failed && molecule->proper_classes && *labels &&
+           ga_prmtop_unpack(&in, "its topology", &molecule->topology);
+}
+
+/* A bond's own class goes before that of its type. */
+static void assign_propers(struct ga_torsion_model *model, const struct selection *selection,
+                           int m) {
+    struct ga_fitted_molecule *molecule = &model->molecules[m];
+    for (int i = 0; i < molecule->topology.proper_count; i++) {
+        const struct ga_mm_dihedral *proper = &molecule->topology.propers[i];
+        struct identity identity = identity_of(selection->labels[m], proper);
+        struct ga_torsion_type type;
+        int index = find_identity(model, selection, &identity);
+        if (index < 0 && ga_type_of_dihedral(&molecule->topology, proper, &type))
+            index = ga_find_class(model, &type);
+        molecule->proper_classes[i] = index;
+    }
+}
+
+static bool check_all_occur(const struct ga_torsion_model *model,
+                            const struct ga_dataset_list *list, struct ga_place place,
+                            struct ga_error *error) {
+    bool *occurs = calloc((size_t)model->class_count + 1, sizeof *occurs);
+    if (!occurs)
+        return GA_NO_MEMORY(error);
+    for (int d = 0; d < list->count; d++) {
+        const struct ga_fitted_molecule *molecule =
+            &model->molecules[list->entries[d].molecule - list->molecules];
+        for (int i = 0; ga_dataset_counts(&list->entries[d]) && i < molecule->topology.proper_count;
+             i++)
+            occurs[molecule->proper_classes[i] + 1] = true;
+    }
+    int missing = 0;
+    while (missing < model->class_count && occurs[missing + 1])
+        missing++;
+    free(occurs);
+    return missing == model->class_count ||
+           GA_FAIL_AT(error, place,
+                      "every torsion of the type %s is on a bond that has 'scope: bond'; choose it "
+                      "in one way only",
+                      model->classes[missing].name);
+}
+
+static bool is_named_alike(const struct ga_torsion_class *a, const struct ga_torsion_class *b) {
+    return a->has_type && b->has_type ? ga_torsion_types_alike(&a->type, &b->type)
+                                      : strcmp(a->name, b->name) == 0;
+}
+
+/* Classes of bonds that share their types get a number, as in c3-c3-os-ca.2. The last come first,
+ * so that each is compared with names that have none yet. */
+static void number_namesakes(struct ga_torsion_model *model) {
+    for (int i = model->class_count - 1; i >= 0; i--) {
+        struct ga_torsion_class *torsion = &model->classes[i];
+        int number = 1;
+        for (int k = 0; torsion->scope == GA_BOND_SCOPE && k < model->class_count; k++)
+            number += (k < i || model->classes[k].scope == GA_TYPE_SCOPE) &&
+                      is_named_alike(torsion, &model->classes[k]);
+        size_t length = strlen(torsion->name);
+        if (number > 1)
+            ga_format(torsion->name + length, sizeof torsion->name - length, ".%d", number);
+    }
+}
+
 bool ga_select_classes(struct ga_torsion_model *model, const struct ga_yaml *fit,
                        const struct ga_dataset_list *list, struct ga_error *error) {
-    bool ok = ga_check_entries(fit, &fit_form, error);
+    struct selection selection = {
+        (uint64_t **)calloc((size_t)list->molecule_count, sizeof(uint64_t *)), NULL};
+    bool ok = ga_check_entries(fit, &fit_form, error) && (selection.labels || GA_NO_MEMORY(error));
+    for (int m = 0; ok && m < list->molecule_count; m++)
+        ok = add_molecule(model, &list->molecules[m], &selection.labels[m]) || GA_NO_MEMORY(error);
     for (int i = 0; ok && i < ga_item_count(fit); i++) {
         const struct ga_yaml *entry = ga_item_at(fit, i);
-        struct choice choice = {model, list, error, entry->place,
+        struct choice choice = {model,
+                                &selection,
+                                list,
+                                error,
+                                entry->place,
+                                .scope = -1,
                                 .first_class = model->class_count};
         ok = add_entry(&choice, entry);
     }
-    return ok;
+    for (int m = 0; ok && m < list->molecule_count; m++)
+        assign_propers(model, &selection, m);
+    if (ok)
+        number_namesakes(model);
+    for (int m = 0; selection.labels && m < list->molecule_count; m++)
+        free(selection.labels[m]);
+    free((void *)selection.labels);
+    free(selection.identities);
+    return ok && check_all_occur(model, list, fit->place, error);
 }

@@ -27,10 +27,17 @@ struct ga_dataset_review {
     double *before, *after;
     /* Relative energies count from this: the lowest E_QM that has weight and no wild residual. */
     double lowest_qm_energy;
+    /* By row, how far the heavy atoms move from the QM geometry, in angstroms; NULL unless the
+     * dataset relaxes. */
+    double *rmsd_before, *rmsd_after;
+    int failures;  /* conformers that find no sound minimum under these terms */
+    double strain; /* see ga_strain_of */
 };
 
+/* It points into itself, so it is never copied. */
 struct ga_review {
     const struct ga_problem *problem;
+    struct ga_problem tangent; /* with amplitudes, the above: its fit is exact at them */
     const struct ga_torsion_model *model;
     double *amplitudes;       /* by declared gene; NULL for parameters that were not fitted here */
     struct ga_series *series; /* by class, kept terms included */
@@ -40,7 +47,8 @@ struct ga_review {
     struct ga_scores test;  /* over the test datasets */
 };
 
-/* Both are false if out of memory. Free the review either way. `validation` may be NULL. */
+/* Both are false if out of memory. Free the review either way. `validation` may be NULL, and NULL
+ * series are the base's. */
 GA_CHECKED bool ga_review_genes(struct ga_review *review, const struct ga_problem *problem,
                                 const double *genes, const struct ga_validation *validation);
 GA_CHECKED bool ga_review_series(struct ga_review *review, const struct ga_problem *problem,

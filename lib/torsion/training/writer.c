@@ -9,6 +9,14 @@ static bool check_expressible(const struct ga_torsion_model *model, const struct
     const char *file = job->root.place.file;
     if (model->free_phases)
         return GA_FAIL_IN(error, file, "a training file has no phases; remove 'phases: free'");
+    for (int i = 0; i < model->class_count; i++) {
+        const struct ga_torsion_class *torsion = &model->classes[i];
+        if (!torsion->has_type || strcmp(torsion->name, ga_type_name(&torsion->type).text) != 0)
+            return GA_FAIL_IN(error, file,
+                              "a training file knows torsions by their types alone, which do not "
+                              "tell %s apart; set 'scope: type'",
+                              torsion->name);
+    }
     for (int i = 0; i < ga_fitted_datasets(model); i++) {
         const struct ga_dataset *dataset = &model->datasets[i];
         if (strchr("-+/", dataset->name[0]) || strpbrk(dataset->name, "#<"))

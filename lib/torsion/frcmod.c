@@ -5,12 +5,66 @@
 #include "lib/base/text.h"
 #include "lib/torsion/torsion.h"
 
+/* The first class, of either scope, that has this type; or -1. */
+static int first_of_type(const struct ga_torsion_model *model, const struct ga_torsion_type *type) {
+    for (int i = 0; i < model->class_count; i++)
+        if (model->classes[i].has_type && ga_torsion_types_alike(&model->classes[i].type, type))
+            return i;
+    return -1;
+}
+
+static bool is_divisor(double found, double given, double usual) {
+    return fabs(found - (given == 0 ? usual : given)) <= 1e-6;
+}
+
+static bool check_proper(const struct ga_torsion_model *model, const struct ga_series *series,
+                         const struct ga_fitted_molecule *molecule, int index,
+                         struct ga_error *reason) {
+    const struct ga_mm_topology *topology = &molecule->topology;
+    const struct ga_mm_dihedral *proper = &topology->propers[index];
+    int own = molecule->proper_classes[index];
+    if (own >= 0 && model->classes[own].scope == GA_TYPE_SCOPE &&
+        first_of_type(model, &model->classes[own].type) == own)
+        return true;
+    struct ga_torsion_type type;
+    int entry = ga_type_of_dihedral(topology, proper, &type) ? first_of_type(model, &type) : -1;
+    if (entry < 0)
+        return own < 0 || GA_FAIL(reason, "a frcmod cannot name the atom types %s",
+                                  ga_types_in_order(topology, proper).text);
+    struct ga_series wanted = own >= 0 ? series[own] : ga_dihedral_series(proper);
+    struct ga_series difference = ga_series_difference(&wanted, &series[entry]);
+    const struct ga_torsion_parameters *base = &model->classes[entry].base;
+    bool scaled_alike =
+        !proper->pair_is_lost &&
+        (!proper->has_pair || (is_divisor(proper->scee, base->scee, GA_DEFAULT_SCEE) &&
+                               is_divisor(proper->scnb, base->scnb, GA_DEFAULT_SCNB)));
+    return (ga_series_squared_norm(&difference) < 1e-12 && scaled_alike) ||
+           GA_FAIL(reason, "a frcmod would give %s the terms of another torsion of the type %s",
+                   ga_atoms_label(topology, proper->atoms, 4).text, ga_type_name(&type).text);
+}
+
+bool ga_frcmod_can_express(const struct ga_torsion_model *model, const struct ga_series *series,
+                           struct ga_error *reason) {
+    for (int m = 0; m < model->molecule_count; m++) {
+        for (int i = 0; i < model->molecules[m].topology.proper_count; i++) {
+            if (check_proper(model, series, &model->molecules[m], i, reason))
+                continue;
+            ga_error_add(reason,
+                         "; put the fit into a topology with ga-apply, or fit with 'scope: type'");
+            return false;
+        }
+    }
+    return true;
+}
+
 /* An entry replaces all of the force field's terms for its type, so zero terms are written too. */
 void ga_frcmod_print(const struct ga_torsion_model *model, const struct ga_series *series,
                      double score, struct ga_buffer *out) {
     ga_buffer_print(out, "Torsions fitted by gapipe, score %.8f kcal/mol\nDIHE\n", score);
     for (int i = 0; i < model->class_count; i++) {
         const struct ga_torsion_class *torsion = &model->classes[i];
+        if (!torsion->has_type || first_of_type(model, &torsion->type) != i)
+            continue;
         struct ga_periodicities listed = ga_class_periodicities(torsion, &series[i]);
         struct ga_torsion_parameters fitted = {series[i], torsion->base.scee, torsion->base.scnb};
         ga_frcmod_print_entry(&torsion->type, &listed, &fitted, out);

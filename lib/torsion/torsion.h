@@ -244,6 +244,11 @@ GA_CHECKED bool ga_torsion_decode_sources(struct ga_torsion_model *model, struct
 
 /* --- Classes in a frcmod (frcmod.c) */
 
+/* Fails, with the reason, unless a frcmod would give the model's molecules just these terms. */
+GA_CHECKED bool ga_frcmod_can_express(const struct ga_torsion_model *model,
+                                      const struct ga_series *series, struct ga_error *reason);
+
+/* For terms that it can express. */
 void ga_frcmod_print(const struct ga_torsion_model *model, const struct ga_series *series,
                      double score, struct ga_buffer *out);
 

@@ -378,6 +378,7 @@ enum { GA_MOST_RESULT_FILES = 12 };
 struct ga_result_file {
     const char *name;
     struct ga_buffer contents;
+    bool withheld; /* this result has no such file: the contents say why, and an old one must go */
 };
 
 /* Starts as {0}. */

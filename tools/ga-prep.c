@@ -13,7 +13,7 @@
 static const char help[] =
     "Usage: ga-prep JOB-or-INPUT [-o PROBLEM | --run DIR]\n"
     "       ga-prep --list JOB | --list TOPOLOGY [CONFORMERS...]\n"
-    "       ga-prep --init TOPOLOGY CONFORMERS... [--energies FILE] [--unit UNIT] [-o JOB]\n"
+    "       ga-prep --init TOPOLOGY CONFORMERS... [TOPOLOGY CONFORMERS...]... [-o JOB]\n"
     "       ga-prep --training JOB [-o FILE]\n"
     "Checks a YAML job, a genA or RAGTAG training file or a .tsp file, and compiles its data.\n"
     "\n"
@@ -24,9 +24,12 @@ static const char help[] =
     "      --run DIR      write DIR/" GA_PROBLEM_FILE " and DIR/" GA_SETTINGS_FILE " for ga.mk,\n"
     "                     unless DIR holds checkpoints of other data or settings\n"
     "      --list         show rotatable bonds, types, present terms and sampled angles\n"
-    "      --init         write a starter job, which fits the bonds that are scanned\n"
+    "      --init         write a starter job, which fits the bonds that are scanned;\n"
+    "                     each topology applies to the files after it\n"
     "      --energies FILE, --unit UNIT, --column NAME\n"
     "                     for --init, if the conformers' files do not state them\n"
+    "      --solvent S    for --init, if the QM energies are in implicit water: obc1\n"
+    "                     (igb=2) or obc2 (igb=5); the default is none\n"
     "      --training     write a job's fit and datasets as a RAGTAG training file\n"
     "      --threads N    CPU threads (default: every available core)\n"
     "  -h, --help, --version\n"
@@ -67,9 +70,10 @@ static int list_torsions(struct cli_operands operands, const char *output) {
     return finish_text(ok, &text, output, &error);
 }
 
-/* The options that --init turns into keys. Each may be NULL. */
+/* The options that --init turns into keys. */
 struct energy_options {
-    const char *file, *unit, *column;
+    const char *file, *unit, *column; /* each may be NULL */
+    int solvent;                      /* or -1 */
 };
 
 static int write_starter_job(struct cli_operands operands, struct energy_options energies,
@@ -78,11 +82,11 @@ static int write_starter_job(struct cli_operands operands, struct energy_options
         cli_bad_usage("--init needs a topology and its conformers");
     if (operands.count > 2 && energies.file)
         cli_bad_usage("with --energies, give one file of conformers or a pattern in quotes: the "
-                      "shell would put 10 before 2");
+                      "shell would put 10 before 2; add any other scans to the job afterwards");
     struct ga_starter starter = {
-        operands.values[0],
-        after_the_first(operands),
+        {(const char *const *)operands.values, operands.count, NULL},
         {{&energies.file, energies.file != NULL, NULL}, GA_UNIT_UNSTATED, energies.column},
+        energies.solvent < 0 ? GA_VACUUM : (enum ga_solvent)energies.solvent,
         output,
     };
     struct ga_error error;
@@ -190,7 +194,7 @@ static int compile(struct request request, struct cli_operands operands) {
 
 int main(int argc, char **argv) {
     struct request request = {0};
-    struct energy_options energies = {0};
+    struct energy_options energies = {.solvent = -1};
     int threads = 0;
     bool list = false;
     bool init = false;
@@ -205,6 +209,7 @@ int main(int argc, char **argv) {
         {"energies", .text = &energies.file},
         {"unit", .text = &energies.unit},
         {"column", .text = &energies.column},
+        {"solvent", .number = &energies.solvent, .choices = ga_solvent_names},
         {"training", .flag = &training},
         {"threads", .number = &threads, .least = 1, .most = CLI_MOST_THREADS},
         {0},
@@ -220,8 +225,9 @@ int main(int argc, char **argv) {
     if (list + init + training + compiles > 1)
         cli_bad_usage("--list, --init and --training go neither with each other nor with --input, "
                       "--run or --sources");
-    if (!init && (energies.file || energies.unit || energies.column))
-        cli_bad_usage("--energies, --unit and --column are for --init; a job states its own");
+    if (!init && (energies.file || energies.unit || energies.column || energies.solvent >= 0))
+        cli_bad_usage(
+            "--energies, --unit, --column and --solvent are for --init; a job states its own");
     if (training && operands.count != 1)
         cli_bad_usage("--training needs one job");
 

@@ -3,6 +3,7 @@
 #define GA_TORSION_PREP_INTERNAL_H
 
 #include "kernels/cpu/pool.h"
+#include "lib/chem/scan/scan.h"
 #include "lib/torsion/prep/prep.h"
 
 /* --- datasets.c. A NULL item of the job is a key left out. */
@@ -152,8 +153,51 @@ GA_CHECKED bool ga_survey_add_frame(struct ga_survey *survey, const struct ga_fr
 /* The shortest arc, in degrees, that holds every sampled angle. */
 int ga_sampled_span(const struct ga_rotor *rotor);
 
-/* How many of a run of the topology's propers have the type of `dihedral`. */
-int ga_count_alike(const struct ga_mm_topology *topology, const struct ga_mm_dihedral *dihedral,
-                   const struct ga_mm_dihedral *dihedrals, int count);
+/* --- starter_plan.c: what ga-prep --init makes of its files */
+
+enum ga_bond_reason { GA_DRIVEN_BOND, GA_SAMPLED_BOND, GA_WIDEST_BOND, GA_UNFITTED_BOND };
+
+struct ga_planned_bond {
+    int atoms[2];
+    enum ga_bond_reason reason;
+    int angles;          /* distinct ones, if it was driven */
+    int span;            /* in degrees, if it is in no ring */
+    const char *dataset; /* the name of one with this molecule */
+};
+
+struct ga_planned_molecule {
+    struct ga_molecule molecule;
+    struct ga_survey survey; /* of all its datasets */
+    uint64_t *symmetry;      /* a label for each atom */
+    struct ga_dihedral_list backbone;
+    int bond_count;
+    struct ga_planned_bond *bonds; /* one for each set of equivalent bonds, the fitted first */
+};
+
+struct ga_frame_set {
+    long frames;
+    int kept;
+    double *xyz;
+    struct ga_sampling sampling;
+};
+
+struct ga_planned_dataset {
+    char name[GA_NAME_SIZE];
+    struct ga_planned_molecule *molecule;
+    int file_count;
+    const char **files;
+    struct ga_frame_set set;
+};
+
+struct ga_plan {
+    int molecule_count, dataset_count;
+    struct ga_planned_molecule *molecules;
+    struct ga_planned_dataset *datasets;
+};
+
+/* Borrows the names of the files. Free the plan even if this fails. */
+GA_CHECKED bool ga_plan_starter(struct ga_plan *plan, const struct ga_starter *starter,
+                                struct ga_error *error);
+void ga_plan_free(struct ga_plan *plan);
 
 #endif

@@ -89,13 +89,13 @@ GA_CHECKED bool ga_list_topology(const char *path, struct ga_patterns coordinate
 GA_CHECKED bool ga_list_job(const struct ga_yaml *job, struct ga_buffer *out,
                             struct ga_error *error);
 
-/* --- ga-prep --init: a job that fits the torsions that some conformers scan (starter.c) */
+/* --- ga-prep --init: a job that fits the bonds that some conformers scan (starter.c) */
 
 /* Files are named as seen from the working directory. */
 struct ga_starter {
-    const char *topology;
-    struct ga_patterns coordinates;
+    struct ga_patterns files; /* a topology, then its conformers; and so on for other molecules */
     struct ga_energy_files qm_energies; /* without files if the coordinates' give them */
+    enum ga_solvent solvent;
     const char *job; /* where the text will go; "-" is in the working directory */
 };
 

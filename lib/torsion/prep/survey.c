@@ -4,11 +4,6 @@
 
 #include "lib/torsion/prep/internal.h"
 
-static double end_masses(const struct ga_mm_topology *topology,
-                         const struct ga_mm_dihedral *proper) {
-    return topology->atoms[proper->atoms[0]].mass + topology->atoms[proper->atoms[3]].mass;
-}
-
 bool ga_survey_begin(struct ga_survey *survey, const struct ga_molecule *molecule,
                      struct ga_error *error) {
     const struct ga_mm_topology *topology = &molecule->topology;
@@ -24,10 +19,8 @@ bool ga_survey_begin(struct ga_survey *survey, const struct ga_molecule *molecul
         if (!rotor)
             return GA_NO_MEMORY(error);
         *rotor =
-            (struct ga_rotor){&topology->bonds[bond], count, propers, .representative = propers};
-        for (int i = 1; i < count; i++)
-            if (end_masses(topology, &propers[i]) > end_masses(topology, rotor->representative))
-                rotor->representative = &propers[i];
+            (struct ga_rotor){&topology->bonds[bond], count, propers,
+                              .representative = &topology->propers[ga_main_proper(topology, bond)]};
     }
     return true;
 }
@@ -74,8 +67,9 @@ int ga_sampled_span(const struct ga_rotor *rotor) {
     return ga_max(0, 359 - widest);
 }
 
-int ga_count_alike(const struct ga_mm_topology *topology, const struct ga_mm_dihedral *dihedral,
-                   const struct ga_mm_dihedral *dihedrals, int count) {
+/* How many of a run of the topology's propers have the type of `dihedral`. */
+static int count_alike(const struct ga_mm_topology *topology, const struct ga_mm_dihedral *dihedral,
+                       const struct ga_mm_dihedral *dihedrals, int count) {
     const char *types[4];
     for (int k = 0; k < 4; k++)
         types[k] = topology->atoms[dihedral->atoms[k]].type;
@@ -131,12 +125,11 @@ static void print_rotor(const struct ga_survey *survey, const struct ga_rotor *r
     ga_buffer_print(out, "  type         here  in all  terms\n");
     for (int i = 0; i < rotor->proper_count; i++) {
         const struct ga_mm_dihedral *proper = &rotor->propers[i];
-        if (ga_count_alike(topology, proper, rotor->propers, i) > 0)
+        if (count_alike(topology, proper, rotor->propers, i) > 0)
             continue;
-        ga_buffer_print(
-            out, "  %-11s  %4d  %6d", ga_types_in_order(topology, proper).text,
-            ga_count_alike(topology, proper, rotor->propers, rotor->proper_count),
-            ga_count_alike(topology, proper, topology->propers, topology->proper_count));
+        ga_buffer_print(out, "  %-11s  %4d  %6d", ga_types_in_order(topology, proper).text,
+                        count_alike(topology, proper, rotor->propers, rotor->proper_count),
+                        count_alike(topology, proper, topology->propers, topology->proper_count));
         print_terms(proper, out);
     }
 }

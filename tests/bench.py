@@ -27,6 +27,7 @@ SECTIONS = {
     "auto": pipeline.print_auto,
     "cpu": kernels.print_cpu_rates,
     "relax": relaxation.print_relaxation,
+    "relaxed": relaxation.print_relaxed_search,
     "checkpoints": pipeline.print_checkpoint_rates,
     "idle": pipeline.print_idle_make,
     "growth": growth.print_growth,
@@ -89,7 +90,7 @@ def main() -> int:
                 lane_sort="cpu" in names,
                 warp_sort=bool(gpu) and "gpu" in names,
                 torch=bool(gpu) and not {"gpu", "shapes", "race"}.isdisjoint(names),
-                relax=set(devices) if "relax" in names else set(),
+                relax=set(devices) if {"relax", "relaxed"} & set(names) else set(),
             )
         rig = Rig(Path(folder), devices, peers, arguments.repeats, arguments.scale, arguments.plot)
         print(rig.describe())

@@ -153,10 +153,10 @@ def print_solver_times(rig: Rig) -> None:
 
 
 def print_whole_fits(rig: Rig) -> None:
-    """The default job, from make to frcmod"""
+    """The solver, and the default search until it stalls, from make to frcmod"""
     print_row("set", "seconds", "evaluations", "the search", "optimum", "ran on")
     for shape in (CNX, XTB, SIDE1, SIDE15):
-        run = rig.make(rig.job(shape))
+        run = rig.make(rig.job(shape, algorithm="genetic"))
         scores = (f"{run.summary[key]:.8f}" for key in ("ga_score", "score"))
         evaluations = f"{run.summary['evaluations']:,}"
         print_row(rig.label(shape), run.seconds, evaluations, *scores, run.devices())

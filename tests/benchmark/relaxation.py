@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import harness
 from benchmark.peers import SIMD_FLAGS
-from benchmark.rig import CORES, Rig, print_row
+from benchmark.rig import CORES, POPULATION, Rig, last_rate, print_row
 
 FULL_BATCH = 192_000
 
@@ -31,7 +31,7 @@ class Timing(NamedTuple):
 
 
 def molecules() -> list[Molecule]:
-    """Without the public data, the example's valine."""
+    """Without the public data, the example's valine, which starts near its minima and so is quick."""
     valine = ("5,7,9,21", "7,9,21,23", "7,9,11,13")
     if harness.SHARED is None:
         folder = harness.EXAMPLE.parent
@@ -198,3 +198,34 @@ def print_relaxation(rig: Rig) -> None:
     print_row("ten times the conformers", "minimiser", "with files", "target", "MiB", "then")
     for device in rig.devices:
         print_growth(rig, molecules()[0], device)
+
+
+def search_rate(rig: Rig, molecule: Molecule, generations: int, *flags: str) -> float:
+    """Conformers a second, as ga-evolve times its loop."""
+    dataset: dict[str, object] = {"topology": molecule.topology, "coordinates": molecule.frames}
+    dataset["hold"] = [[int(atom) for atom in atoms.split(",")] for atoms in molecule.held]
+    if harness.SHARED is None:
+        dataset |= {"energies": molecule.frames.with_suffix(".xtb.hartree"), "unit": "hartree"}
+    settings = {"fit": [{"bond": "CA-CB", "scope": "bond"}], "datasets": [dataset]}
+    length = {"population": POPULATION, "generations": rig.scaled(generations)}
+    job = harness.write_job(rig.new_path(".yaml"), settings | length)
+    command = (harness.BIN / "ga-evolve", rig.problem(job), "--job", job, "-o", os.devnull, *flags)
+    return 1e6 * molecule.count * rig.median(lambda: last_rate(harness.run(*command).stderr))
+
+
+def print_relaxed_search(rig: Rig) -> None:
+    """Conformers relaxed a second by the whole generation loop, for 2,000 individuals"""
+    peers = Yardsticks(rig)
+    valine = molecules()[0]
+    runs = {}
+    if "GPU" in rig.devices:
+        runs["GPU"] = ("gpu", FULL_BATCH, 20, rig.flags("GPU"))
+    for simd in SIMD_FLAGS if "CPU" in rig.devices else ():
+        if not harness.why_not(f"--simd={simd}"):
+            runs[f"one core, {simd}"] = (simd, 480, 3, [*rig.flags("CPU"), f"--simd={simd}"])
+    print_row("val", "the search", "peer, cold", "ratio", "target")
+    for label, (build, count, generations, flags) in runs.items():
+        ours = search_rate(rig, valine, generations, *flags)
+        peer = peers.rate(build, valine, count)
+        ratio = ours / peer if peer else None
+        print_row(label, ours, peer, ratio, rig.at_least(f"relaxed search, {label}", ratio, 15))

@@ -31,7 +31,7 @@ class Timing(NamedTuple):
 
 
 def molecules() -> list[Molecule]:
-    """Without the public data, the example's valine, which starts near its minima and so is quick."""
+    """Without the public data, the example's valine, which starts near its minima."""
     valine = ("5,7,9,21", "7,9,21,23", "7,9,11,13")
     if harness.SHARED is None:
         folder = harness.EXAMPLE.parent

@@ -41,9 +41,10 @@ GA_MM_OP struct ga_workspace ga_workspace_in(ga_real *memory, const struct ga_mm
     int remembered = GA_HISTORY * atoms;
     struct ga_workspace work;
     work.x = (struct ga_vec *)memory;
-    work.gradient = work.x + atoms;
-    work.best_x = work.gradient + atoms;
-    work.best_gradient = work.best_x + atoms;
+    /* A GPU's wide loads of x can run past its end, so what follows is not written meanwhile. */
+    work.best_x = work.x + atoms;
+    work.gradient = work.best_x + atoms;
+    work.best_gradient = work.gradient + atoms;
     work.moves = work.best_gradient + atoms;
     work.changes = work.moves + remembered;
     work.born_radii = (ga_real *)(work.changes + remembered);

@@ -165,7 +165,7 @@ static bool toy_build(struct ga_problem *problem) {
     return true;
 }
 
-static bool toy_report(const struct ga_problem *problem, const struct ga_outcome *outcome,
+static bool toy_report(const struct ga_problem *problem, struct ga_outcome *outcome,
                        struct ga_findings *findings) {
     struct ga_buffer *out = ga_findings_add_file(findings, problem->kind->result_files[0]);
     for (int g = 0; g < problem->genes; g++)

@@ -250,7 +250,7 @@ def test_a_fit_to_noise_is_worse_than_none(shop):
 def test_a_test_set_that_prefers_the_base(shop, restraint):
     base = shop.write("base.frcmod", "base\nDIHE\nXa-CT-CT-OH 1 2.0 180.0 1.0\n\n")
     test = shop.write("other.in", declare(a="1 2 3") + scan(FULL_TURN, "unseen a", [-2]))
-    settings = {"base": str(base), "test": str(test), "restraint": restraint}
+    settings = {"base": str(base), "test": str(test), "restraint": restraint, "keep_base": False}
     (warning,) = warnings_of(shop, SOUND, **settings)
     assert re.match("on test conformers .* with the base force field", warning)
     if restraint == "auto":
@@ -288,7 +288,8 @@ def test_a_job_that_rules_out_a_better_base(shop, obstacle, line, held_out):
 
 def test_a_base_that_the_fitted_terms_cannot_match(shop):
     base = str(shop.write("base.frcmod", TRUE_BASE))
-    (warning,) = warnings_of(shop, declare(a="3") + scan(FULL_TURN), base=base)
+    warning, kept = warnings_of(shop, declare(a="3") + scan(FULL_TURN), base=base)
+    assert mend_of(kept) == "keep_base: false"
     assert WORSE in warning
     assert "fit all of its periodicities" in warning
 

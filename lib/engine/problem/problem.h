@@ -282,8 +282,8 @@ struct ga_problem_kind {
     bool (*build)(struct ga_problem *problem);
     /* Frees `data`, which may be partly built. */
     void (*close)(void *data);
-    /* Writes up a result. False if out of memory. */
-    bool (*report)(const struct ga_problem *problem, const struct ga_outcome *outcome,
+    /* Writes up a result, which it may reject for the base. False if out of memory. */
+    bool (*report)(const struct ga_problem *problem, struct ga_outcome *outcome,
                    struct ga_findings *findings);
     /* The declared gene that goes by this name or any other spelling of it, or -1. */
     int (*find_gene)(const struct ga_problem *problem, const char *name);

@@ -1,5 +1,5 @@
-/* The file holds the sources' digest; a count of results, and each one's name and digest; the
- * table, warnings and notes, each after its size; and a CRC-32. */
+/* The file holds the sources' digest; a count of results, and each one's name and digest, or 0 if
+ * it is withheld; the table, warnings and notes, each after its size; and a CRC-32. */
 #include "lib/engine/report/report.h"
 
 #include <limits.h>
@@ -62,7 +62,7 @@ static bool results_stand(struct ga_fields *in, const char *directory) {
         uint64_t digest = 0;
         ga_get_text(in, name, sizeof name);
         if (in->failed || !ga_path_join(path, directory, name, &ignored) ||
-            !ga_digest_file(&digest, path) || !digest_is(in, digest))
+            !(ga_is_gone(path) || ga_digest_file(&digest, path)) || !digest_is(in, digest))
             return false;
     }
     return true;
@@ -100,7 +100,8 @@ void ga_memo_keep(const struct ga_memo *memo, const struct ga_findings *findings
     for (int i = 0; i < findings->file_count; i++) {
         const struct ga_result_file *file = &findings->files[i];
         ga_put_text(&bytes, file->name);
-        put_digest(&bytes, ga_digest(0, file->contents.data, file->contents.size));
+        put_digest(&bytes,
+                   file->withheld ? 0 : ga_digest(0, file->contents.data, file->contents.size));
     }
     put_lines(&bytes, &findings->table);
     put_lines(&bytes, &findings->warnings);

@@ -131,7 +131,7 @@ static bool offer(struct gathering *gathering, struct candidate candidate, bool 
     }
     if (ga_outcome_excess(outcome, objective, outcome->objective) <= 0) {
         memcpy(outcome->genes, candidate.genes, (size_t)problem->genes * sizeof *candidate.genes);
-        outcome->from_solver = from_solver;
+        outcome->source = from_solver ? GA_FROM_SOLVER : GA_FROM_POPULATION;
         outcome->score = score;
         outcome->objective = objective;
     }
@@ -147,7 +147,8 @@ bool ga_gather(struct ga_outcome *outcome, const struct ga_problem *problem, cha
                                    .objective = problem->kind->maximises ? -INFINITY : INFINITY,
                                    .ga_score = NAN,
                                    .ga_objective = NAN,
-                                   .bound = NAN};
+                                   .bound = NAN,
+                                   .notes = notes};
     struct gathering gathering = {.problem = problem,
                                   .outcome = outcome,
                                   .searched = {.genes = calloc(genes, sizeof(double))},

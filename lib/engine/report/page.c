@@ -24,7 +24,8 @@ static bool meets_bound(const struct ga_outcome *outcome) {
            (!outcome->whole && ga_outcome_gap(outcome) < 2e-7);
 }
 
-static void print_answer(const struct ga_outcome *outcome, struct ga_buffer *out) {
+static void print_answer(const struct ga_outcome *outcome, enum ga_grade good,
+                         struct ga_buffer *out) {
     const char *question = "How optimal?";
     const char *side = outcome->maximised ? "upper" : "lower";
     double gap = ga_outcome_gap(outcome);
@@ -32,13 +33,13 @@ static void print_answer(const struct ga_outcome *outcome, struct ga_buffer *out
         ga_html_verdict(out, question, GA_UNKNOWN, "Best found, not proven");
         ga_buffer_print(out, "<p>No %s bound is known, so a better result may exist.</p>\n", side);
     } else if (meets_bound(outcome)) {
-        ga_html_verdict(out, question, GA_GOOD, "Proven optimal");
+        ga_html_verdict(out, question, good, "Proven optimal");
         ga_buffer_print(out,
                         "<p>The result meets a proven %s bound, so no search, however "
                         "long, can better it.</p>\n",
                         side);
     } else {
-        ga_html_verdict(out, question, gap <= small_gap ? GA_GOOD : GA_DOUBTFUL,
+        ga_html_verdict(out, question, gap <= small_gap ? good : GA_DOUBTFUL,
                         "Within %s%% of the best possible", ga_significant(100 * gap, 2).text);
         ga_buffer_print(out,
                         "<p>No result can go %s the proven bound, so a longer search "
@@ -55,15 +56,18 @@ static void print_row(const struct ga_outcome *outcome, const char *name, double
                         objective_numeral(outcome, value).text);
 }
 
-static void print_optimality(const struct ga_outcome *outcome, const char *unit,
-                             struct ga_buffer *out) {
-    print_answer(outcome, out);
+static void print_optimality(const struct ga_problem *problem, const struct ga_outcome *outcome,
+                             const struct ga_page *page, struct ga_buffer *out) {
+    print_answer(outcome, page->weight > 0 ? GA_NEUTRAL : GA_GOOD, out);
     ga_buffer_print(out, "<table>\n<thead><tr><th>%s is better</th><th>%s</th></tr></thead>\n",
-                    outcome->maximised ? "Higher" : "Lower", unit ? unit : "");
+                    outcome->maximised ? "Higher" : "Lower", page->unit ? page->unit : "");
     bool restrained = outcome->objective != outcome->score;
-    print_row(outcome, "Score", outcome->score, !restrained, out);
+    print_row(outcome, page->weight > 0 ? "Mean error" : "Score", outcome->score, !restrained, out);
     if (restrained)
-        print_row(outcome, "Objective: score plus restraint", outcome->objective, true, out);
+        print_row(outcome,
+                  problem->nonconvex ? "Objective: with drift and restraint"
+                                     : "Objective: with the restraint",
+                  outcome->objective, true, out);
     print_row(outcome, outcome->maximised ? "Proven upper bound" : "Proven lower bound",
               outcome->bound, false, out);
     double excess = ga_outcome_excess(outcome, outcome->objective, outcome->bound);
@@ -71,7 +75,7 @@ static void print_optimality(const struct ga_outcome *outcome, const char *unit,
         ga_buffer_print(out, "<tr><th>Gap</th><td>none</td></tr>\n");
     else
         print_row(outcome, "Gap", excess, false, out);
-    if (outcome->from_solver)
+    if (outcome->source == GA_FROM_SOLVER)
         print_row(outcome, "The search alone reached", outcome->ga_objective, false, out);
     ga_buffer_print(out, "</table>\n</article>\n");
 }
@@ -84,7 +88,8 @@ enum { MOST_LINES = 32, MOST_RECORDS = 256 }; /* the longest run has fewer recor
 struct curves {
     const struct ga_outcome *outcome;
     int islands, records;
-    double limit; /* the bound or, without one, the best found */
+    double divisor; /* of the histories, which the outcome's other figures have had */
+    double limit;   /* the bound or, without one, the best found */
     double generations[MOST_RECORDS];
     double best[MOST_RECORDS], median[MOST_RECORDS], worst[MOST_RECORDS];
 };
@@ -94,13 +99,15 @@ static void rank_islands(const struct curves *curves, int record, struct ga_row_
     for (int shard = 0; shard < curves->outcome->settings.shards; shard++) {
         const struct ga_history *history = &curves->outcome->histories[shard];
         for (int island = 0; island < history->islands; island++)
-            ranked[count++].value = history->best[record * history->islands + island];
+            ranked[count++].value =
+                history->best[record * history->islands + island] / curves->divisor;
     }
     ga_sort_values(ranked, ranked + count, count);
 }
 
-static bool collect_curves(struct curves *curves, const struct ga_outcome *outcome) {
-    *curves = (struct curves){.outcome = outcome, .limit = outcome->bound};
+static bool collect_curves(struct curves *curves, const struct ga_outcome *outcome,
+                           double divisor) {
+    *curves = (struct curves){.outcome = outcome, .divisor = divisor, .limit = outcome->bound};
     for (int shard = 0; shard < outcome->settings.shards; shard++)
         curves->islands += outcome->histories[shard].islands;
     struct ga_row_value *ranked = calloc(2 * (size_t)curves->islands + 1, sizeof *ranked);
@@ -127,9 +134,9 @@ static bool collect_curves(struct curves *curves, const struct ga_outcome *outco
 
 /* A logarithmic plot shows the distance from the limit. */
 static const double *plotted(const struct curves *curves, const struct ga_plot *plot,
-                             const double *objectives, int stride, double *values) {
+                             const double *objectives, double *values) {
     for (int record = 0; record < curves->records; record++) {
-        double objective = objectives[ga_row(record, stride)];
+        double objective = objectives[record];
         values[record] = plot->y.logarithmic
                              ? ga_outcome_excess(curves->outcome, objective, curves->limit)
                              : objective;
@@ -143,18 +150,20 @@ static void draw_islands(const struct curves *curves, const struct ga_plot *plot
     const double *x = curves->generations;
     int records = curves->records;
     if (curves->islands > MOST_LINES) {
-        ga_plot_band(plot, "after", x, plotted(curves, plot, curves->best, 1, low),
-                     plotted(curves, plot, curves->worst, 1, high), records);
-        ga_plot_line(plot, "thin muted", x, plotted(curves, plot, curves->median, 1, low), records);
+        ga_plot_band(plot, "after", x, plotted(curves, plot, curves->best, low),
+                     plotted(curves, plot, curves->worst, high), records);
+        ga_plot_line(plot, "thin muted", x, plotted(curves, plot, curves->median, low), records);
     } else if (curves->islands > 1) {
         for (int shard = 0; shard < curves->outcome->settings.shards; shard++) {
             const struct ga_history *own = &curves->outcome->histories[shard];
-            for (int island = 0; island < own->islands; island++)
-                ga_plot_line(plot, "thin muted", x,
-                             plotted(curves, plot, own->best + island, own->islands, low), records);
+            for (int island = 0; island < own->islands; island++) {
+                for (int record = 0; record < records; record++)
+                    high[record] = own->best[record * own->islands + island] / curves->divisor;
+                ga_plot_line(plot, "thin muted", x, plotted(curves, plot, high, low), records);
+            }
         }
     }
-    ga_plot_line(plot, "after", x, plotted(curves, plot, curves->best, 1, low), records);
+    ga_plot_line(plot, "after", x, plotted(curves, plot, curves->best, low), records);
 }
 
 static void print_figure(const struct curves *curves, const char *caption, const char *quantity,
@@ -214,12 +223,13 @@ static void print_key(const struct curves *curves, struct ga_buffer *out) {
     ga_buffer_print(out, "</p>\n");
 }
 
-static void add_convergence(const struct ga_outcome *outcome, struct ga_page *page) {
+static void add_convergence(const struct ga_outcome *outcome, double divisor,
+                            struct ga_page *page) {
     if (!outcome->histories || outcome->generation == 0)
         return;
     struct ga_buffer *out = ga_page_section(page, "convergence", "Convergence");
     struct curves curves;
-    if (!collect_curves(&curves, outcome)) {
+    if (!collect_curves(&curves, outcome, divisor)) {
         out->failed = true;
         return;
     }
@@ -266,13 +276,17 @@ static void print_warnings(const struct ga_buffer *warnings, struct ga_buffer *o
     ga_buffer_print(out, "</article>\n</div>\n");
 }
 
-static void print_restraint(const struct ga_goal *goal, struct ga_buffer *out) {
+static void print_restraint(const struct ga_problem *problem, struct ga_buffer *out) {
+    const struct ga_goal *goal = &problem->goal;
     if (goal->restraint > 0)
-        ga_html_fact(out, "Restraint", "%g × the squared distance from the base", goal->restraint);
+        ga_html_fact(out, "Restraint", "%g × the squared distance from the base%s", goal->restraint,
+                     problem->fit.stiffness ? ", and more for high periodicities" : "");
     else
         ga_html_fact(out, "Restraint", "none");
-    if (goal->auto_restraint)
+    if (goal->auto_restraint && goal->cross_validated)
         ga_buffer_print(out, ", chosen by cross-validation");
+    else if (goal->auto_restraint)
+        ga_buffer_print(out, ", set by rule to keep the molecule in shape");
     else if (goal->restraint > 0)
         ga_buffer_print(out, ", set by the job");
 }
@@ -299,10 +313,11 @@ static struct ga_buffer *begin_provenance(const struct ga_problem *problem, stru
 
 static void add_provenance(const struct ga_problem *problem, const struct ga_outcome *outcome,
                            struct ga_page *page) {
+    static const char *const sources[] = {"search", "solver", "base"};
     struct ga_buffer *out = begin_provenance(problem, page);
     if (ga_job_takes(&outcome->settings, "", "restraint"))
-        print_restraint(&problem->goal, out);
-    ga_html_fact(out, "Result from", "the %s", outcome->from_solver ? "solver" : "search");
+        print_restraint(problem, out);
+    ga_html_fact(out, "Result from", "the %s", sources[outcome->source]);
     if (outcome->histories)
         print_search(outcome, out);
     ga_buffer_print(out, "\n</dl>\n");
@@ -325,12 +340,13 @@ static void print_head(const struct ga_page *page, struct ga_buffer *out) {
                     "<header>\n<h1>%s</h1>\n<p>",
                     title, ga_style_sheet, title);
     ga_buffer_add(out, page->subject.data, page->subject.size);
-    ga_buffer_print(out, "</p>\n</header>\n<main>\n<div id=\"verdict\">\n");
+    ga_buffer_print(out, "</p>\n</header>\n<main>\n");
+    ga_buffer_add(out, page->lead.data, page->lead.size);
+    ga_buffer_print(out, "<div id=\"verdict\">\n");
 }
 
 static void print_rest(const struct ga_findings *findings, struct ga_buffer *out) {
     const struct ga_page *page = &findings->page;
-    ga_buffer_add(out, page->verdicts.data, page->verdicts.size);
     ga_buffer_print(out, "</div>\n");
     print_warnings(&findings->warnings, out);
     ga_buffer_print(out, "<nav>\n");
@@ -343,10 +359,20 @@ static void print_rest(const struct ga_findings *findings, struct ga_buffer *out
 void ga_print_page(const struct ga_problem *problem, const struct ga_outcome *outcome,
                    struct ga_findings *findings, struct ga_buffer *out) {
     struct ga_page *page = &findings->page;
-    add_convergence(outcome, page);
-    add_provenance(problem, outcome, page);
+    double divisor = page->weight > 0 ? page->weight : 1;
+    struct ga_outcome shown = *outcome;
+    shown.score /= divisor;
+    shown.objective /= divisor;
+    shown.ga_objective /= divisor;
+    shown.bound /= divisor;
+    add_convergence(&shown, divisor, page);
+    add_provenance(problem, &shown, page);
     print_head(page, out);
-    print_optimality(outcome, page->unit, out);
+    if (page->weight == 0)
+        print_optimality(problem, &shown, page, out);
+    ga_buffer_add(out, page->verdicts.data, page->verdicts.size);
+    if (page->weight > 0 && shown.source != GA_FROM_BASE)
+        print_optimality(problem, &shown, page, out);
     print_rest(findings, out);
 }
 
@@ -354,5 +380,6 @@ void ga_print_plain_page(const struct ga_problem *problem, struct ga_findings *f
                          struct ga_buffer *out) {
     ga_buffer_print(begin_provenance(problem, &findings->page), "\n</dl>\n</section>\n");
     print_head(&findings->page, out);
+    ga_buffer_add(out, findings->page.verdicts.data, findings->page.verdicts.size);
     print_rest(findings, out);
 }

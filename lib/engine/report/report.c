@@ -65,6 +65,7 @@ static void finish_summary(struct ga_json *summary, const struct ga_problem *pro
 
 static void print_summary(const struct ga_problem *problem, const struct ga_outcome *outcome,
                           const struct ga_findings *findings, struct ga_buffer *out) {
+    static const char *const sources[] = {"population", "solver", "base"};
     const struct ga_settings *settings = &outcome->settings;
     struct figures figures = {.score = outcome->score,
                               .ga_score = outcome->ga_score,
@@ -77,8 +78,7 @@ static void print_summary(const struct ga_problem *problem, const struct ga_outc
     ga_json_set(&summary, "ga_objective", ga_json_number(outcome->ga_objective));
     ga_json_set(&summary, "gap", ga_json_number(ga_outcome_gap(outcome)));
     ga_json_set(&summary, "restraint", ga_json_number(problem->goal.restraint));
-    ga_json_set(&summary, "result_from",
-                json_string(outcome->from_solver ? "solver" : "population"));
+    ga_json_set(&summary, "result_from", json_string(sources[outcome->source]));
     ga_json_set(&summary, "islands", json_integer(settings->islands));
     ga_json_set(&summary, "shards", json_integer(settings->shards));
     finish_summary(&summary, problem, findings, out);
@@ -102,7 +102,7 @@ static void print_batch_summary(const struct ga_problem *problem,
 
 /* --- Results of a search or the solver */
 
-static bool write_up(const struct ga_problem *problem, const struct ga_outcome *outcome,
+static bool write_up(const struct ga_problem *problem, struct ga_outcome *outcome,
                      struct ga_findings *findings) {
     if (!problem->kind->report(problem, outcome, findings))
         return false;
@@ -177,6 +177,18 @@ bool ga_batch_results(const struct ga_run *run, struct ga_findings *findings,
 
 /* --- Writing */
 
+/* One from an earlier result would be taken for this one's. */
+static bool remove_withheld(const struct ga_findings *findings, const char *directory,
+                            struct ga_error *error) {
+    char path[PATH_MAX];
+    for (int i = 0; i < findings->file_count; i++)
+        if (findings->files[i].withheld &&
+            (!ga_path_join(path, directory, findings->files[i].name, error) ||
+             !ga_remove_file(path, error)))
+            return false;
+    return true;
+}
+
 static bool write_files(const struct ga_findings *findings, const char *directory,
                         struct ga_error *error) {
     struct ga_output outputs[GA_MOST_RESULT_FILES];
@@ -186,12 +198,13 @@ static bool write_files(const struct ga_findings *findings, const char *director
         const struct ga_result_file *file = &findings->files[i];
         char path[PATH_MAX];
         ok = ga_path_join(path, directory, file->name, error);
-        if (ok && !ga_file_holds(path, &file->contents)) {
+        if (ok && !file->withheld && !ga_file_holds(path, &file->contents)) {
             struct ga_output *output = &outputs[opened++];
             ok = ga_output_open(output, path, error) &&
                  ga_output_write(output, &file->contents, error) && ga_output_sync(output, error);
         }
     }
+    ok = ok && remove_withheld(findings, directory, error);
     for (int i = 0; i < opened; i++) {
         ok = ok && (i == opened - 1 ? ga_output_publish : ga_output_rename)(&outputs[i], error);
         ga_output_release(&outputs[i]);
@@ -201,8 +214,11 @@ static bool write_files(const struct ga_findings *findings, const char *director
 
 bool ga_report_deliver(const struct ga_findings *findings, const char *output,
                        struct ga_error *error) {
+    const struct ga_result_file *result = &findings->files[0];
     if (output && strcmp(output, "-") == 0)
-        return ga_write_file("-", &findings->files[0].contents, error);
+        return result->withheld
+                   ? GA_FAIL(error, "there is no %s: %s", result->name, result->contents.data)
+                   : ga_write_file("-", &result->contents, error);
     return (!output || write_files(findings, output, error)) &&
            ga_write_file("-", &findings->table, error);
 }

@@ -7,16 +7,19 @@
 
 /* --- What the search and the solver arrived at */
 
+enum ga_result_source { GA_FROM_POPULATION, GA_FROM_SOLVER, GA_FROM_BASE };
+
 /* Figures are in the user's terms, and NAN stands for one that is not known. */
 struct ga_outcome {
-    double *genes;    /* the free ones, as they are written */
-    bool maximised;   /* higher is better, and the bound is an upper one */
-    bool whole;       /* scores are whole numbers */
-    bool from_solver; /* or from the population */
+    double *genes;  /* the free ones, as they are written */
+    bool maximised; /* higher is better, and the bound is an upper one */
+    bool whole;     /* scores are whole numbers */
+    enum ga_result_source source;
     double score, objective;
     double ga_score, ga_objective; /* of the population's best */
     double bound;                  /* on the objective */
     struct ga_validation validation;
+    struct ga_buffer *notes; /* borrowed: lines for the terminal, to which a report may add */
 
     /* The search; `histories` is NULL if only the solver's file was given. */
     struct ga_settings settings;
@@ -51,8 +54,8 @@ void ga_print_plain_page(const struct ga_problem *problem, struct ga_findings *f
                          struct ga_buffer *out);
 
 /* For a tool's -o: the files, unless `output` is NULL, and then the table on standard output. "-"
- * gets the result alone. No file appears until all are safely on disk, and summary.json appears
- * last. Files that would not change keep their times. */
+ * gets the result alone, and fails if that is withheld. No file appears until all are safely on
+ * disk, and summary.json appears last. Files that would not change keep their times. */
 GA_CHECKED bool ga_report_deliver(const struct ga_findings *findings, const char *output,
                                   struct ga_error *error);
 

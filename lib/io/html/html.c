@@ -93,12 +93,13 @@ struct ga_buffer *ga_page_section(struct ga_page *page, const char *id, const ch
 }
 
 bool ga_page_failed(const struct ga_page *page) {
-    return page->subject.failed || page->verdicts.failed || page->sections.failed ||
-           page->contents.failed || page->provenance.failed;
+    return page->subject.failed || page->lead.failed || page->verdicts.failed ||
+           page->sections.failed || page->contents.failed || page->provenance.failed;
 }
 
 void ga_page_free(struct ga_page *page) {
     ga_buffer_free(&page->subject);
+    ga_buffer_free(&page->lead);
     ga_buffer_free(&page->verdicts);
     ga_buffer_free(&page->sections);
     ga_buffer_free(&page->contents);
@@ -136,10 +137,12 @@ void ga_html_sentence(struct ga_buffer *out, const char *text) {
     escape(out, text, end);
 }
 
+const char *const ga_grade_classes[] = {"good", "doubtful", "bad", "unknown", "neutral"};
+
 void ga_html_verdict(struct ga_buffer *out, const char *question, enum ga_grade grade,
                      const char *format, ...) {
-    static const char *const classes[] = {"good", "doubtful", "bad", "unknown"};
-    ga_buffer_print(out, "<article class=\"%s\">\n<h2>%s</h2>\n<h3>", classes[grade], question);
+    ga_buffer_print(out, "<article class=\"%s\">\n<h2>%s</h2>\n<h3>", ga_grade_classes[grade],
+                    question);
     va_list arguments;
     va_start(arguments, format);
     ga_buffer_print_list(out, format, arguments);

@@ -32,15 +32,21 @@ extern const char ga_style_sheet[];
 /* What a problem adds to the report. Starts as {0}, which adds nothing. */
 struct ga_page {
     const char *title;
-    const char *unit;            /* of the objective */
+    const char *unit; /* of the objective */
+    /* Set by a fit whose score is a sum over datasets of this total weight, and whose own verdict
+     * is the one that counts. The page then has means, and no other green. */
+    double weight;
     struct ga_buffer subject;    /* a line under the title */
+    struct ga_buffer lead;       /* what comes before the verdicts */
     struct ga_buffer verdicts;   /* from ga_html_verdict */
     struct ga_buffer sections;   /* from ga_page_section */
     struct ga_buffer contents;   /* links to them */
     struct ga_buffer provenance; /* from ga_html_fact */
 };
 
-enum ga_grade { GA_GOOD, GA_DOUBTFUL, GA_BAD, GA_UNKNOWN };
+enum ga_grade { GA_GOOD, GA_DOUBTFUL, GA_BAD, GA_UNKNOWN, GA_NEUTRAL };
+
+extern const char *const ga_grade_classes[];
 
 /* Starts a section, and returns the buffer for its body. Close it with </section>. */
 struct ga_buffer *ga_page_section(struct ga_page *page, const char *id, const char *title);

@@ -47,6 +47,7 @@ const char ga_style_sheet[] =
     "article .note{margin-bottom:0}\n"
     ".good{--grade:var(--good);--sign:'✓'}.doubtful{--grade:var(--doubtful);--sign:'!'}\n"
     ".bad{--grade:var(--bad);--sign:'✕'}.unknown{--grade:var(--soft);--sign:'?'}\n"
+    ".neutral{--grade:var(--soft);--sign:'='}\n"
     "#warnings{margin-top:1rem}\n"
     "#warnings ul{margin:.6rem 0 0;padding-left:1.2rem}\n"
     "#warnings li+li{margin-top:.45rem}\n"

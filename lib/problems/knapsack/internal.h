@@ -101,7 +101,7 @@ struct ga_find {
 };
 
 /* The problem's `report`. */
-bool ga_knapsack_report(const struct ga_problem *problem, const struct ga_outcome *outcome,
+bool ga_knapsack_report(const struct ga_problem *problem, struct ga_outcome *outcome,
                         struct ga_findings *findings);
 
 #endif

@@ -84,7 +84,8 @@ static void print_provenance(const struct review *review, struct ga_buffer *out)
             settings->islands, settings->population);
     if (review->walkers.count > 0)
         print_walk(review, out);
-    ga_buffer_print(out, "# Result from: the %s\n", outcome->from_solver ? "solver" : "search");
+    ga_buffer_print(out, "# Result from: the %s\n",
+                    outcome->source == GA_FROM_SOLVER ? "solver" : "search");
     if (!isnan(outcome->bound)) {
         ga_buffer_print(out, "# Upper bound: ");
         ga_print_real(out, outcome->bound);
@@ -318,7 +319,7 @@ static void print_warnings(const struct review *review, struct ga_buffer *out) {
                         ga_value_text(&model->instance, model->greedy.value).text);
 }
 
-bool ga_knapsack_report(const struct ga_problem *problem, const struct ga_outcome *outcome,
+bool ga_knapsack_report(const struct ga_problem *problem, struct ga_outcome *outcome,
                         struct ga_findings *findings) {
     const struct ga_knapsack_model *model = problem->data;
     struct review review = {.problem = problem, .model = model, .outcome = outcome};

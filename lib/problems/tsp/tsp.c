@@ -130,7 +130,7 @@ static bool write_up(const struct ga_instance *instance, const double *stops,
     return ok;
 }
 
-static bool tsp_report(const struct ga_problem *problem, const struct ga_outcome *outcome,
+static bool tsp_report(const struct ga_problem *problem, struct ga_outcome *outcome,
                        struct ga_findings *findings) {
     return write_up(problem->data, outcome->genes, ga_findings_add_file(findings, TOUR_FILE),
                     findings);

@@ -14,6 +14,13 @@ static const double most_doubtful_ratio = 10;
 /* In kcal/mol. A flatter MM profile says nothing of the QM one. */
 static const double least_spread = 0.1;
 
+/* Along a scan, wrong old terms can be all of the MM profile: GAFF2's is from an eighth to eight
+ * times the QM one, or upside down. So there it also takes a QM profile that is implausible by
+ * itself: */
+static const double most_scan_ratio = 15;
+static const double largest_scan_spread = 5; /* kcal/mol, which is a barrier of about 12 */
+static const double most_roughness = 0.2;    /* of the spread */
+
 /* One wild energy sways the mean, and in a small set a clump sways the quartiles. */
 struct spread {
     double mean;      /* difference over pairs */
@@ -82,6 +89,27 @@ static bool compare(const struct ga_torsion_model *model, const struct ga_datase
     return !isnan(result->qm.mean + result->mm.mean);
 }
 
+/* The mean distance of each QM energy from the cubic through its four neighbours in a scan of one
+ * angle. INFINITY for other datasets, and NAN if out of memory. */
+static double roughness_of(const struct ga_dataset *dataset) {
+    const struct ga_geometries *own = &dataset->geometries;
+    if (!own->scanned || own->axes.count != 1)
+        return INFINITY;
+    struct ga_row_value *points = ga_sorted_values(own->axis_angles, dataset->rows);
+    if (!points)
+        return NAN;
+    int count = 0;
+    for (int i = 0; i < dataset->rows; i++)
+        if (ga_row_weight(dataset->row_weights, points[i].row) > 0)
+            points[count++].value = dataset->conformers[points[i].row].qm_energy;
+    double sum = 0;
+    for (const struct ga_row_value *at = points + 2; at + 2 < points + count; at++)
+        sum +=
+            fabs(at->value - (4 * (at[-1].value + at[1].value) - at[-2].value - at[2].value) / 6);
+    free(points);
+    return count > 4 ? sum / (count - 4) : INFINITY;
+}
+
 /* Names the pair of units, if any, whose confusion would explain the ratio to a factor of two. */
 static void print_likely_units(double ratio, struct ga_buffer *warnings) {
     double best = 2;
@@ -122,6 +150,13 @@ static void advise_on_scale(const struct ga_mm_topology *in_vacuum, double ratio
                         : "");
 }
 
+static bool may_be_old_terms(const struct comparison *old, const struct comparison *bare) {
+    if (old->qm.mean > old->mm.mean)
+        return old->qm.mean < largest_scan_spread && old->qm.mean < most_scan_ratio * old->mm.mean;
+    return bare->mm.mean < most_ratio * old->qm.mean &&
+           old->mm.mean < most_scan_ratio * old->qm.mean;
+}
+
 /* `old` is with the base, where that is known, and `bare` with E_MM as it is. The old terms may be
  * badly wrong, so little is expected where they are all of the MM profile. */
 static void warn_of_units(const char *name, const struct ga_mm_topology *in_vacuum,
@@ -142,7 +177,7 @@ static void warn_of_units(const char *name, const struct ga_mm_topology *in_vacu
     advise_on_scale(in_vacuum, ratio, warnings);
 }
 
-static void warn_of_order(const char *name, const struct comparison *old,
+static void warn_of_order(const char *name, bool jumps, const struct comparison *old,
                           const struct comparison *bare, bool has_base,
                           struct ga_buffer *warnings) {
     if (old->count < FEWEST_TO_CORRELATE || bare->mm.quartiles < least_spread)
@@ -153,8 +188,10 @@ static void warn_of_order(const char *name, const struct comparison *old,
     if (best < fmin(least_correlation, 2 * least_correlation - 6.0 / old->count))
         ga_buffer_print(warnings,
                         "in %s, the QM and MM energies do not correlate (Spearman's rho is %.2f); "
-                        "check that the energies are these conformers', in the same order\n",
-                        name, old->correlation);
+                        "check that the energies are these conformers', in the same order%s\n",
+                        name, old->correlation,
+                        jumps ? ", and that the scan, whose energies jump, kept to one valley"
+                              : "");
 }
 
 bool ga_warn_of_data(const struct ga_torsion_model *model, struct ga_buffer *warnings) {
@@ -166,14 +203,19 @@ bool ga_warn_of_data(const struct ga_torsion_model *model, struct ga_buffer *war
         struct comparison bare;
         if (dataset->weight == 0)
             continue;
-        if (!compare(model, dataset, true, &old) || !compare(model, dataset, false, &bare))
+        double roughness = roughness_of(dataset);
+        if (isnan(roughness) || !compare(model, dataset, true, &old) ||
+            !compare(model, dataset, false, &bare))
             return false;
         const struct ga_fitted_molecule *molecule = ga_molecule_of(model, dataset);
         bool in_vacuum = molecule && molecule->topology.solvent == GA_VACUUM &&
                          dataset->protocol < GA_SUPPLIED_WITH_ALL;
-        warn_of_units(dataset->name, in_vacuum ? &molecule->topology : NULL, &old, &bare,
-                      model->has_base, warnings);
-        warn_of_order(dataset->name, &old, &bare, model->has_base, warnings);
+        if (!dataset->geometries.scanned || !may_be_old_terms(&old, &bare))
+            warn_of_units(dataset->name, in_vacuum ? &molecule->topology : NULL, &old, &bare,
+                          model->has_base, warnings);
+        if (roughness > most_roughness * old.qm.mean)
+            warn_of_order(dataset->name, isfinite(roughness), &old, &bare, model->has_base,
+                          warnings);
     }
     return true;
 }

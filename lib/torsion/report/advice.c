@@ -23,9 +23,15 @@ double ga_rigid_restraint(const struct ga_problem *problem) {
 void ga_advise_restraint(const struct ga_problem *problem, struct ga_buffer *out) {
     double firmer =
         fmax(ga_scaled_restraint(&problem->fit, least_firm_restraint), 10 * problem->fit.restraint);
+    /* A number restrains all terms alike, and must not loosen the stiffest. */
+    for (int g = 0; g < problem->genes; g++)
+        while (firmer < ga_restraint_on(&problem->fit, g))
+            firmer *= 3;
     if (problem->goal.auto_restraint)
         ga_buffer_print(out, "restrain the fit more firmly with `restraint: %g`\n",
                         fmin(firmer, GA_STRONGEST_RESTRAINT));
+    else if (problem->nonconvex)
+        ga_buffer_print(out, "restrain each term by its periodicity with `restraint: auto`\n");
     else
         ga_buffer_print(out, "%s with `restraint: auto`\n",
                         problem->fit.restraint > 0 ? "let the data choose the restraint"

@@ -8,6 +8,10 @@
 
 /* --- review.c */
 
+/* As ga_review_series for the base, with the errors for which a fit was rejected. */
+GA_CHECKED bool ga_review_base(struct ga_review *review, const struct ga_problem *problem,
+                               const struct ga_validation *validation);
+
 /* The score that the fit set out from: the base's if known, or else that with no torsions. */
 double ga_score_before(const struct ga_scores *scores);
 
@@ -15,11 +19,68 @@ double ga_score_before(const struct ga_scores *scores);
 bool ga_is_worse_error(double error, double before);
 bool ga_is_far_above(double unseen, double fitted);
 
+/* Of the datasets that are fitted, or of those that are tests. NAN if it is zero. */
+double ga_total_weight(const struct ga_torsion_model *model, bool of_tests);
+
+/* The mean over a dataset's weighted rows; NAN for NULL. */
+double ga_mean_of_rows(const struct ga_dataset *dataset, const double *values);
+
 /* What the page calls the parameters before the fit. */
 const char *ga_before_label(const struct ga_torsion_model *model);
 
 /* One of the model's files, less the folder of an absolute path, which belongs to one machine. */
 const char *ga_portable_file_name(const struct ga_torsion_model *model, int file);
+
+/* By enum ga_frame_kind. */
+extern const char *const ga_frame_kind_names[];
+
+/* In which its MM energies were computed; NULL if they were supplied. */
+const char *ga_solvent_of(const struct ga_torsion_model *model, const struct ga_dataset *dataset);
+
+/* The angles by which a dataset's conformers are told apart: for a training file, its first few. */
+struct ga_axes {
+    int count, stride;
+    const double *angles;
+};
+
+struct ga_axes ga_axes_of(const struct ga_torsion_model *model, const struct ga_dataset *dataset);
+
+static inline double ga_axis_angle(struct ga_axes axes, int row, int axis) {
+    return axes.angles[ga_row(row, axes.stride) + (size_t)axis];
+}
+
+/* --- verdict.c */
+
+/* Where an error is measured. */
+enum ga_trial { GA_OWN_DATA, GA_HELD_OUT, GA_TEST_SET, GA_LEFT_OUT, GA_TRIALS };
+
+/* Weighted means over the same datasets; NAN if there are none. */
+struct ga_errors {
+    double before, after;
+};
+
+struct ga_errors ga_mean_errors(const struct ga_review *review, enum ga_trial trial);
+
+enum ga_verdict { GA_IMPROVED, GA_UNCHANGED, GA_IN_DOUBT, GA_UNTESTED };
+
+extern const char *const ga_verdict_names[];
+
+struct ga_judgement {
+    enum ga_verdict verdict;
+    enum ga_grade grade;
+    const char *headline;
+    char evidence[256];                 /* a clause with the figures that decided it */
+    struct ga_errors errors[GA_TRIALS]; /* the fit's, even if the base is kept */
+};
+
+/* `flawed` is whether ga_warn_of_flaws had anything to say. */
+struct ga_judgement ga_judge(const struct ga_review *review, bool flawed);
+
+/* --- warnings.c: the two halves of ga_torsion_warn. Each is false if out of memory. */
+
+/* In the data, or in the shapes that the molecules take. */
+GA_CHECKED bool ga_warn_of_flaws(const struct ga_review *review, struct ga_buffer *warnings);
+GA_CHECKED bool ga_warn_of_terms(const struct ga_review *review, struct ga_buffer *warnings);
 
 /* --- advice.c: the ends of warnings, which say what to do and then the job line that does it */
 
@@ -55,8 +116,9 @@ GA_CHECKED bool ga_warn_of_gaps(const struct ga_review *review, struct ga_buffer
 
 /* --- page.c, scatter.c and profiles.c: report.html. Running out of memory marks it as failed. */
 
-/* All of the torsion problem's part. */
-void ga_add_torsion_page(const struct ga_review *review, struct ga_page *page);
+/* All of the torsion problem's part. The findings have their frcmod and warnings. */
+void ga_add_torsion_page(const struct ga_review *review, const struct ga_judgement *judgement,
+                         struct ga_findings *findings);
 
 /* QM against MM, and the conformers that fit worst. */
 void ga_add_agreement(const struct ga_review *review, struct ga_page *page);

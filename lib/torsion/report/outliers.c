@@ -13,6 +13,10 @@ static const double least_size_after_fit = 3;
 /* kcal/mol. A deviation that its row's weight brings below this hardly counts. */
 static const double least_weighted_size = 0.5;
 
+/* Angstroms. A conformer that moves this far as it relaxes has left its QM minimum, so it is not
+ * its QM energy that is wrong. */
+static const double least_stray = 0.5;
+
 struct outlier {
     int dataset, row;
     double size;
@@ -23,6 +27,8 @@ struct outliers {
     int kept;
     struct outlier worst[MOST_EXCLUDED]; /* largest first */
     bool bent_the_fit;
+    int strays; /* which are not counted above */
+    struct outlier worst_stray;
 };
 
 static void add_outlier(struct outliers *found, struct outlier outlier) {
@@ -34,6 +40,16 @@ static void add_outlier(struct outliers *found, struct outlier outlier) {
     for (; at > 0 && found->worst[at - 1].size < outlier.size; at--)
         found->worst[at] = found->worst[at - 1];
     found->worst[at] = outlier;
+}
+
+static void add_stray(struct outliers *found, struct outlier stray) {
+    found->strays++;
+    if (stray.size > found->worst_stray.size)
+        found->worst_stray = stray;
+}
+
+static bool has_strayed(const struct ga_dataset_review *own, int row, double size) {
+    return own->rmsd_after && own->rmsd_after[row] > least_stray && size < least_size_before_fit;
 }
 
 /* An outlier is this many median deviations away. Many rows are bound to reach far into the tails,
@@ -80,7 +96,8 @@ static bool search_dataset(const struct ga_review *review, int index, bool trust
          (!trust_fit || !fitted || mark_outliers(dataset, own->after, least_size_after_fit, sizes));
     for (int row = 0; ok && row < dataset->rows; row++)
         if (sizes[row] > 0)
-            add_outlier(found, (struct outlier){index, row, sizes[row]});
+            (has_strayed(own, row, sizes[row]) ? add_stray : add_outlier)(
+                found, (struct outlier){index, row, sizes[row]});
     free(sizes);
     return ok;
 }
@@ -135,10 +152,27 @@ static void print_exclusions(const struct ga_torsion_model *model, struct outlie
     ga_buffer_print(out, "]}`\n");
 }
 
+/* Leaving them out would only hide what the force field does. */
+static void warn_of_strays(const struct ga_review *review, const struct outliers *found,
+                           struct ga_buffer *out) {
+    const struct outlier *worst = &found->worst_stray;
+    ga_buffer_print(out, "the fit misses ");
+    print_outlier(review->model, worst, out);
+    ga_buffer_print(out,
+                    ", which relaxes into another minimum, %.1f angstroms from its QM geometry",
+                    review->datasets[worst->dataset].rmsd_after[worst->row]);
+    if (found->strays > 1)
+        ga_buffer_print(out, ", and %d more likewise", found->strays - 1);
+    ga_buffer_print(
+        out, "; scan and fit the bonds that turn there too, or add them to the dataset's 'hold'\n");
+}
+
 bool ga_warn_of_outliers(const struct ga_review *review, struct ga_buffer *out) {
     struct outliers found;
     if (!search(review, true, &found) || (found.bent_the_fit && !search(review, false, &found)))
         return false;
+    if (found.strays > 0)
+        warn_of_strays(review, &found, out);
     if (found.count == 0)
         return true;
     ga_buffer_print(out, "E_QM - E_MM is far from the rest of its dataset at ");

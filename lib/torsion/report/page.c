@@ -1,122 +1,51 @@
 /* The torsion problem's part of report.html, but for its plots. */
 #include <stdlib.h>
 
+#include "lib/base/text.h"
 #include "lib/torsion/report/internal.h"
 
 /* --- The verdict */
 
-/* Scores are sums over datasets. Divided by the weights, those of different datasets compare. */
-struct errors {
-    double before, fitted, held_out, left_out, test_before, test;
-};
-
-static double per_weight(double score, double weight) {
-    return weight > 0 ? score / weight : NAN;
-}
-
-static struct errors mean_errors(const struct ga_review *review) {
-    const struct ga_torsion_model *model = review->model;
-    double fitted = 0;
-    double held_out = 0;
-    double left_out = 0;
-    double test = 0;
-    for (int i = 0; i < model->dataset_count; i++) {
-        double weight = model->datasets[i].weight;
-        *(i < ga_fitted_datasets(model) ? &fitted : &test) += weight;
-        held_out += isnan(review->datasets[i].scores.held_out) ? 0 : weight;
-        left_out += isnan(review->datasets[i].scores.left_out) ? 0 : weight;
-    }
-    return (struct errors){.before = per_weight(ga_score_before(&review->total), fitted),
-                           .fitted = per_weight(review->total.fitted, fitted),
-                           .held_out = per_weight(review->total.held_out, held_out),
-                           .left_out = per_weight(review->total.left_out, left_out),
-                           .test_before = per_weight(ga_score_before(&review->test), test),
-                           .test = per_weight(review->test.fitted, test)};
-}
-
-static void print_comparison(const char *unseen, double error, double other, const char *whose,
-                             struct ga_buffer *out) {
-    ga_buffer_print(out, "<p>The error on %s is %s %s, against %s %s.</p>\n", unseen,
-                    ga_significant(error, 3).text, GA_ENERGY_UNIT, ga_significant(other, 3).text,
-                    whose);
-}
-
-struct unseen_error {
-    const char *conformers;
-    double error, before;
-};
-
-/* Of the held-out conformers and the test set, the one that scores higher by these measures. */
-static struct unseen_error worse_unseen(const struct errors *errors, double held_out, double test) {
-    if (isnan(test) || held_out >= test)
-        return (struct unseen_error){"held-out conformers", errors->held_out, errors->before};
-    return (struct unseen_error){"the test set", errors->test, errors->test_before};
-}
-
-static void print_verdict(const struct errors *errors, struct ga_buffer *out) {
-    const char *question = "How trustworthy?";
-    struct unseen_error worst = worse_unseen(errors, errors->held_out, errors->test);
-    struct unseen_error least_gain =
-        worse_unseen(errors, errors->held_out - errors->before, errors->test - errors->test_before);
-    if (ga_is_worse_error(errors->fitted, errors->before)) {
-        ga_html_verdict(out, question, GA_BAD, "Worse than before the fit");
-        print_comparison("the fitted conformers", errors->fitted, errors->before, "before", out);
-    } else if (isnan(worst.error)) {
-        ga_html_verdict(out, question, GA_UNKNOWN, "Not tested on unseen conformers");
-        ga_buffer_print(out, "<p>A fit flatters itself on its own data. The solver measures the "
-                             "held-out error, and <code>test: FILE</code> adds a test set.</p>\n");
-    } else if (least_gain.error >= least_gain.before) {
-        bool worse = ga_is_worse_error(least_gain.error, least_gain.before);
-        ga_html_verdict(out, question, worse ? GA_BAD : GA_DOUBTFUL,
-                        "Predicts %s than before the fit", worse ? "worse" : "no better");
-        print_comparison(least_gain.conformers, least_gain.error, least_gain.before, "before", out);
-    } else {
-        bool overfitted = ga_is_far_above(worst.error, errors->fitted);
-        ga_html_verdict(out, question, overfitted ? GA_DOUBTFUL : GA_GOOD,
-                        "%s on unseen conformers", overfitted ? "Much less accurate" : "Holds up");
-        print_comparison(worst.conformers, worst.error, errors->fitted, "on those that were fitted",
-                         out);
-    }
-}
-
-static void print_errors(const struct errors *errors, const char *before, struct ga_buffer *out) {
-    const struct {
-        const char *name, *detail, *classes;
-        double error;
-    } rows[] = {
-        {"Before", before, "before", errors->before},
-        {"Fitted", "its own data", "muted", errors->fitted},
-        {"Held out", "conformers", "after", errors->held_out},
-        {"Left out", "whole datasets", "after", errors->left_out},
-        {"Test set", "before", "before", errors->test_before},
-        {"Test set", "after", "after", errors->test},
-    };
-    enum { ROWS = sizeof rows / sizeof *rows };
+static void print_errors(const struct ga_judgement *judgement, struct ga_buffer *out) {
+    static const char *const names[GA_TRIALS] = {"Fitted conformers", "Held-out conformers",
+                                                 "Test set", "Left-out datasets"};
+    const struct ga_errors *errors = judgement->errors;
     double full = 0;
-    for (int i = 0; i < ROWS; i++)
-        full = fmax(full, rows[i].error);
-    full = fmin(full, 4 * fmax(errors->before, errors->fitted));
-    ga_buffer_print(out, "<table>\n<thead><tr><th>Mean error</th><th>" GA_ENERGY_UNIT
-                         "</th><th></th></tr></thead>\n");
-    for (int i = 0; i < ROWS; i++) {
-        if (isnan(rows[i].error))
+    for (int i = 0; i < GA_TRIALS; i++)
+        full = fmax(full, fmax(errors[i].before, errors[i].after));
+    full = fmin(full, 4 * fmax(errors->before, errors->after));
+    ga_buffer_print(
+        out,
+        "<table>\n<thead><tr><th>Mean error, " GA_ENERGY_UNIT "</th><th "
+        "class=\"before\">Before</th><th class=\"after\">%s</th><th></th></tr></thead>\n",
+        judgement->verdict == GA_UNCHANGED ? "Rejected fit" : "Fit");
+    for (int i = 0; i < GA_TRIALS; i++) {
+        if (isnan(errors[i].after))
             continue;
-        ga_buffer_print(out, "<tr><th>%s <small>%s</small></th><td>%s</td><td class=\"bars\">",
-                        rows[i].name, rows[i].detail, ga_fixed(rows[i].error, 3).text);
-        ga_html_bar(out, rows[i].classes, rows[i].error, full);
+        ga_buffer_print(out, "<tr><th>%s</th><td>%s</td><td>%s</td><td class=\"bars\">", names[i],
+                        ga_fixed(errors[i].before, 3).text, ga_fixed(errors[i].after, 3).text);
+        ga_html_bar(out, "before", errors[i].before, full);
+        ga_html_bar(out, "after", errors[i].after, full);
         ga_buffer_print(out, "</td></tr>\n");
     }
     ga_buffer_print(out, "</table>\n");
 }
 
-static void add_verdict(const struct ga_review *review, struct ga_page *page) {
-    struct errors errors = mean_errors(review);
-    print_verdict(&errors, &page->verdicts);
-    print_errors(&errors, ga_before_label(review->model), &page->verdicts);
-    ga_buffer_print(&page->verdicts,
+static void print_verdict(const struct ga_review *review, const struct ga_judgement *judgement,
+                          struct ga_buffer *out) {
+    ga_html_verdict(out, "How trustworthy?", judgement->grade, "%s", judgement->headline);
+    ga_buffer_print(out, "<p>%c%s.", ga_to_upper(*judgement->evidence), judgement->evidence + 1);
+    if (judgement->verdict == GA_UNTESTED)
+        ga_buffer_print(out, " A fit flatters itself on its own data. The solver measures the "
+                             "held-out error, and <code>test</code> adds a test set.");
+    if (judgement->verdict == GA_UNCHANGED)
+        ga_buffer_print(out, " The plots and the results have the base's terms.");
+    ga_buffer_print(out, "</p>\n");
+    print_errors(judgement, out);
+    ga_buffer_print(out,
                     "<p class=\"note\">The error is in the energy difference between two "
-                    "conformers of a dataset. The score sums it over datasets; these figures are "
-                    "its weighted mean.</p>\n</article>\n");
+                    "conformers of a dataset. <em>Before</em> is %s%s.</p>\n</article>\n",
+                    review->model->has_base ? "the " : "", ga_before_label(review->model));
 }
 
 /* --- Scores by dataset */
@@ -236,7 +165,7 @@ static void add_dataset_scores(const struct ga_review *review, struct ga_page *p
     ga_buffer_print(out, "</section>\n");
 }
 
-/* --- The title, the provenance and the whole */
+/* --- The title and the provenance */
 
 enum { MOST_FILES = 20 };
 
@@ -308,19 +237,44 @@ static void print_provenance(const struct ga_review *review, struct ga_buffer *o
         ga_html_fact(out, "Most terms", "%d", goal->max_terms);
 }
 
-void ga_add_torsion_page(const struct ga_review *review, struct ga_page *page) {
+/* --- How to use the result, and the whole */
+
+static void add_usage(const struct ga_review *review, const struct ga_result_file *frcmod,
+                      struct ga_page *page) {
+    struct ga_buffer *out = ga_page_section(page, "use", "Using the parameters");
+    if (review->model->molecules)
+        ga_buffer_print(
+            out, "<p>Build the system as usual, and then put the fit into its topology. That "
+                 "changes the fitted torsions of the fitted molecules, and nothing else.</p>\n"
+                 "<pre class=\"paste\">ga-apply RUN-DIRECTORY --to SYSTEM.prmtop -o "
+                 "NEW.prmtop</pre>\n");
+    if (frcmod->withheld && frcmod->contents.data) {
+        ga_buffer_print(out, "<p>There is no <code>%s</code>: ", frcmod->name);
+        ga_html_text(out, frcmod->contents.data);
+        ga_buffer_print(out, ".</p>\n");
+    } else {
+        ga_buffer_print(out,
+                        "<p><code>%s</code> reaches <strong>every molecule with these atom "
+                        "types</strong>, fitted or not. In tleap, load it <strong>after</strong> "
+                        "the leaprc, or it is silently ignored. In place of ff14SB, name the force "
+                        "field that gave the MM energies.</p>\n<pre class=\"paste\">source "
+                        "leaprc.protein.ff14SB\nloadamberparams %s</pre>\n",
+                        frcmod->name, frcmod->name);
+    }
+    ga_buffer_print(out, "</section>\n");
+}
+
+void ga_add_torsion_page(const struct ga_review *review, const struct ga_judgement *judgement,
+                         struct ga_findings *findings) {
+    struct ga_page *page = &findings->page;
     page->title = "Torsion fit";
     page->unit = GA_ENERGY_UNIT;
+    page->weight = ga_total_weight(review->model, false);
     print_subject(review, &page->subject);
     print_provenance(review, &page->provenance);
-    add_verdict(review, page);
+    print_verdict(review, judgement, &page->verdicts);
     ga_add_agreement(review, page);
     ga_add_profiles(review, page);
     add_dataset_scores(review, page);
-    ga_buffer_print(ga_page_section(page, "use", "Using the parameters"),
-                    "<p>In tleap, load <code>%s</code> <strong>after</strong> the leaprc, or it is "
-                    "silently ignored. In place of ff14SB, name the force field that gave the MM "
-                    "energies.</p>\n<pre class=\"paste\">source leaprc.protein.ff14SB\n"
-                    "loadamberparams %s</pre>\n</section>\n",
-                    GA_FRCMOD_FILE, GA_FRCMOD_FILE);
+    add_usage(review, &findings->files[0], page);
 }

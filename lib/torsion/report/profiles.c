@@ -12,7 +12,9 @@ static void print_amplitude(const struct ga_review *review, const struct ga_fitt
                             int column, double value, struct ga_buffer *out) {
     double error = term ? ga_amplitude_error(review, term->genes[column]) : NAN;
     ga_buffer_print(out, "<td>%s <small>", ga_fixed(value, 3).text);
-    if (!term)
+    if (!review->amplitudes)
+        ga_buffer_print(out, "kept");
+    else if (!term)
         ga_buffer_print(out, review->model->keeps_unfitted ? "kept" : "dropped");
     else if (review->problem->declared[term->genes[column]].slot == GA_FIXED)
         ga_buffer_print(out, "fixed");

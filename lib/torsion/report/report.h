@@ -18,7 +18,7 @@ struct ga_scores {
     double base;        /* with the base force field's terms */
     double fitted;
     double held_out; /* each conformer under a fit that did not see it */
-    double left_out; /* a whole dataset under a fit that did not see it */
+    double left_out; /* a whole dataset under a fit to others that turn the same bonds */
 };
 
 struct ga_dataset_review {
@@ -76,7 +76,7 @@ void ga_summarise_scores(const struct ga_review *review, struct ga_json *summary
 void ga_add_tsv_files(const struct ga_review *review, struct ga_findings *findings);
 
 /* The `report` of a torsion problem. */
-bool ga_torsion_report(const struct ga_problem *problem, const struct ga_outcome *outcome,
+bool ga_torsion_report(const struct ga_problem *problem, struct ga_outcome *outcome,
                        struct ga_findings *findings);
 
 #endif

@@ -5,6 +5,7 @@
 #include "lib/base/text.h"
 #include "lib/engine/report/report.h"
 #include "lib/io/output.h"
+#include "lib/torsion/relaxed/relaxed.h"
 #include "lib/torsion/report/internal.h"
 
 /* --- Each dataset's scores */
@@ -67,6 +68,36 @@ static void print_datasets_tsv(const struct ga_review *review, struct ga_buffer 
     }
 }
 
+/* By their atoms' numbers, from 1. */
+static json_t *json_dihedrals(const struct ga_held_dihedral *dihedrals, int count) {
+    json_t *list = json_array();
+    for (int i = 0; i < count; i++) {
+        const int *atoms = dihedrals[i].atoms;
+        if (json_array_append_new(list, json_pack("[iiii]", atoms[0] + 1, atoms[1] + 1,
+                                                  atoms[2] + 1, atoms[3] + 1)) != 0) {
+            json_decref(list);
+            return NULL;
+        }
+    }
+    return list;
+}
+
+static void add_geometries(const struct ga_review *review, int index, struct ga_json *entry) {
+    const struct ga_dataset *dataset = &review->model->datasets[index];
+    const struct ga_geometries *own = &dataset->geometries;
+    const char *solvent = ga_solvent_of(review->model, dataset);
+    ga_json_set(entry, "frames", json_string(ga_frame_kind_names[own->kind]));
+    ga_json_set(entry, "solvent", solvent ? json_string(solvent) : json_null());
+    ga_json_set(entry, "relaxed", json_boolean(own->relaxes));
+    ga_json_set(entry, "held", json_dihedrals(own->held.items, own->relaxes ? own->held.count : 0));
+    ga_json_set(entry, "scanned", json_boolean(own->scanned));
+    ga_json_set(entry, "angles", json_dihedrals(own->axes.items, own->axes.count));
+    ga_json_set(entry, "rmsd_before",
+                ga_json_number(ga_mean_of_rows(dataset, review->datasets[index].rmsd_before)));
+    ga_json_set(entry, "rmsd_after",
+                ga_json_number(ga_mean_of_rows(dataset, review->datasets[index].rmsd_after)));
+}
+
 static void add_datasets(const struct ga_review *review, const char *key, int first, int end,
                          struct ga_json *summary) {
     json_t *list = json_array();
@@ -82,6 +113,8 @@ static void add_datasets(const struct ga_review *review, const char *key, int fi
         ga_json_set(&entry, "base", ga_json_number(scores->base));
         ga_json_set(&entry, "held_out", ga_json_number(scores->held_out));
         ga_json_set(&entry, "left_out", ga_json_number(scores->left_out));
+        if (review->model->molecules)
+            add_geometries(review, i, &entry);
         summary->failed |= json_array_append_new(list, ga_json_take(&entry)) != 0;
     }
     ga_json_set(summary, key, list);
@@ -99,12 +132,16 @@ void ga_summarise_scores(const struct ga_review *review, struct ga_json *summary
 /* --- Each conformer's energies, before and after the fit */
 
 /* A tab and six decimals, several times quicker than printf. */
-static void print_energy(double energy, struct ga_buffer *out) {
-    if (!(fabs(energy) < 1e9)) {
-        ga_buffer_print(out, "\t%.6f", energy);
+static void print_number(double value, struct ga_buffer *out) {
+    if (isnan(value)) {
+        ga_buffer_add(out, "\tNA", 3);
         return;
     }
-    long long millionths = llrint(energy * 1e6);
+    if (fabs(value) >= 1e9) {
+        ga_buffer_print(out, "\t%.6f", value);
+        return;
+    }
+    long long millionths = llrint(value * 1e6);
     ga_buffer_add(out, "\t", 1);
     ga_print_scaled(out, millionths < 0, (uint64_t)llabs(millionths), 6);
 }
@@ -114,7 +151,16 @@ static void make_cell(const char *text, struct ga_buffer *cell) {
     ga_tsv_text(cell, text);
 }
 
-static void print_conformers(const struct ga_review *review, int index, struct ga_buffer *out) {
+static void print_geometry(const struct ga_dataset_review *own, struct ga_axes axes, int row,
+                           int angle_columns, struct ga_buffer *out) {
+    print_number(own->rmsd_before ? own->rmsd_before[row] : NAN, out);
+    print_number(own->rmsd_after ? own->rmsd_after[row] : NAN, out);
+    for (int i = 0; i < angle_columns; i++)
+        print_number(i < axes.count ? ga_axis_angle(axes, row, i) : NAN, out);
+}
+
+static void print_conformers(const struct ga_review *review, int index, int angle_columns,
+                             struct ga_buffer *out) {
     const struct ga_torsion_model *model = review->model;
     const struct ga_dataset *dataset = &model->datasets[index];
     const struct ga_dataset_row *conformers = dataset->conformers;
@@ -137,7 +183,9 @@ static void print_conformers(const struct ga_review *review, int index, struct g
         double after = review->datasets[index].after[row];
         const double cells[] = {qm, qm - before, qm - after, before, after};
         for (int c = 0; c < 5; c++)
-            print_energy(cells[c], out);
+            print_number(cells[c], out);
+        print_geometry(&review->datasets[index], ga_axes_of(review->model, dataset), row,
+                       angle_columns, out);
         ga_buffer_add(out, "\n", 1);
     }
     out->failed = out->failed || name.failed || file.failed;
@@ -147,9 +195,16 @@ static void print_conformers(const struct ga_review *review, int index, struct g
 
 static void print_conformers_tsv(const struct ga_review *review, struct ga_buffer *out) {
     ga_buffer_print(out, "dataset\tconformer\tfile\tline\tweight\tuse\tqm\tmm_before\tmm_after\t"
-                         "residual_before\tresidual_after\n");
-    for (int i = 0; i < review->model->dataset_count; i++)
-        print_conformers(review, i, out);
+                         "residual_before\tresidual_after\trmsd_before\trmsd_after");
+    const struct ga_torsion_model *model = review->model;
+    int angle_columns = 0;
+    for (int i = 0; i < model->dataset_count; i++)
+        angle_columns = ga_max(angle_columns, ga_axes_of(model, &model->datasets[i]).count);
+    for (int i = 0; i < angle_columns; i++)
+        ga_buffer_print(out, "\tangle%d", i + 1);
+    ga_buffer_print(out, "\n");
+    for (int i = 0; i < model->dataset_count; i++)
+        print_conformers(review, i, angle_columns, out);
 }
 
 void ga_add_tsv_files(const struct ga_review *review, struct ga_findings *findings) {
@@ -163,9 +218,9 @@ static const struct {
     const char *name, *meaning;
 } protocols[] = {
     [GA_FROM_TRAINING_FILE] = {"training-file", "from a training file"},
-    [GA_COMPUTED] = {"computed", "computed in vacuum from the topology, at each frame as given"},
+    [GA_COMPUTED] = {"computed", "computed from the topology"},
     [GA_COMPUTED_RELAXED] = {"computed-relaxed",
-                             "computed in vacuum from the topology, at frames that were relaxed"},
+                             "computed from the topology, at frames that were relaxed beforehand"},
     [GA_SUPPLIED_WITH_ALL] = {"supplied-all", "supplied, with all of the old terms"},
     [GA_SUPPLIED_WITH_UNFITTED] = {"supplied-unfitted",
                                    "supplied, with the fitted periodicities zeroed"},
@@ -210,7 +265,8 @@ static void add_protocols(const struct ga_torsion_model *model, struct ga_findin
 /* --- The whole report */
 
 static double amplitude_of(const struct ga_review *review, int declared) {
-    return review->amplitudes[declared];
+    return review->amplitudes ? review->amplitudes[declared]
+                              : review->problem->declared[declared].base;
 }
 
 /* To eight decimals, as in the frcmod. */
@@ -223,20 +279,71 @@ static json_t *json_by_gene(const struct ga_review *review,
     return ga_json_take(&values);
 }
 
-bool ga_torsion_report(const struct ga_problem *problem, const struct ga_outcome *outcome,
+/* Puts the base in the fit's place, in the review and in the outcome. */
+static bool keep_base(struct ga_review *review, const struct ga_problem *problem,
+                      struct ga_outcome *outcome) {
+    ga_review_free(review);
+    double score = 0;
+    double objective = 0; /* exceeds the score by the drift */
+    if (!ga_review_base(review, problem, &outcome->validation) ||
+        !ga_torsion_score(problem, problem->fit.centre, &score, &objective))
+        return false;
+    memcpy(outcome->genes, problem->fit.centre, (size_t)problem->genes * sizeof *outcome->genes);
+    outcome->source = GA_FROM_BASE;
+    outcome->score = review->total.fitted;
+    outcome->objective = outcome->score + (objective - score);
+    outcome->bound = NAN;
+    return true;
+}
+
+static bool settle(struct ga_review *review, const struct ga_problem *problem,
+                   struct ga_outcome *outcome, struct ga_judgement *judgement,
+                   struct ga_buffer *warnings) {
+    if (!ga_review_genes(review, problem, outcome->genes, &outcome->validation) ||
+        !ga_warn_of_flaws(review, warnings))
+        return false;
+    *judgement = ga_judge(review, warnings->size > 0);
+    ga_buffer_print(outcome->notes, "verdict: %s. %s: %s\n", ga_verdict_names[judgement->verdict],
+                    judgement->headline, judgement->evidence);
+    if (!ga_warn_of_terms(review, warnings))
+        return false;
+    if (judgement->verdict != GA_UNCHANGED)
+        return true;
+    ga_buffer_print(warnings,
+                    "the base was kept, and the results hold its terms, since %s; add conformers, "
+                    "or have the fit written all the same with `keep_base: false`\n",
+                    judgement->evidence);
+    return keep_base(review, problem, outcome);
+}
+
+static void add_frcmod(const struct ga_review *review, const struct ga_outcome *outcome,
+                       struct ga_findings *findings) {
+    struct ga_buffer *contents = ga_findings_add_file(findings, GA_FRCMOD_FILE);
+    struct ga_error reason;
+    if (ga_frcmod_can_express(review->model, review->series, &reason)) {
+        ga_frcmod_print(review->model, review->series, outcome->score, contents);
+        return;
+    }
+    findings->files[0].withheld = true;
+    ga_buffer_print(contents, "%s", reason.message);
+    ga_buffer_print(outcome->notes, "there is no %s: %s\n", GA_FRCMOD_FILE, reason.message);
+}
+
+bool ga_torsion_report(const struct ga_problem *problem, struct ga_outcome *outcome,
                        struct ga_findings *findings) {
     struct ga_review review;
-    bool ok = ga_review_genes(&review, problem, outcome->genes, &outcome->validation) &&
-              ga_torsion_warn(&review, &findings->warnings);
+    struct ga_judgement judgement;
+    bool ok = settle(&review, problem, outcome, &judgement, &findings->warnings);
     if (ok) {
-        ga_frcmod_print(review.model, review.series, outcome->score,
-                        ga_findings_add_file(findings, GA_FRCMOD_FILE));
+        add_frcmod(&review, outcome, findings);
         ga_add_tsv_files(&review, findings);
         ga_print_scores_table(&review, &findings->table);
+        ga_json_set(&findings->summary, "verdict",
+                    json_string(ga_verdict_names[judgement.verdict]));
         ga_summarise_scores(&review, &findings->summary);
         ga_json_set(&findings->summary, "amplitudes", json_by_gene(&review, amplitude_of));
         ga_json_set(&findings->summary, "uncertainties", json_by_gene(&review, ga_amplitude_error));
-        ga_add_torsion_page(&review, &findings->page);
+        ga_add_torsion_page(&review, &judgement, findings);
         add_protocols(review.model, findings);
     }
     ga_review_free(&review);

@@ -101,21 +101,59 @@ static void add_scores(struct ga_scores *total, const struct ga_scores *part) {
     add_known(&total->left_out, part->left_out);
 }
 
+/* --- Left-out errors. A fit to the scans of other bonds knows nothing of this one, so its error
+ * here says nothing of the fit to all of them. */
+
+enum { NO_DATASET, SEVERAL_DATASETS = -1 }; /* otherwise a dataset's number, from 1 */
+
+/* By a class's first gene, the datasets that vary its angle on purpose. */
+static void note_explorer(const struct ga_torsion_model *model, int index, int *explorers) {
+    const struct ga_dataset *dataset = &model->datasets[index];
+    const struct ga_fitted_molecule *molecule = ga_molecule_of(model, dataset);
+    for (int i = 0; i < molecule->topology.proper_count; i++) {
+        int own = molecule->proper_classes[i];
+        if (own < 0 ||
+            (dataset->geometries.scanned &&
+             !ga_lists_bond(&dataset->geometries.axes, molecule->topology.propers[i].atoms + 1)))
+            continue;
+        int *known = &explorers[model->classes[own].terms[0].genes[GA_COSINE]];
+        *known = *known == NO_DATASET || *known == index + 1 ? index + 1 : SEVERAL_DATASETS;
+    }
+}
+
+static bool take_validation(struct ga_review *review, const struct ga_validation *validation) {
+    const struct ga_torsion_model *model = review->model;
+    for (int i = 0; i < model->dataset_count; i++) {
+        bool known = validation && i < validation->set_count;
+        review->datasets[i].scores.held_out = known ? validation->sets[i].held_out : NAN;
+        review->datasets[i].scores.left_out = known ? validation->sets[i].left_out : NAN;
+    }
+    int *explorers = calloc((size_t)model->genes, sizeof *explorers);
+    if (!explorers)
+        return false;
+    for (int i = 0; model->molecules && i < ga_fitted_datasets(model); i++)
+        if (model->datasets[i].weight > 0)
+            note_explorer(model, i, explorers);
+    for (int g = 0; g < model->genes; g++)
+        if (explorers[g] > 0)
+            review->datasets[explorers[g] - 1].scores.left_out = NAN;
+    free(explorers);
+    return true;
+}
+
+/* --- The whole review */
+
 static bool review_datasets(struct ga_review *review, const struct ga_series *series,
                             const struct ga_validation *validation) {
     const struct ga_torsion_model *model = review->model;
     struct ga_series *kept = calloc((size_t)model->class_count, sizeof *kept);
-    bool ok = kept != NULL;
+    bool ok = kept && take_validation(review, validation);
     for (int i = 0; ok && i < model->class_count; i++)
         kept[i] = ga_kept_series(model, &model->classes[i]);
     for (int i = 0; ok && i < model->dataset_count; i++) {
-        bool fitted = i < ga_fitted_datasets(model);
-        bool validated = fitted && validation && validation->set_count > 0;
-        struct ga_scores *scores = &review->datasets[i].scores;
-        scores->held_out = validated ? validation->sets[i].held_out : NAN;
-        scores->left_out = validated ? validation->sets[i].left_out : NAN;
         ok = review_dataset(review, i, kept, series);
-        add_scores(fitted ? &review->total : &review->test, scores);
+        add_scores(i < ga_fitted_datasets(model) ? &review->total : &review->test,
+                   &review->datasets[i].scores);
     }
     free(kept);
     return ok;
@@ -154,14 +192,24 @@ bool ga_review_genes(struct ga_review *review, const struct ga_problem *problem,
            ga_precision_estimate(&review->precision, &review->tangent.fit, genes, validation);
 }
 
-bool ga_review_series(struct ga_review *review, const struct ga_problem *problem,
-                      const struct ga_series *series) {
+static bool begin_with_series(struct ga_review *review, const struct ga_problem *problem,
+                              const struct ga_series *series) {
     size_t count = (size_t)ga_torsion_model_of(problem)->class_count;
     if (!begin(review, problem, calloc(count, sizeof *series)))
         return false;
     for (size_t i = 0; i < count; i++)
         review->series[i] = series ? series[i] : review->model->classes[i].base.series;
-    return review_datasets(review, series, NULL);
+    return true;
+}
+
+bool ga_review_series(struct ga_review *review, const struct ga_problem *problem,
+                      const struct ga_series *series) {
+    return begin_with_series(review, problem, series) && review_datasets(review, series, NULL);
+}
+
+bool ga_review_base(struct ga_review *review, const struct ga_problem *problem,
+                    const struct ga_validation *validation) {
+    return begin_with_series(review, problem, NULL) && review_datasets(review, NULL, validation);
 }
 
 void ga_review_free(struct ga_review *review) {
@@ -196,6 +244,25 @@ bool ga_is_far_above(double unseen, double fitted) {
     return unseen > 2 * fitted && unseen > fitted + 0.3;
 }
 
+double ga_total_weight(const struct ga_torsion_model *model, bool of_tests) {
+    double weight = 0;
+    for (int i = 0; i < model->dataset_count; i++)
+        if ((i >= ga_fitted_datasets(model)) == of_tests)
+            weight += model->datasets[i].weight;
+    return weight > 0 ? weight : NAN;
+}
+
+double ga_mean_of_rows(const struct ga_dataset *dataset, const double *values) {
+    double sum = 0;
+    double weight = 0;
+    for (int row = 0; values && row < dataset->rows; row++) {
+        double own = ga_row_weight(dataset->row_weights, row);
+        sum += own > 0 ? own * values[row] : 0;
+        weight += own;
+    }
+    return weight > 0 ? sum / weight : NAN;
+}
+
 const char *ga_before_label(const struct ga_torsion_model *model) {
     return model->has_base ? "base force field" : "without these torsions";
 }
@@ -203,4 +270,24 @@ const char *ga_before_label(const struct ga_torsion_model *model) {
 const char *ga_portable_file_name(const struct ga_torsion_model *model, int file) {
     const char *name = model->files[file];
     return *name == '/' ? ga_base_name(name) : name;
+}
+
+const char *const ga_frame_kind_names[] = {[GA_OPTIMISED_FRAMES] = "optimised",
+                                           [GA_RIGID_FRAMES] = "rigid",
+                                           [GA_THERMAL_FRAMES] = "thermal"};
+
+const char *ga_solvent_of(const struct ga_torsion_model *model, const struct ga_dataset *dataset) {
+    const struct ga_fitted_molecule *molecule = ga_molecule_of(model, dataset);
+    return molecule && dataset->protocol < GA_SUPPLIED_WITH_ALL
+               ? ga_solvent_names[molecule->topology.solvent]
+               : NULL;
+}
+
+struct ga_axes ga_axes_of(const struct ga_torsion_model *model, const struct ga_dataset *dataset) {
+    enum { MOST_COLUMNS = 8 };
+    const struct ga_geometries *own = &dataset->geometries;
+    if (model->molecules)
+        return (struct ga_axes){own->axes.count, own->axes.count, own->axis_angles};
+    return (struct ga_axes){ga_min(dataset->angle_count, MOST_COLUMNS), dataset->angle_count,
+                            dataset->angles};
 }

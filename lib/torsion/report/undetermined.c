@@ -329,7 +329,13 @@ static void finish_warning(const struct ga_problem *problem, int count,
                            const struct ga_gene_choice *choice, struct ga_buffer *out) {
     if (count > MOST_NAMED)
         ga_buffer_print(out, ", and %d more types have such gaps", count - MOST_NAMED);
-    ga_buffer_print(out, ", so the fitted profile is a guess there; scan those angles, or ");
+    ga_buffer_print(out, ", so the fitted profile is a guess there; scan those angles");
+    /* Such a fit is restrained as far as it can be without loss. */
+    if (problem->nonconvex && problem->goal.auto_restraint) {
+        ga_buffer_print(out, " if the molecule can reach them\n");
+        return;
+    }
+    ga_buffer_print(out, ", or ");
     if (problem->goal.auto_restraint)
         ga_advise_fixing(problem, choice, out);
     else

@@ -4,6 +4,7 @@
 #include "lib/base/text.h"
 #include "lib/fit/solver/solver.h"
 #include "lib/torsion/prep/prep.h"
+#include "lib/torsion/relaxed/relaxed.h"
 #include "lib/torsion/report/internal.h"
 
 /* --- Amplitudes that are too large to be physical, or that are large only to cancel each other */
@@ -169,8 +170,14 @@ static void warn_of_cancelling_terms(const struct ga_review *review, const doubl
 /* kcal/mol. Topologies and frcmods round their terms by less. */
 static const double same_within = 1e-3;
 
-/* The score under a rigid restraint: that of the allowed genes nearest the centre. NAN if out of
- * memory. */
+/* Scores are exact only at their own genes if the conformers relax. NAN if out of memory. */
+static double score_at(const struct ga_problem *problem, const double *genes) {
+    double score = NAN;
+    double objective = NAN;
+    return ga_torsion_score(problem, genes, &score, &objective) ? score : NAN;
+}
+
+/* The score under a rigid restraint: that of the allowed genes nearest the centre. */
 static double rigid_score(const struct ga_problem *problem) {
     const struct ga_linear_fit *fit = &problem->fit;
     float *genome = calloc((size_t)fit->genes, sizeof *genome);
@@ -181,7 +188,7 @@ static double rigid_score(const struct ga_problem *problem) {
     ok = ok && ga_dispersion_repair(&problem->objective, fit->genes, genome);
     for (int g = 0; ok && g < fit->genes; g++)
         genes[g] = genome[g];
-    double score = ok ? ga_linear_fit_score(fit, genes) : NAN;
+    double score = ok ? score_at(problem, genes) : NAN;
     free(genome);
     free(genes);
     return score;
@@ -245,14 +252,6 @@ static void advise_on_obstacle(const struct ga_review *review, bool blame_limits
  * data. */
 static const double restrained_ratio = 5;
 static const double least_excess_of_one_dataset = 1;
-
-static double total_weight(const struct ga_torsion_model *model, bool of_tests) {
-    double weight = 0;
-    for (int i = 0; i < model->dataset_count; i++)
-        if ((i >= ga_fitted_datasets(model)) == of_tests)
-            weight += model->datasets[i].weight;
-    return weight > 0 ? weight : NAN;
-}
 
 static void print_worse(const struct ga_review *review, const char *conformers, double error,
                         double base, struct ga_buffer *out) {
@@ -321,6 +320,9 @@ static bool check_error(const struct ga_review *review, const struct training_er
                         struct ga_buffer *out) {
     const struct ga_problem *problem = review->problem;
     bool worse = ga_is_worse_error(error, base);
+    /* Where the base is kept, the fitted changes are given up already. */
+    if (worse && mendable && problem->goal.auto_restraint && review->model->keeps_base)
+        return true;
     if (worse && mendable && problem->fit.restraint < ga_rigid_restraint(problem)) {
         print_worse(review, conformers, error, base, out);
         ga_buffer_print(out, ", though it is %.2f on the fitted conformers; ", training->fitted);
@@ -339,14 +341,24 @@ static bool check_error(const struct ga_review *review, const struct training_er
     return overfitted;
 }
 
+static bool is_worse_anywhere(const struct ga_review *review) {
+    for (enum ga_trial trial = GA_OWN_DATA; trial <= GA_TEST_SET; trial++) {
+        struct ga_errors errors = ga_mean_errors(review, trial);
+        if (ga_is_worse_error(errors.after, errors.before))
+            return true;
+    }
+    return false;
+}
+
 static bool warn_of_predictions(const struct ga_review *review, struct ga_buffer *out) {
-    const struct ga_linear_fit *fit = &review->problem->fit;
-    double weight = total_weight(review->model, false);
-    const struct training_errors training = {.fitted = review->total.fitted / weight,
-                                             .base = ga_score_before(&review->total) / weight,
-                                             .centre =
-                                                 ga_linear_fit_score(fit, fit->centre) / weight,
-                                             .rigid = rigid_score(review->problem) / weight};
+    const struct ga_problem *problem = review->problem;
+    double weight = ga_total_weight(review->model, false);
+    double base = ga_score_before(&review->total) / weight;
+    struct training_errors training = {review->total.fitted / weight, base, base, base};
+    if (is_worse_anywhere(review)) {
+        training.centre = score_at(problem, problem->fit.centre) / weight;
+        training.rigid = rigid_score(problem) / weight;
+    }
     if (isnan(training.centre + training.rigid))
         return false;
     double held_out = review->total.held_out / weight;
@@ -355,7 +367,7 @@ static bool warn_of_predictions(const struct ga_review *review, struct ga_buffer
     else if (!check_error(review, &training, "held-out", held_out, training.base,
                           ga_is_worse_error(held_out, training.rigid), out))
         check_each_dataset(review, out);
-    weight = total_weight(review->model, true);
+    weight = ga_total_weight(review->model, true);
     check_error(review, &training, "test", review->test.fitted / weight,
                 ga_score_before(&review->test) / weight,
                 !ga_is_worse_error(training.rigid, training.base), out);
@@ -365,12 +377,67 @@ static bool warn_of_predictions(const struct ga_review *review, struct ga_buffer
 static void warn_of_given_scores(const struct ga_review *review, struct ga_buffer *out) {
     for (int of_tests = 0; of_tests < 2; of_tests++) {
         const struct ga_scores *scores = of_tests ? &review->test : &review->total;
-        double weight = total_weight(review->model, of_tests);
+        double weight = ga_total_weight(review->model, of_tests);
         if (ga_is_worse_error(scores->fitted / weight, ga_score_before(scores) / weight)) {
             print_worse(review, of_tests ? "test" : "these", scores->fitted / weight,
                         ga_score_before(scores) / weight, out);
             ga_buffer_print(out, "; check that the parameters are meant for this molecule\n");
         }
+    }
+}
+
+/* --- Terms that pull a molecule out of shape */
+
+/* Whether the job would take `relax: true`, and would not be the same with it. */
+static bool could_relax(const struct ga_review *review, const struct ga_dataset *dataset) {
+    const struct ga_torsion_model *model = review->model;
+    for (int i = 0; i < model->dataset_count; i++)
+        if (model->datasets[i].protocol != GA_COMPUTED)
+            return false;
+    return !model->resists_distortion && dataset->geometries.kind == GA_OPTIMISED_FRAMES &&
+           isnan(review->problem->bound);
+}
+
+static void advise_on_shape(const struct ga_review *review, const struct ga_dataset *dataset,
+                            struct ga_buffer *out) {
+    if (!review->amplitudes)
+        ga_buffer_print(out, "check that the parameters are meant for this molecule\n");
+    else if (could_relax(review, dataset))
+        ga_buffer_print(out, "let the conformers relax in the fit with `relax: true`\n");
+    else
+        ga_advise_restraint(review->problem, out);
+}
+
+static void warn_of_shapes(const struct ga_review *review, struct ga_buffer *out) {
+    const struct ga_dataset *datasets = review->model->datasets;
+    int failing = -1;
+    int strained = -1;
+    int failures = 0;
+    double strain = GA_MOST_STRAIN;
+    for (int i = 0; i < review->model->dataset_count; i++) {
+        const struct ga_dataset_review *own = &review->datasets[i];
+        if (datasets[i].weight > 0 && own->failures > failures) {
+            failures = own->failures;
+            failing = i;
+        }
+        if (datasets[i].weight > 0 && own->strain > strain) {
+            strain = own->strain;
+            strained = i;
+        }
+    }
+    if (failing >= 0) {
+        ga_buffer_print(out,
+                        "the new terms leave %d of the %d conformers of %s with no sound minimum; ",
+                        failures, datasets[failing].rows, datasets[failing].name);
+        advise_on_shape(review, &datasets[failing], out);
+    }
+    if (strained >= 0) {
+        ga_buffer_print(out,
+                        "the new terms bend the molecule of %s out of shape once it is minimised, "
+                        "by %.1f kcal/mol of the topology's own energy, which the errors at fixed "
+                        "geometries do not show; ",
+                        datasets[strained].name, strain);
+        advise_on_shape(review, &datasets[strained], out);
     }
 }
 
@@ -396,17 +463,29 @@ static bool check_fit(const struct ga_review *review, struct ga_buffer *warnings
     warn_of_size(review, warnings);
     bool ok = ga_warn_of_loose_terms(review, warnings) && ga_warn_of_gaps(review, warnings);
     warn_of_large_amplitudes(review, genes, warnings);
-    warn_of_cancelling_terms(review, genes, warnings);
+    /* A fit that relaxes has let the molecule upset the balance, and a firmer restraint only loses.
+     */
+    if (!problem->nonconvex || !problem->goal.auto_restraint)
+        warn_of_cancelling_terms(review, genes, warnings);
     free(genes);
     return ok && warn_of_predictions(review, warnings);
 }
 
-bool ga_torsion_warn(const struct ga_review *review, struct ga_buffer *warnings) {
+bool ga_warn_of_flaws(const struct ga_review *review, struct ga_buffer *warnings) {
     if (!ga_warn_of_data(review->model, warnings) || !ga_warn_of_outliers(review, warnings))
         return false;
+    warn_of_shapes(review, warnings);
+    return true;
+}
+
+bool ga_warn_of_terms(const struct ga_review *review, struct ga_buffer *warnings) {
     if (review->amplitudes)
         return check_fit(review, warnings);
     warn_of_given_amplitudes(review, warnings);
     warn_of_given_scores(review, warnings);
     return true;
+}
+
+bool ga_torsion_warn(const struct ga_review *review, struct ga_buffer *warnings) {
+    return ga_warn_of_flaws(review, warnings) && ga_warn_of_terms(review, warnings);
 }

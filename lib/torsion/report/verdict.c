@@ -1,0 +1,128 @@
+/* Whether a fit is to be trusted, or even kept (see docs/report.md). */
+#include "lib/base/text.h"
+#include "lib/torsion/report/internal.h"
+
+const char *const ga_verdict_names[] = {[GA_IMPROVED] = "improved",
+                                        [GA_UNCHANGED] = "unchanged",
+                                        [GA_IN_DOUBT] = "doubtful",
+                                        [GA_UNTESTED] = "untested"};
+
+/* --- Mean errors */
+
+static double error_in(const struct ga_scores *scores, enum ga_trial trial) {
+    if (trial == GA_HELD_OUT)
+        return scores->held_out;
+    return trial == GA_LEFT_OUT ? scores->left_out : scores->fitted;
+}
+
+struct ga_errors ga_mean_errors(const struct ga_review *review, enum ga_trial trial) {
+    const struct ga_torsion_model *model = review->model;
+    struct ga_errors sums = {0};
+    double weight = 0;
+    for (int i = 0; i < model->dataset_count; i++) {
+        const struct ga_scores *scores = &review->datasets[i].scores;
+        if ((i >= ga_fitted_datasets(model)) != (trial == GA_TEST_SET) ||
+            isnan(error_in(scores, trial)))
+            continue;
+        weight += model->datasets[i].weight;
+        sums.before += ga_score_before(scores);
+        sums.after += error_in(scores, trial);
+    }
+    return weight > 0 ? (struct ga_errors){sums.before / weight, sums.after / weight}
+                      : (struct ga_errors){NAN, NAN};
+}
+
+/* --- The rules. Each gives the first trial that meets it, or GA_TRIALS; one that was not made has
+ * errors of NAN, and meets none. */
+
+static enum ga_trial first_loss(const struct ga_errors *errors) {
+    enum ga_trial trial = GA_OWN_DATA;
+    while (trial < GA_TRIALS && !ga_is_worse_error(errors[trial].after, errors[trial].before))
+        trial++;
+    return trial;
+}
+
+/* A test set may hold what the fit has hardly touched, so it takes a clear loss there. Leaving out
+ * a dataset tries another fit than this one. */
+static enum ga_trial first_rejection(const struct ga_errors *errors) {
+    for (enum ga_trial trial = GA_OWN_DATA; trial <= GA_HELD_OUT; trial++)
+        if (errors[trial].after > errors[trial].before)
+            return trial;
+    return first_loss(errors) == GA_TEST_SET ? GA_TEST_SET : GA_TRIALS;
+}
+
+static enum ga_trial first_without_gain(const struct ga_errors *errors) {
+    enum ga_trial trial = GA_HELD_OUT;
+    while (trial < GA_TRIALS && (isnan(errors[trial].after) ||
+                                 ga_is_worse_error(errors[trial].before, errors[trial].after)))
+        trial++;
+    return trial;
+}
+
+/* Far above the error that the fit claims, with less than half of the gain left. */
+static enum ga_trial first_shortfall(const struct ga_errors *errors) {
+    double claimed = errors[GA_OWN_DATA].after;
+    for (enum ga_trial trial = GA_HELD_OUT; trial < GA_TRIALS; trial++)
+        if (ga_is_far_above(errors[trial].after, claimed) &&
+            2 * errors[trial].after > errors[trial].before + claimed)
+            return trial;
+    return GA_TRIALS;
+}
+
+/* --- The judgement */
+
+static void conclude(struct ga_judgement *judgement, enum ga_verdict verdict, enum ga_grade grade,
+                     const char *headline, enum ga_trial trial) {
+    static const char *const conformers[] = {"the fitted conformers", "held-out conformers",
+                                             "the test set", "datasets that were left out"};
+    const struct ga_errors *errors = judgement->errors;
+    judgement->verdict = verdict;
+    judgement->grade = grade;
+    judgement->headline = headline;
+    char own[80] = "";
+    if (trial != GA_OWN_DATA)
+        ga_format(own, sizeof own, ", and is %.2f on the fitted conformers",
+                  errors[GA_OWN_DATA].after);
+    /* A rejection may rest on a small difference, which must show. */
+    int decimals = fabs(errors[trial].after - errors[trial].before) < 0.01 ? 4 : 2;
+    ga_format(judgement->evidence, sizeof judgement->evidence,
+              "the fit's error on %s goes from %.*f to %.*f " GA_ENERGY_UNIT "%s",
+              conformers[trial], decimals, errors[trial].before, decimals, errors[trial].after,
+              own);
+}
+
+static void judge_gain(struct ga_judgement *judgement, enum ga_trial unseen) {
+    enum ga_trial trial = first_without_gain(judgement->errors);
+    if (trial < GA_TRIALS)
+        conclude(judgement, GA_IN_DOUBT, GA_DOUBTFUL, "No clear gain on unseen conformers", trial);
+    else if ((trial = first_shortfall(judgement->errors)) < GA_TRIALS)
+        conclude(judgement, GA_IN_DOUBT, GA_DOUBTFUL, "Much less accurate on unseen conformers",
+                 trial);
+    else
+        conclude(judgement, GA_IMPROVED, GA_GOOD, "Holds up on unseen conformers", unseen);
+}
+
+struct ga_judgement ga_judge(const struct ga_review *review, bool flawed) {
+    struct ga_judgement judgement = {0};
+    const struct ga_errors *errors = judgement.errors;
+    for (enum ga_trial trial = GA_OWN_DATA; trial < GA_TRIALS; trial++)
+        judgement.errors[trial] = ga_mean_errors(review, trial);
+    enum ga_trial unseen = GA_TEST_SET;
+    while (unseen > GA_OWN_DATA && isnan(errors[unseen].after))
+        unseen--;
+    enum ga_trial rejection = first_rejection(errors);
+    enum ga_trial loss = first_loss(errors);
+    if (review->model->keeps_base && rejection < GA_TRIALS)
+        conclude(&judgement, GA_UNCHANGED, GA_DOUBTFUL, "The base was kept", rejection);
+    else if (loss == GA_OWN_DATA)
+        conclude(&judgement, GA_IN_DOUBT, GA_BAD, "Worse than before the fit", loss);
+    else if (loss < GA_LEFT_OUT)
+        conclude(&judgement, GA_IN_DOUBT, GA_BAD, "Predicts worse than before the fit", loss);
+    else if (flawed)
+        conclude(&judgement, GA_IN_DOUBT, GA_DOUBTFUL, "A warning is outstanding", unseen);
+    else if (unseen == GA_OWN_DATA)
+        conclude(&judgement, GA_UNTESTED, GA_UNKNOWN, "Not tested on unseen conformers", unseen);
+    else
+        judge_gain(&judgement, unseen);
+    return judgement;
+}

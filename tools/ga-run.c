@@ -1,10 +1,13 @@
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "kernels/cpu/pool.h"
+#include "lib/base/text.h"
 #include "lib/engine/run/run.h"
 #include "lib/io/paths.h"
+#include "lib/torsion/torsion.h"
 #include "tools/cli.h"
 #include "tools/ga-run/steps.h"
 #include "tools/stop.h"
@@ -144,11 +147,33 @@ static int run_epochs(const struct steps *steps, const struct ga_run *run,
     return outcome;
 }
 
+/* As one word for the shell, which a tool will not take for an option. */
+static void print_path_for_shell(const char *path, struct ga_buffer *out) {
+    bool plain = true;
+    for (const char *at = path; *at; at++)
+        plain = plain && (ga_is_letter(*at) || ga_is_digit(*at) || strchr("_-+./,:@", *at));
+    ga_buffer_print(out, "%s%s", plain ? "" : "'", *path == '-' ? "./" : "");
+    for (const char *at = path; *at; at++)
+        ga_buffer_print(out, *at == '\'' ? "%c\\''" : "%c", *at);
+    ga_buffer_print(out, "%s", plain ? "" : "'");
+}
+
+static void show_how_to_apply(const char *directory) {
+    struct ga_buffer word = {0};
+    print_path_for_shell(directory, &word);
+    if (!word.failed)
+        cli_say("to use them: ga-apply %s --to SYSTEM.prmtop -o NEW.prmtop", word.data);
+    ga_buffer_free(&word);
+}
+
 static int report(const struct steps *steps, const struct ga_run *run,
                   const struct ga_status *status) {
     int outcome = status->finished ? step_report(steps, run, status) : CLI_STOPPED;
     if (outcome == CLI_DONE)
         cli_say("the results are in %s", steps->directory);
+    if (outcome == CLI_DONE && run->problem.kind == &ga_torsion_kind &&
+        ga_torsion_model_of(&run->problem)->datasets[0].protocol != GA_FROM_TRAINING_FILE)
+        show_how_to_apply(steps->directory);
     return outcome;
 }
 

@@ -10,6 +10,8 @@
 #include "lib/engine/run/run.h"
 #include "lib/engine/search/search.h"
 #include "lib/io/output.h"
+#include "lib/io/paths.h"
+#include "lib/torsion/apply/apply.h"
 #include "lib/torsion/relaxed/relaxed.h"
 
 enum { MOST_THREADS = 1024 };
@@ -105,13 +107,19 @@ int gapipe_find_gene(const struct gapipe_fit *fit, const char *name) {
     return ok ? fit->problem.declared[gene].slot : finish(false, &error);
 }
 
-static bool score_genes(const struct ga_problem *problem, const double *genes, double *score,
-                        double *objective, struct ga_error *error) {
+static bool check_genes(const struct ga_problem *problem, const double *genes,
+                        struct ga_error *error) {
     for (int g = 0; g < problem->genes; g++)
         if (!(fabs(genes[g]) <= GA_LARGEST_ENERGY))
             return GA_FAIL(error, "the amplitude of %s must be a number within %g of 0, not %g",
                            problem->gene_names[g].text, GA_LARGEST_ENERGY, genes[g]);
-    return ga_torsion_score(problem, genes, score, objective) || GA_NO_MEMORY(error);
+    return true;
+}
+
+static bool score_genes(const struct ga_problem *problem, const double *genes, double *score,
+                        double *objective, struct ga_error *error) {
+    return check_genes(problem, genes, error) &&
+           (ga_torsion_score(problem, genes, score, objective) || GA_NO_MEMORY(error));
 }
 
 int gapipe_score(const struct gapipe_fit *fit, const double *amplitudes, double *score,
@@ -212,13 +220,14 @@ int gapipe_search(const struct gapipe_fit *fit, enum gapipe_device device, int t
 }
 
 static bool print_frcmod(const struct ga_problem *problem, const double *genes, double score,
-                         struct ga_buffer *text) {
+                         struct ga_buffer *text, struct ga_error *error) {
+    const struct ga_torsion_model *model = ga_torsion_model_of(problem);
     struct ga_series *series = ga_fitted_series(problem, genes);
-    if (!series)
-        return false;
-    ga_frcmod_print(ga_torsion_model_of(problem), series, score, text);
+    bool ok = (series || GA_NO_MEMORY(error)) && ga_frcmod_can_express(model, series, error);
+    if (ok)
+        ga_frcmod_print(model, series, score, text);
     free(series);
-    return !text->failed;
+    return ok;
 }
 
 int gapipe_write_frcmod(const struct gapipe_fit *fit, const double *amplitudes, const char *path) {
@@ -227,8 +236,25 @@ int gapipe_write_frcmod(const struct gapipe_fit *fit, const double *amplitudes, 
     double score = 0;
     double objective = 0;
     bool ok = score_genes(&fit->problem, amplitudes, &score, &objective, &error) &&
-              (print_frcmod(&fit->problem, amplitudes, score, &text) || GA_NO_MEMORY(&error)) &&
+              print_frcmod(&fit->problem, amplitudes, score, &text, &error) &&
               ga_write_file(path, &text, &error);
     ga_buffer_free(&text);
+    return finish(ok, &error);
+}
+
+int gapipe_write_prmtop(const struct gapipe_fit *fit, const double *amplitudes, const char *system,
+                        const char *path) {
+    struct ga_error error;
+    struct ga_application application = {0};
+    if (!check_genes(&fit->problem, amplitudes, &error) ||
+        !ga_check_not_overwriting(path, system, &error))
+        return finish(false, &error);
+    struct ga_series *series = ga_written_series(&fit->problem, amplitudes);
+    struct ga_torsion_fit applied = {"the job", ga_torsion_model_of(&fit->problem), series};
+    bool ok = (series || GA_NO_MEMORY(&error)) &&
+              ga_apply_fits(&application, &applied, 1, system, &error) &&
+              ga_write_application(&application, path, &error);
+    ga_application_free(&application);
+    free(series);
     return finish(ok, &error);
 }

@@ -41,14 +41,16 @@ const char *gapipe_gene_name(const struct gapipe_fit *fit, int gene);
 int gapipe_find_gene(const struct gapipe_fit *fit, const char *name);
 
 /* The score is the sum over datasets of the weighted mean error in the energy difference of a pair
- * of conformers. The objective, which fitting minimises, adds the job's restraint. Either pointer
- * may be NULL. Amplitudes are taken as they are, whatever the job's max_amplitude and max_terms.
- * Returns 0, as the calls below do. */
+ * of conformers, which are minimised first if the job relaxes them. The objective, which fitting
+ * minimises, adds the job's restraint and their drift. Either pointer may be NULL. Amplitudes are
+ * taken as they are, whatever the job's max_amplitude and max_terms. Returns 0, as the calls below
+ * do. */
 int gapipe_score(const struct gapipe_fit *fit, const double *amplitudes, double *score,
                  double *objective);
 
 /* Finds the best amplitudes directly, and a `bound` below which no objective lies; that pointer may
- * be NULL. `threads` is 0 for every available core, and never changes the result. */
+ * be NULL. A job that relaxes its conformers has no proven optimum, and its bound is NAN. `threads`
+ * is 0 for every available core, and never changes the result. */
 int gapipe_solve(const struct gapipe_fit *fit, int threads, double *amplitudes, double *bound);
 
 /* Runs the job's search to its end, in memory, and gives the best individual: the one that ga-run
@@ -56,8 +58,14 @@ int gapipe_solve(const struct gapipe_fit *fit, int threads, double *amplitudes, 
 int gapipe_search(const struct gapipe_fit *fit, enum gapipe_device device, int threads,
                   double *amplitudes);
 
-/* Writes these amplitudes and the terms that the job keeps, whole or not at all. */
+/* Writes these amplitudes and the terms that the job keeps, whole or not at all. Fails if no frcmod
+ * can express them, as when a fitted bond shares its atom types with another. */
 int gapipe_write_frcmod(const struct gapipe_fit *fit, const double *amplitudes, const char *path);
+
+/* Writes a copy of the prmtop `system` that has those terms, as ga-apply does. Fails if they match
+ * nothing there. */
+int gapipe_write_prmtop(const struct gapipe_fit *fit, const double *amplitudes, const char *system,
+                        const char *path);
 
 #ifdef __cplusplus
 }

@@ -1,16 +1,64 @@
 /* A model's classes as the entries of a frcmod, which names them by their atom types. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/base/text.h"
 #include "lib/torsion/torsion.h"
 
-/* The first class, of either scope, that has this type; or -1. */
-static int first_of_type(const struct ga_torsion_model *model, const struct ga_torsion_type *type) {
-    for (int i = 0; i < model->class_count; i++)
-        if (model->classes[i].has_type && ga_torsion_types_alike(&model->classes[i].type, type))
-            return i;
+bool ga_frcmod_type(const struct ga_mm_topology *topology, const struct ga_mm_dihedral *proper,
+                    struct ga_torsion_type *type) {
+    for (int i = 0; i < 4; i++)
+        if (strcmp(topology->atoms[proper->atoms[i]].type, GA_WILDCARD) == 0)
+            return false;
+    struct ga_mm_label label = ga_types_in_order(topology, proper);
+    return ga_torsion_type_parse(type, label.text) == strlen(label.text);
+}
+
+/* --- The entries: each type that a class has, with the first such class */
+
+struct entries {
+    int count;
+    struct entry {
+        struct ga_torsion_type type;
+        int torsion;
+    } * items;
+};
+
+/* The class whose terms the type gets; or -1. */
+static int class_of_type(const struct entries *entries, const struct ga_torsion_type *type) {
+    for (int i = 0; i < entries->count; i++)
+        if (ga_torsion_types_alike(&entries->items[i].type, type))
+            return entries->items[i].torsion;
     return -1;
+}
+
+static bool add_entry(struct entries *entries, const struct ga_torsion_type *type, int torsion) {
+    if (class_of_type(entries, type) >= 0)
+        return true;
+    struct entry *added = ga_array_push(&entries->items, &entries->count, sizeof *added);
+    if (added)
+        *added = (struct entry){*type, torsion};
+    return added != NULL;
+}
+
+/* Torsions that are equal by symmetry may differ in type, as by GAFF's cc and cd. False if out of
+ * memory; free the items either way. */
+static bool list_entries(struct entries *entries, const struct ga_torsion_model *model) {
+    *entries = (struct entries){0};
+    bool ok = true;
+    for (int i = 0; ok && i < model->class_count; i++)
+        ok = !model->classes[i].has_type || add_entry(entries, &model->classes[i].type, i);
+    for (int m = 0; m < model->molecule_count; m++) {
+        const struct ga_mm_topology *topology = &model->molecules[m].topology;
+        for (int i = 0; ok && i < topology->proper_count; i++) {
+            int own = model->molecules[m].proper_classes[i];
+            struct ga_torsion_type type;
+            if (own >= 0 && ga_frcmod_type(topology, &topology->propers[i], &type))
+                ok = add_entry(entries, &type, own);
+        }
+    }
+    return ok;
 }
 
 static bool is_divisor(double found, double given, double usual) {
@@ -18,16 +66,16 @@ static bool is_divisor(double found, double given, double usual) {
 }
 
 static bool check_proper(const struct ga_torsion_model *model, const struct ga_series *series,
-                         const struct ga_fitted_molecule *molecule, int index,
-                         struct ga_error *reason) {
+                         const struct entries *entries, const struct ga_fitted_molecule *molecule,
+                         int index, struct ga_error *reason) {
     const struct ga_mm_topology *topology = &molecule->topology;
     const struct ga_mm_dihedral *proper = &topology->propers[index];
     int own = molecule->proper_classes[index];
     if (own >= 0 && model->classes[own].scope == GA_TYPE_SCOPE &&
-        first_of_type(model, &model->classes[own].type) == own)
+        class_of_type(entries, &model->classes[own].type) == own)
         return true;
     struct ga_torsion_type type;
-    int entry = ga_type_of_dihedral(topology, proper, &type) ? first_of_type(model, &type) : -1;
+    int entry = ga_type_of_dihedral(topology, proper, &type) ? class_of_type(entries, &type) : -1;
     if (entry < 0)
         return own < 0 || GA_FAIL(reason, "a frcmod cannot name the atom types %s",
                                   ga_types_in_order(topology, proper).text);
@@ -45,31 +93,37 @@ static bool check_proper(const struct ga_torsion_model *model, const struct ga_s
 
 bool ga_frcmod_can_express(const struct ga_torsion_model *model, const struct ga_series *series,
                            struct ga_error *reason) {
-    for (int m = 0; m < model->molecule_count; m++) {
-        for (int i = 0; i < model->molecules[m].topology.proper_count; i++) {
-            if (check_proper(model, series, &model->molecules[m], i, reason))
-                continue;
-            ga_error_add(reason,
-                         "; put the fit into a topology with ga-apply, or fit with 'scope: type'");
-            return false;
-        }
-    }
-    return true;
+    struct entries entries;
+    bool listed = list_entries(&entries, model) || GA_NO_MEMORY(reason);
+    bool ok = listed;
+    for (int m = 0; m < model->molecule_count; m++)
+        for (int i = 0; ok && i < model->molecules[m].topology.proper_count; i++)
+            ok = check_proper(model, series, &entries, &model->molecules[m], i, reason);
+    if (listed && !ok)
+        ga_error_add(reason,
+                     "; put the fit into a topology with ga-apply, or fit with 'scope: type'");
+    free(entries.items);
+    return ok;
 }
 
 /* An entry replaces all of the force field's terms for its type, so zero terms are written too. */
 void ga_frcmod_print(const struct ga_torsion_model *model, const struct ga_series *series,
                      double score, struct ga_buffer *out) {
-    ga_buffer_print(out, "Torsions fitted by gapipe, score %.8f kcal/mol\nDIHE\n", score);
-    for (int i = 0; i < model->class_count; i++) {
-        const struct ga_torsion_class *torsion = &model->classes[i];
-        if (!torsion->has_type || first_of_type(model, &torsion->type) != i)
-            continue;
-        struct ga_periodicities listed = ga_class_periodicities(torsion, &series[i]);
-        struct ga_torsion_parameters fitted = {series[i], torsion->base.scee, torsion->base.scnb};
-        ga_frcmod_print_entry(&torsion->type, &listed, &fitted, out);
+    struct entries entries;
+    out->failed |= !list_entries(&entries, model);
+    ga_buffer_print(out,
+                    "Torsions fitted by gapipe, score %.8f kcal/mol; this file reaches every "
+                    "molecule with these atom types\nDIHE\n",
+                    score);
+    for (int i = 0; i < entries.count; i++) {
+        const struct ga_torsion_class *torsion = &model->classes[entries.items[i].torsion];
+        const struct ga_series *own = &series[entries.items[i].torsion];
+        struct ga_periodicities listed = ga_class_periodicities(torsion, own);
+        struct ga_torsion_parameters fitted = {*own, torsion->base.scee, torsion->base.scnb};
+        ga_frcmod_print_entry(&entries.items[i].type, &listed, &fitted, out);
     }
     ga_buffer_print(out, "\n");
+    free(entries.items);
 }
 
 /* --- All that tleap would take from a frcmod */
@@ -81,8 +135,8 @@ static bool overlay(struct ga_frcmod *frcmod, const struct ga_torsion_model *mod
     struct ga_name_list wild = {0};
     for (int i = 0; i < model->class_count; i++) {
         const struct ga_torsion_class *torsion = &model->classes[i];
-        struct ga_frcmod_entry entry;
-        if (!ga_frcmod_look_up(frcmod, &torsion->type, &entry, error))
+        struct ga_frcmod_entry entry = {0};
+        if (torsion->has_type && !ga_frcmod_look_up(frcmod, &torsion->type, &entry, error))
             return false;
         if (!entry.first) {
             ga_name_list_add(&missing, torsion->name);
@@ -96,9 +150,9 @@ static bool overlay(struct ga_frcmod *frcmod, const struct ga_torsion_model *mod
             entry.scnb == GA_DEFAULT_SCNB ? 0 : entry.scnb};
     }
     if (missing.count == model->class_count)
-        return GA_FAIL_IN(error, frcmod->file,
-                          "it has no entry for any of the fitted types, such as %s",
-                          missing.names[0]);
+        return GA_FAIL_IN(
+            error, frcmod->file, "it has no entry for any of the fitted types, such as %s%s",
+            missing.names[0], model->classes[0].has_type ? "" : ", which no frcmod can name");
     ga_name_list_note(&missing, frcmod->file, otherwise, notes);
     ga_name_list_note(&wild, frcmod->file,
                       "taken from wildcard entries, which is right only if no other parameter "
@@ -240,7 +294,7 @@ bool ga_frcmod_read(const struct ga_problem *problem, struct ga_input *input, do
     bool ok =
         (reader.sources || GA_NO_MEMORY(error)) && ga_frcmod_parse(&reader.frcmod, input, error);
     for (int i = 0; ok && i < reader.model->class_count; i++)
-        ok = read_class(&reader, &reader.model->classes[i]);
+        ok = !reader.model->classes[i].has_type || read_class(&reader, &reader.model->classes[i]);
     if (ok)
         ga_frcmod_note_unused(&reader.frcmod, "ignored terms that give no gene here", notes);
     free(reader.sources);

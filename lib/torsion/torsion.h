@@ -244,6 +244,10 @@ GA_CHECKED bool ga_torsion_decode_sources(struct ga_torsion_model *model, struct
 
 /* --- Classes in a frcmod (frcmod.c) */
 
+/* In the direction of the proper's atoms. False if a frcmod could not name it. */
+GA_CHECKED bool ga_frcmod_type(const struct ga_mm_topology *topology,
+                               const struct ga_mm_dihedral *proper, struct ga_torsion_type *type);
+
 /* Fails, with the reason, unless a frcmod would give the model's molecules just these terms. */
 GA_CHECKED bool ga_frcmod_can_express(const struct ga_torsion_model *model,
                                       const struct ga_series *series, struct ga_error *reason);

@@ -10,6 +10,7 @@ from workshop import tool
 TOOLS = [
     f"ga-{name}"
     for name in (
+        "apply",
         "batch",
         "cluster",
         "prep",
@@ -55,6 +56,9 @@ BAD_USAGE = [
     "ga-relax a b --solvent water",
     "ga-relax a b --table -",
     "ga-relax a b -o c --table ./c",
+    "ga-apply a -o b",
+    "ga-apply a --to b",
+    "ga-apply --to a -o b",
     "ga-report a",
     "ga-run a",
     "ga-run a -o b -j 0",

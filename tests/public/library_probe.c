@@ -41,6 +41,8 @@ static int call(const struct gapipe_fit *fit, double *amplitudes, char *word) {
                              amplitudes);
     if (after(word, "write:"))
         return gapipe_write_frcmod(fit, amplitudes, after(word, "write:"));
+    if (after(word, "apply:"))
+        return gapipe_write_prmtop(fit, amplitudes, after(word, "apply:"), "new.prmtop");
     return print_score(fit, amplitudes);
 }
 

@@ -30,9 +30,25 @@ GA_CHECKED bool ga_prmtop_unpack(struct ga_fields *in, const char *name,
                                  struct ga_mm_topology *topology);
 
 /* Only the atoms, bonds and dihedrals, so the topology has no energy. It may be of a whole system,
- * with a box, solvent and extra points. */
+ * with a box, solvent, extra points and sections of any kind. */
 GA_CHECKED bool ga_prmtop_read_torsions(const char *path, struct ga_mm_topology *topology,
                                         struct ga_error *error);
+
+/* --- Changing a prmtop's torsions (prmtop_rewrite.c) */
+
+/* A file's text, and its topology as from ga_prmtop_read_torsions. */
+struct ga_prmtop_text;
+
+/* Borrows `path`. NULL on failure. */
+struct ga_prmtop_text *ga_prmtop_text_read(const char *path, struct ga_error *error);
+void ga_prmtop_text_free(struct ga_prmtop_text *text);
+const struct ga_mm_topology *ga_prmtop_text_topology(const struct ga_prmtop_text *text);
+
+/* Adds the file to `out`, with these terms in place of each proper's; NULL leaves it its own. It
+ * keeps its 1-4 pair and scaling. Only POINTERS and the dihedrals' sections change. */
+GA_CHECKED bool ga_prmtop_rewrite(const struct ga_prmtop_text *text,
+                                  const struct ga_series *const *terms, struct ga_buffer *out,
+                                  struct ga_error *error);
 
 /* --- The lines of torsion terms in a frcmod, or in a main parameter file such as parm10.dat */
 

@@ -26,6 +26,10 @@ struct ga_prmtop_section {
     enum ga_field_kind kind;
     int count;
     struct ga_prmtop_field *fields;
+
+    size_t width, per_line; /* of its %FORMAT; the width is 0 until that is read */
+    /* Offsets into the file's `text`: of its lines of values, the last of them, and their end. */
+    size_t start, last_line, end;
 };
 
 /* Places in POINTERS, under the names that the format's specification gives them. */
@@ -35,6 +39,7 @@ enum ga_pointer {
     GA_NBONH = 2,
     GA_NTHETH = 4,
     GA_NPHIH = 6,
+    GA_MPHIA = 7,
     GA_NNB = 10,
     GA_NRES = 11,
     GA_NBONA = 12,
@@ -54,7 +59,8 @@ struct ga_prmtop_file {
     int section_count;
     struct ga_prmtop_section *sections;
     int pointers[GA_POINTERS];
-    bool for_energy; /* so that what the energy would leave out is refused */
+    bool for_energy;        /* so that what the energy would leave out is refused */
+    struct ga_buffer *text; /* if not NULL, it gets the whole file */
     struct ga_mm_topology *topology;
     struct ga_error *error;
     bool failed; /* in ga_section_need or ga_prmtop_allocate, which then do nothing more */
@@ -62,8 +68,9 @@ struct ga_prmtop_file {
 
 /* --- prmtop_sections.c */
 
-/* Refuses sections that are unknown, or whose terms are not implemented. Borrows `path`. Free the
- * sections even if this fails. */
+/* For an energy, refuses sections that are unknown or whose terms are not implemented; otherwise it
+ * passes over all that the torsions do not need. Borrows `path`. Free the sections even if this
+ * fails. */
 GA_CHECKED bool ga_prmtop_read_sections(struct ga_prmtop_file *file, const char *path);
 void ga_prmtop_free_sections(struct ga_prmtop_file *file);
 
@@ -93,6 +100,12 @@ GA_CHECKED bool ga_field_integer(const struct ga_prmtop_section *section, int in
                                  int most, int *value, struct ga_error *error);
 
 struct ga_place ga_field_place(const struct ga_prmtop_section *section, int index);
+
+/* --- prmtop.c */
+
+/* Reads the sections, and fills in the file's topology. Free both even if this fails. */
+GA_CHECKED bool ga_prmtop_load(struct ga_prmtop_file *file, const char *path,
+                               enum ga_solvent solvent);
 
 /* --- prmtop_bonded.c. Each needs the atoms, and the dihedrals need the list of propers. */
 

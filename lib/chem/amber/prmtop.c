@@ -274,7 +274,7 @@ static bool read_terms(struct ga_prmtop_file *file) {
     if (!ga_list_propers(file->topology))
         return GA_NO_MEMORY(file->error);
     if (!file->for_energy)
-        return ga_read_dihedrals(file);
+        return ga_read_dihedrals(file) && check_last_sections(file);
     return ga_read_angles(file) && ga_read_dihedrals(file) && check_last_sections(file) &&
            ga_read_cmaps(file) && (file->topology->solvent == GA_VACUUM || read_radii(file));
 }
@@ -283,15 +283,19 @@ static bool read_topology(struct ga_prmtop_file *file) {
     return read_pointers(file) && read_atoms(file) && read_terms(file);
 }
 
+bool ga_prmtop_load(struct ga_prmtop_file *file, const char *path, enum ga_solvent solvent) {
+    *file->topology =
+        (struct ga_mm_topology){.file = strdup(ga_input_name(path)), .solvent = solvent};
+    return (file->topology->file || GA_NO_MEMORY(file->error)) &&
+           ga_prmtop_read_sections(file, path) && read_topology(file);
+}
+
 /* `packed` may be NULL. */
 static bool read_file(const char *path, bool for_energy, enum ga_solvent solvent,
                       struct ga_mm_topology *topology, struct ga_buffer *packed,
                       struct ga_error *error) {
     struct ga_prmtop_file file = {.for_energy = for_energy, .topology = topology, .error = error};
-    *topology = (struct ga_mm_topology){.file = strdup(ga_input_name(path)), .solvent = solvent};
-    if (!topology->file)
-        return GA_NO_MEMORY(error);
-    bool ok = ga_prmtop_read_sections(&file, path) && read_topology(&file);
+    bool ok = ga_prmtop_load(&file, path, solvent);
     if (ok && packed) {
         ga_put_count(packed, (int)solvent);
         ga_prmtop_pack_sections(&file, packed);

@@ -80,6 +80,13 @@ static enum flag_use flag_use(const char *flag, const char **feature) {
     return FLAG_UNKNOWN;
 }
 
+/* What is read for the torsions alone. The last three show whether a file was cut short. */
+static const char torsion_flags[] =
+    "POINTERS ATOM_NAME AMBER_ATOM_TYPE CHARGE ATOMIC_NUMBER MASS RESIDUE_LABEL RESIDUE_POINTER "
+    "BOND_FORCE_CONSTANT BOND_EQUIL_VALUE BONDS_INC_HYDROGEN BONDS_WITHOUT_HYDROGEN "
+    "DIHEDRAL_FORCE_CONSTANT DIHEDRAL_PERIODICITY DIHEDRAL_PHASE SCEE_SCALE_FACTOR "
+    "SCNB_SCALE_FACTOR DIHEDRALS_INC_HYDROGEN DIHEDRALS_WITHOUT_HYDROGEN IROTAT RADII SCREEN";
+
 /* --- Reading the sections */
 
 enum { WIDEST_NUMBER = 80 };
@@ -92,8 +99,6 @@ struct reader {
     struct ga_prmtop_section *section; /* the one being read; the rest describes it */
     enum flag_use use;
     const char *feature;
-    size_t width; /* 0 until the %FORMAT line */
-    size_t per_line;
 };
 
 #define FAIL(reader, ...) GA_FAIL_AT((reader)->error, (reader)->input.place, __VA_ARGS__)
@@ -111,7 +116,10 @@ static bool start_section(struct reader *reader, char *rest) {
     if (!flag)
         return FAIL(reader, "%%FLAG needs a name");
     ga_capitalise(flag);
-    reader->use = flag_use(flag, &reader->feature);
+    if (reader->file->for_energy)
+        reader->use = flag_use(flag, &reader->feature);
+    else
+        reader->use = matches_any(flag, torsion_flags) ? FLAG_READ : FLAG_SKIPPED;
     if (reader->use == FLAG_REFUSED)
         return refuse_feature(reader, flag);
     if (reader->use == FLAG_UNKNOWN || strlen(flag) >= sizeof reader->section->flag)
@@ -129,7 +137,6 @@ static bool start_section(struct reader *reader, char *rest) {
         return GA_NO_MEMORY(reader->error);
     snprintf(reader->section->flag, sizeof reader->section->flag, "%s", flag);
     reader->section->place = reader->input.place;
-    reader->width = 0;
     return true;
 }
 
@@ -144,25 +151,27 @@ static size_t take_digits(const char **cursor, size_t absent) {
 
 /* One repeated descriptor, as in (10I8), (20a4), (5E16.8) or (8(F9.5)). */
 static bool read_format(struct reader *reader, const char *text) {
+    struct ga_prmtop_section *section = reader->section;
     const char *at = text + strspn(text, "( ");
-    reader->per_line = take_digits(&at, 1);
+    section->per_line = take_digits(&at, 1);
     at += strspn(at, "( ");
     int letter = *at ? ga_to_upper(*at++) : '?';
-    reader->width = take_digits(&at, 0);
+    section->width = take_digits(&at, 0);
     if (*at == '.')
         at += 1 + ga_count_digits(at + 1);
     at += strspn(at, ") ");
 
-    enum ga_field_kind *kind = &reader->section->kind;
+    enum ga_field_kind *kind = &section->kind;
     *kind = letter == 'I' ? GA_FIELD_INTEGER : GA_FIELD_REAL;
     if (letter == 'A')
         *kind = GA_FIELD_TEXT;
     size_t widest = letter == 'A' ? GA_MM_NAME_SIZE - 1 : WIDEST_NUMBER;
-    if (*at || !strchr("AIEFDG", letter) || reader->width == 0 || reader->width > widest)
+    if (*at || !strchr("AIEFDG", letter) || section->width == 0 || section->width > widest)
         return FAIL(reader,
                     "cannot read %s in the format %.40s; expected one such as (10I8), "
                     "(5E16.8) or (20a4)",
-                    reader->section->flag, text);
+                    section->flag, text);
+    section->start = section->last_line = section->end = reader->input.consumed;
     return true;
 }
 
@@ -189,32 +198,35 @@ static bool read_field(struct reader *reader, const char *start) {
         return GA_NO_MEMORY(reader->error);
     field->line = reader->input.place.line;
     char padded[WIDEST_NUMBER + 1] = "";
-    memcpy(padded, start, strnlen(start, reader->width));
+    memcpy(padded, start, strnlen(start, section->width));
     const char *text = ga_trim(padded);
     if (section->kind != GA_FIELD_TEXT)
         return parse_number(reader, text, &field->number);
     for (size_t i = 0; text[i]; i++) {
         if (text[i] <= ' ' || text[i] > '~')
             return FAIL(reader, "%s: the name '%s' must be one word of ASCII, in its %zu columns",
-                        section->flag, text, reader->width);
+                        section->flag, text, section->width);
         field->text[i] = text[i];
     }
     return true;
 }
 
 static bool read_fields(struct reader *reader, const char *line) {
-    const struct ga_prmtop_section *section = reader->section;
-    if (reader->width == 0)
+    struct ga_prmtop_section *section = reader->section;
+    if (section->width == 0)
         return FAIL(reader, "%s has no %%FORMAT line", section->flag);
+    section->last_line = (size_t)(line - reader->input.pending.data);
+    section->start = section->count == 0 ? section->last_line : section->start;
+    section->end = reader->input.consumed;
     size_t length = strlen(line);
     /* Numbers end at the right of their fields, so a ragged line has been cut or shifted. */
-    bool ragged = section->kind != GA_FIELD_TEXT && length % reader->width != 0;
-    if (ragged || (length - 1) / reader->width >= reader->per_line)
+    bool ragged = section->kind != GA_FIELD_TEXT && length % section->width != 0;
+    if (ragged || (length - 1) / section->width >= section->per_line)
         return FAIL(reader,
                     "%s: expected up to %zu fields of %zu columns, but the line has %zu columns; "
                     "the file was cut short or edited, so save it again with tleap",
-                    section->flag, reader->per_line, reader->width, length);
-    for (size_t at = 0; at < length; at += reader->width)
+                    section->flag, section->per_line, section->width, length);
+    for (size_t at = 0; at < length; at += section->width)
         if (!read_field(reader, line + at))
             return false;
     return true;
@@ -231,16 +243,30 @@ static bool read_line(struct reader *reader, char *line) {
                             "older than AMBER 7; give a prmtop from tleap's saveamberparm");
     if (reader->use == FLAG_SKIPPED)
         return true;
-    if (reader->width == 0 && starts_with(line, "%FORMAT"))
+    if (reader->section->width == 0 && starts_with(line, "%FORMAT"))
         return read_format(reader, line + strlen("%FORMAT"));
     return read_fields(reader, line);
+}
+
+/* For a file that is kept, offsets into the input's text are offsets into the copy. */
+static bool open_input(struct reader *reader, const char *path) {
+    struct ga_buffer *text = reader->file->text;
+    if (!text)
+        return ga_input_open(&reader->input, path, reader->error);
+    const double share_of_memory = 0.25; /* its values and the rewritten file take the rest */
+    struct ga_buffer bytes = {0};
+    if (!ga_read_file(path, (size_t)(share_of_memory * ga_host_memory()), &bytes, reader->error) ||
+        !ga_input_adopt(&reader->input, reader->file->name, &bytes, reader->error))
+        return false;
+    ga_buffer_add(text, reader->input.pending.data, reader->input.pending.size);
+    return !text->failed || GA_NO_MEMORY(reader->error);
 }
 
 bool ga_prmtop_read_sections(struct ga_prmtop_file *file, const char *path) {
     struct ga_error *error = file->error;
     struct reader reader = {.file = file, .error = error};
     file->name = ga_input_name(path);
-    bool ok = ga_input_open(&reader.input, path, error) && ga_input_next(&reader.input, error);
+    bool ok = open_input(&reader, path) && ga_input_next(&reader.input, error);
     while (ok && reader.input.line)
         ok = read_line(&reader, reader.input.line) && ga_input_next(&reader.input, error);
     if (!ok)

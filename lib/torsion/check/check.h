@@ -5,10 +5,19 @@
 #include "lib/engine/job/job.h"
 #include "lib/torsion/report/report.h"
 
+/* --- The torsions that it reaches (reach.c) */
+
+/* A frcmod sets every torsion of a type, where a class of GA_BOND_SCOPE holds only some. This gives
+ * those that it would treat otherwise than their class a class of their own, so the model can then
+ * be scored but no longer fitted. That takes every frame, which only datasets that relax keep;
+ * `notes` hears of the torsions that are left out. */
+GA_CHECKED bool ga_follow_frcmod(struct ga_torsion_model *model, struct ga_frcmod *frcmod,
+                                 struct ga_buffer *notes, struct ga_error *error);
+
 /* --- How well it fits a problem's data (scoring.c) */
 
-/* A class that the frcmod lacks keeps its base. `notes` gets all that the scores leave out. Free
- * the review even if this fails. */
+/* A class that the frcmod lacks keeps its base. `notes` gets all that the scores leave out. The
+ * problem's model follows the frcmod, as above. Free the review even if this fails. */
 GA_CHECKED bool ga_review_frcmod(struct ga_review *review, const struct ga_problem *problem,
                                  struct ga_frcmod *frcmod, struct ga_buffer *notes,
                                  struct ga_error *error);

@@ -24,10 +24,22 @@ static void note_omissions(const struct ga_torsion_model *model, const struct ga
         ga_buffer_print(notes, "%s: only its proper torsions are scored\n", frcmod->file);
 }
 
+static void note_failures(const struct ga_review *review, const struct ga_frcmod *frcmod,
+                          struct ga_buffer *notes) {
+    struct ga_name_list unsound = {0};
+    for (int i = 0; i < review->model->dataset_count; i++)
+        if (review->datasets[i].failures > 0)
+            ga_name_list_add(&unsound, review->model->datasets[i].name);
+    ga_name_list_note(&unsound, frcmod->file,
+                      "under these terms, some conformers find no sound minimum in", notes);
+}
+
 bool ga_review_frcmod(struct ga_review *review, const struct ga_problem *problem,
                       struct ga_frcmod *frcmod, struct ga_buffer *notes, struct ga_error *error) {
-    const struct ga_torsion_model *model = ga_torsion_model_of(problem);
+    struct ga_torsion_model *model = problem->data;
     *review = (struct ga_review){0};
+    if (!ga_follow_frcmod(model, frcmod, notes, error))
+        return false;
     const char *otherwise = model->has_base ? "no entry, so the base is kept, for"
                                             : "no entry, so no torsion energy, for";
     struct ga_torsion_parameters *given = ga_frcmod_overlay(frcmod, model, otherwise, notes, error);
@@ -38,6 +50,8 @@ bool ga_review_frcmod(struct ga_review *review, const struct ga_problem *problem
         series[i] = given[i].series;
     note_omissions(model, frcmod, given, notes);
     bool ok = (series && ga_review_series(review, problem, series)) || GA_NO_MEMORY(error);
+    if (ok)
+        note_failures(review, frcmod, notes);
     free(given);
     free(series);
     return ok;

@@ -7,6 +7,7 @@
 #include "lib/io/paths.h"
 #include "lib/torsion/check/check.h"
 #include "lib/torsion/prep/prep.h"
+#include "lib/torsion/relaxed/relaxed.h"
 
 /* --- The torsions that have an entry in the frcmod, and whether they have what it gives them */
 
@@ -247,19 +248,32 @@ static bool check_propers(const struct ga_mm_topology *original,
     return true;
 }
 
-/* Fails if the topologies differ in any energy term but the torsions that the frcmod sets.
- * `*changed` counts the torsions that differ. */
+/* Both are 0 in vacuum. */
+static bool check_radii(const struct ga_mm_topology *original, const struct ga_mm_topology *rebuilt,
+                        struct ga_error *error) {
+    for (int i = 0; i < original->atom_count; i++) {
+        const struct ga_mm_atom *old = &original->atoms[i];
+        const struct ga_mm_atom *now = &rebuilt->atoms[i];
+        if (fabs(old->radius - now->radius) + fabs(old->screen - now->screen) > 1e-6)
+            return GA_FAIL_IN(error, rebuilt->file,
+                              "%s has another radius than in %s, so the predicted score in solvent "
+                              "does not hold; build it with the same 'set default PBRadii'",
+                              ga_atom_label(rebuilt, i).text, original->file);
+    }
+    return true;
+}
+
+/* Fails if the topologies differ in any energy term but the torsions that the frcmod sets. Free the
+ * changes even then. */
 static bool check_only_torsions_changed(const struct ga_mm_topology *original,
                                         const struct ga_mm_topology *rebuilt,
-                                        const struct matches *matches, int *changed,
+                                        const struct matches *matches,
+                                        struct ga_topology_changes *changes,
                                         struct ga_error *error) {
-    struct ga_topology_changes changes;
-    bool ok = ga_topology_compare(original, rebuilt, &changes, error) &&
-              check_other_terms(original, rebuilt, &changes, error) &&
-              check_propers(original, rebuilt, matches, &changes, error);
-    *changed = changes.proper_count;
-    ga_topology_changes_free(&changes);
-    return ok;
+    return ga_topology_compare(original, rebuilt, changes, error) &&
+           check_other_terms(original, rebuilt, changes, error) &&
+           check_radii(original, rebuilt, error) &&
+           check_propers(original, rebuilt, matches, changes, error);
 }
 
 /* MM energies that were supplied cannot be computed again, so they move as the topology's do. */
@@ -301,22 +315,38 @@ static bool score_dataset(const struct ga_review *review, int index,
                           const struct ga_mm_topology *rebuilt, double *score,
                           struct ga_error *error) {
     const struct ga_dataset *dataset = &review->model->datasets[index];
-    double *residuals = calloc((size_t)dataset->rows, sizeof *residuals);
-    bool ok = (residuals || GA_NO_MEMORY(error)) &&
-              rebuilt_residuals(entry, rebuilt, dataset->rows, review->datasets[index].before,
-                                residuals, error);
+    struct ga_relaxed_rows rows = {0};
+    bool ok = false;
+    if (dataset->geometries.relaxes) {
+        ok = ga_relax_dataset(&rows, review->model, dataset, rebuilt, NULL, error);
+    } else {
+        rows.residuals = calloc((size_t)dataset->rows, sizeof *rows.residuals);
+        ok = (rows.residuals || GA_NO_MEMORY(error)) &&
+             rebuilt_residuals(entry, rebuilt, dataset->rows, review->datasets[index].before,
+                               rows.residuals, error);
+    }
     if (ok)
-        *score =
-            dataset->weight * ga_mean_pair_error(residuals, dataset->row_weights, dataset->rows);
-    free(residuals);
+        *score = dataset->weight *
+                 ga_mean_pair_error(rows.residuals, dataset->row_weights, dataset->rows);
+    ga_relaxed_rows_free(&rows);
     return ok && (!isnan(*score) || GA_NO_MEMORY(error));
 }
 
+static bool were_all_scored(const struct ga_fitted_molecule *molecule,
+                            const struct ga_topology_changes *changes) {
+    for (int i = 0; i < changes->proper_count; i++)
+        if (molecule->proper_classes[changes->propers[i].proper] < 0)
+            return false;
+    return true;
+}
+
 /* Scores the molecule's datasets by the full MM energy of `rebuilt`, and prints both scores. Fails
- * if they are not the review's. */
+ * if they are not the review's. The last digit of a term can send a conformer to another minimum,
+ * so relaxed scores may differ as long as the terms do not. */
 static bool check_prediction(const struct ga_review *review, const struct ga_dataset_list *datasets,
                              const struct ga_molecule *molecule,
-                             const struct ga_mm_topology *rebuilt, struct ga_buffer *out,
+                             const struct ga_mm_topology *rebuilt,
+                             const struct ga_topology_changes *changes, struct ga_buffer *out,
                              struct ga_error *error) {
     int width = (int)strlen("dataset");
     for (int i = 0; i < datasets->count; i++)
@@ -325,6 +355,7 @@ static bool check_prediction(const struct ga_review *review, const struct ga_dat
     const struct ga_dataset_entry *wrong = NULL;
     for (int i = 0; i < datasets->count; i++) {
         const struct ga_dataset_entry *entry = &datasets->entries[i];
+        const struct ga_dataset *dataset = &review->model->datasets[i];
         double predicted = review->datasets[i].scores.fitted;
         double score = 0;
         if (entry->molecule != molecule)
@@ -332,14 +363,16 @@ static bool check_prediction(const struct ga_review *review, const struct ga_dat
         if (!score_dataset(review, i, entry, rebuilt, &score, error))
             return false;
         ga_buffer_print(out, "%-*s  %10.6f  %10.6f\n", width, entry->name, predicted, score);
-        if (!wrong && fabs(score - predicted) > score_tolerance * entry->weight)
+        bool excused = dataset->geometries.relaxes &&
+                       were_all_scored(ga_molecule_of(review->model, dataset), changes);
+        if (!wrong && !excused && fabs(score - predicted) > score_tolerance * entry->weight)
             wrong = entry;
     }
     return !wrong ||
            GA_FAIL_IN(error, rebuilt->file,
                       "its energies do not give dataset '%s' the predicted score, which counts "
-                      "only the job's types; add the frcmod's other types to 'fit', or delete them "
-                      "from the frcmod",
+                      "only the job's torsions; add the frcmod's other types to 'fit', with "
+                      "'scope: type', or delete them from the frcmod",
                       wrong->name);
 }
 
@@ -350,10 +383,7 @@ struct work {
     struct ga_dataset_list datasets;
     struct ga_mm_topology system;
     struct matches matches;
-
-    /* Only if the topology is one of the job's molecules. */
-    struct ga_mm_topology rebuilt;
-    struct ga_review review;
+    struct ga_review review; /* only if the topology is one of the job's molecules */
 };
 
 static bool is_like(const struct work *work, const struct ga_molecule *molecule) {
@@ -361,22 +391,39 @@ static bool is_like(const struct work *work, const struct ga_molecule *molecule)
     return ga_check_same_molecule(&molecule->topology, &work->system, &ignored);
 }
 
+enum agreement { OTHER_MOLECULE, OTHER_SCORES, AS_PREDICTED };
+
+static enum agreement compare_with(struct work *work, const struct ga_molecule *molecule,
+                                   struct ga_error *error) {
+    struct ga_buffer *out = &work->check->report;
+    struct ga_mm_topology rebuilt;
+    struct ga_topology_changes changes = {0};
+    enum agreement agreement = OTHER_MOLECULE;
+    if (ga_prmtop_read_in(molecule->topology.solvent, work->check->prmtop, &rebuilt, error) &&
+        check_only_torsions_changed(&molecule->topology, &rebuilt, &work->matches, &changes,
+                                    error)) {
+        ga_buffer_print(out, "\nAgainst %s, %d of these torsions changed, and no other term.\n",
+                        molecule->name, changes.proper_count);
+        agreement = check_prediction(&work->review, &work->datasets, molecule, &rebuilt, &changes,
+                                     out, error)
+                        ? AS_PREDICTED
+                        : OTHER_SCORES;
+    }
+    ga_topology_changes_free(&changes);
+    ga_topology_free(&rebuilt);
+    return agreement;
+}
+
 /* A job may hold one molecule with several sets of charges, and any of them will do. */
 static bool compare_with_molecules(struct work *work, struct ga_error *error) {
-    struct ga_buffer *out = &work->check->report;
     bool found = false;
     for (int i = 0; i < work->datasets.molecule_count; i++) {
         const struct ga_molecule *molecule = &work->datasets.molecules[i];
-        int changed = 0;
-        if (!is_like(work, molecule) ||
-            !check_only_torsions_changed(&molecule->topology, &work->rebuilt, &work->matches,
-                                         &changed, error))
-            continue;
-        found = true;
-        ga_buffer_print(out, "\nAgainst %s, %d of these torsions changed, and no other term.\n",
-                        molecule->name, changed);
-        if (!check_prediction(&work->review, &work->datasets, molecule, &work->rebuilt, out, error))
+        enum agreement agreement =
+            is_like(work, molecule) ? compare_with(work, molecule, error) : OTHER_MOLECULE;
+        if (agreement == OTHER_SCORES)
             return false;
+        found = found || agreement == AS_PREDICTED;
     }
     return found;
 }
@@ -396,8 +443,7 @@ static bool check_energies(struct work *work, struct ga_error *error) {
     if (!ga_is_regular_file(check->prmtop))
         return GA_FAIL_IN(error, work->system.file,
                           "its energies cannot be compared through a pipe; give a file");
-    return ga_prmtop_read(check->prmtop, &work->rebuilt, error) &&
-           ga_review_frcmod(&work->review, check->problem, check->frcmod, &check->warnings,
+    return ga_review_frcmod(&work->review, check->problem, check->frcmod, &check->warnings,
                             error) &&
            compare_with_molecules(work, error);
 }
@@ -420,7 +466,6 @@ bool ga_check_topology(struct ga_check *check, struct ga_error *error) {
                         work.system.file, check->frcmod->file, work.matches.totals[AS_IN_FRCMOD],
                         work.matches.totals[AS_IN_FRCMOD] == 1 ? "" : "s");
     ga_review_free(&work.review);
-    ga_topology_free(&work.rebuilt);
     free(work.matches.torsions);
     ga_topology_free(&work.system);
     ga_dataset_list_free(&work.datasets);

@@ -5,19 +5,10 @@
 #include <string.h>
 
 #include "lib/base/text.h"
+#include "lib/chem/match/match.h"
 #include "lib/torsion/prep/internal.h"
 
 /* --- Patterns of atom types */
-
-/* In the direction of its atoms. False if a frcmod could not name it. */
-static bool nameable_type(const struct ga_mm_topology *topology,
-                          const struct ga_mm_dihedral *proper, struct ga_torsion_type *type) {
-    for (int i = 0; i < 4; i++)
-        if (strcmp(topology->atoms[proper->atoms[i]].type, GA_WILDCARD) == 0)
-            return false;
-    struct ga_mm_label label = ga_types_in_order(topology, proper);
-    return ga_torsion_type_parse(type, label.text) == strlen(label.text);
-}
 
 /* 0 for a match. Another case counts as half of another atom type. */
 static int type_distance(const struct ga_torsion_type *pattern,
@@ -36,7 +27,7 @@ static int distance_to_dihedral(const struct ga_torsion_type *pattern,
                                 const struct ga_mm_topology *topology,
                                 const struct ga_mm_dihedral *dihedral,
                                 struct ga_torsion_type *type) {
-    if (!nameable_type(topology, dihedral, type))
+    if (!ga_frcmod_type(topology, dihedral, type))
         return INT_MAX;
     struct ga_torsion_type turned = ga_reversed_type(type);
     if (type_distance(pattern, &turned) < type_distance(pattern, type))
@@ -118,7 +109,7 @@ static void explain_no_match(struct ga_error *error, const struct ga_torsion_typ
     add_nearest(error, pattern, list);
 }
 
-/* --- The entries of `fit` */
+/* --- The entries of `fit`, and what makes a class of a bond */
 
 enum { DEFAULT_PERIODICITIES = 4, BOND_TEXT_SIZE = 80 };
 
@@ -135,8 +126,13 @@ struct identity {
 };
 
 struct selection {
-    uint64_t **labels;           /* by molecule and atom */
-    struct identity *identities; /* by class */
+    uint64_t **labels; /* by molecule and atom */
+    int member_count;
+    /* A class has several if its residue is in several molecules. */
+    struct member {
+        struct identity identity;
+        int torsion;
+    } * members;
 };
 
 static struct identity identity_of(const uint64_t *labels, const struct ga_mm_dihedral *proper) {
@@ -149,19 +145,99 @@ static struct identity identity_of(const uint64_t *labels, const struct ga_mm_di
     return identity;
 }
 
-static int find_identity(const struct ga_torsion_model *model, const struct selection *selection,
-                         const struct identity *identity) {
-    for (int i = 0; i < model->class_count; i++) {
-        const struct identity *known = &selection->identities[i];
-        if (model->classes[i].scope != GA_BOND_SCOPE ||
-            memcmp(known->labels, identity->labels, sizeof known->labels) != 0)
-            continue;
-        struct ga_series difference = ga_series_difference(&known->base, &identity->base);
-        if (ga_series_squared_norm(&difference) < 1e-12)
-            return i;
+static bool are_same_terms(const struct ga_series *a, const struct ga_series *b) {
+    struct ga_series difference = ga_series_difference(a, b);
+    return ga_series_squared_norm(&difference) < 1e-12;
+}
+
+/* The index of its class; or -1. */
+static int find_identity(const struct selection *selection, const struct identity *identity) {
+    for (int i = 0; i < selection->member_count; i++) {
+        const struct identity *known = &selection->members[i].identity;
+        if (memcmp(known->labels, identity->labels, sizeof known->labels) == 0 &&
+            are_same_terms(&known->base, &identity->base))
+            return selection->members[i].torsion;
     }
     return -1;
 }
+
+static bool add_member(struct selection *selection, const struct identity *identity, int torsion) {
+    struct member *added =
+        ga_array_push(&selection->members, &selection->member_count, sizeof *added);
+    if (added)
+        *added = (struct member){*identity, torsion};
+    return added != NULL;
+}
+
+/* --- A fitted residue in another molecule, which ga-apply would give the same terms */
+
+struct inheritance {
+    struct selection *selection;
+    const struct ga_dataset_list *list;
+    int first_class; /* that may be inherited */
+    struct ga_match match;
+};
+
+static bool has_base_of_class(const void *context, int torsion,
+                              const struct ga_mm_dihedral *proper) {
+    const struct member *first = ((const struct selection *)context)->members;
+    while (first->torsion != torsion)
+        first++;
+    struct ga_series present = ga_dihedral_series(proper);
+    return are_same_terms(&first->identity.base, &present);
+}
+
+static bool is_fitted(const struct ga_dataset_list *list, const struct ga_molecule *molecule) {
+    for (int i = 0; i < list->count; i++)
+        if (list->entries[i].molecule == molecule && ga_dataset_counts(&list->entries[i]))
+            return true;
+    return false;
+}
+
+static bool search_for(struct inheritance *work, int source,
+                       bool (*search)(struct ga_match *, const struct ga_pattern *)) {
+    const struct ga_mm_topology *topology = &work->list->molecules[source].topology;
+    if (topology == work->match.system || topology->residue_count == 1 ||
+        !is_fitted(work->list, &work->list->molecules[source]))
+        return true;
+    int *tags = calloc((size_t)topology->proper_count + 1, sizeof *tags);
+    for (int i = 0; tags && i < topology->proper_count; i++) {
+        struct identity identity =
+            identity_of(work->selection->labels[source], &topology->propers[i]);
+        int torsion = find_identity(work->selection, &identity);
+        tags[i] = torsion >= work->first_class ? torsion : -1;
+    }
+    bool ok = tags && search(&work->match, &(struct ga_pattern){topology, tags, has_base_of_class,
+                                                                work->selection});
+    free(tags);
+    return ok;
+}
+
+/* Puts the molecule's torsions into the classes, from `first_class` on, that they have in the same
+ * residues of the first `sources` molecules. False if out of memory. */
+static bool inherit_classes(struct selection *selection, const struct ga_dataset_list *list,
+                            int heir, int sources, int first_class) {
+    const struct ga_mm_topology *topology = &list->molecules[heir].topology;
+    if (topology->residue_count == 1 || selection->member_count == 0)
+        return true;
+    struct inheritance work = {selection, list, first_class, {0}};
+    bool ok = ga_match_open(&work.match, topology);
+    for (int m = 0; ok && m < sources; m++)
+        ok = search_for(&work, m, ga_match_molecules);
+    for (int m = 0; ok && m < sources; m++)
+        ok = search_for(&work, m, ga_match_residues);
+    for (int i = 0; ok && i < work.match.count; i++) {
+        struct ga_counterpart found = work.match.counterparts[i];
+        struct identity identity =
+            identity_of(selection->labels[heir], &topology->propers[found.proper]);
+        if (found.by_residue && find_identity(selection, &identity) < 0)
+            ok = add_member(selection, &identity, found.tag);
+    }
+    ga_match_close(&work.match);
+    return ok;
+}
+
+/* --- The classes of one entry */
 
 /* One entry, while its classes are added. */
 struct choice {
@@ -178,13 +254,8 @@ struct choice {
 };
 
 static bool is_searched(const struct choice *choice, const struct ga_molecule *molecule) {
-    if (choice->dataset)
-        return choice->dataset->molecule == molecule;
-    for (int i = 0; i < choice->list->count; i++)
-        if (choice->list->entries[i].molecule == molecule &&
-            ga_dataset_counts(&choice->list->entries[i]))
-            return true;
-    return false;
+    return choice->dataset ? choice->dataset->molecule == molecule
+                           : is_fitted(choice->list, molecule);
 }
 
 /* Two bonds often share a type, which is harmless as long as both ask the same of it. */
@@ -214,10 +285,7 @@ static bool add_class(const struct choice *choice, struct ga_torsion_class torsi
     if (model->genes > GA_MOST_GENES || model->class_count == GA_MOST_CLASSES)
         return GA_FAIL_AT(choice->error, choice->place, "at most %d types and %d amplitudes fit",
                           GA_MOST_CLASSES, GA_MOST_GENES);
-    return (ga_array_extend(&choice->selection->identities, model->class_count,
-                            sizeof(struct identity)) &&
-            ga_add_class(model, &torsion)) ||
-           GA_NO_MEMORY(choice->error);
+    return ga_add_class(model, &torsion) || GA_NO_MEMORY(choice->error);
 }
 
 static bool add_type(const struct choice *choice, struct ga_torsion_type type) {
@@ -228,17 +296,15 @@ static bool add_type(const struct choice *choice, struct ga_torsion_type type) {
 static bool add_instance(const struct choice *choice, const struct ga_mm_topology *topology,
                          const struct ga_mm_dihedral *proper, const struct identity *identity) {
     struct ga_torsion_class torsion = {.scope = GA_BOND_SCOPE};
-    torsion.has_type = nameable_type(topology, proper, &torsion.type);
+    torsion.has_type = ga_frcmod_type(topology, proper, &torsion.type);
     ga_format(torsion.name, sizeof torsion.name - strlen(".65536"), "%s",
               ga_types_in_order(topology, proper).text);
     for (char *bad = NULL; (bad = strpbrk(torsion.name, GA_NOT_IN_GENE_NAMES));)
         *bad = '_';
-    int known = find_identity(choice->model, choice->selection, identity);
-    if (!add_class(choice, torsion, known))
-        return false;
-    if (known < 0)
-        choice->selection->identities[choice->model->class_count - 1] = *identity;
-    return true;
+    int known = find_identity(choice->selection, identity);
+    return add_class(choice, torsion, known) &&
+           (known >= 0 || add_member(choice->selection, identity, choice->model->class_count - 1) ||
+            GA_NO_MEMORY(choice->error));
 }
 
 static bool add_matches(const struct choice *choice, const struct ga_yaml *item) {
@@ -297,8 +363,12 @@ static bool read_bond(const struct ga_yaml *item, char text[BOND_TEXT_SIZE], con
     return ga_fail_on_value(item, error);
 }
 
-/* About the bond, and about any other that is the same by symmetry. */
+/* About the bond, and about any other that is the same by symmetry. A residue gets one set of terms
+ * from an entry, in however many molecules it is found. */
 static bool add_instances_about(const struct choice *choice, int molecule, int first) {
+    if (choice->model->class_count > choice->first_class &&
+        !inherit_classes(choice->selection, choice->list, molecule, molecule, choice->first_class))
+        return GA_NO_MEMORY(choice->error);
     const struct ga_mm_topology *topology = &choice->list->molecules[molecule].topology;
     const uint64_t *labels = choice->selection->labels[molecule];
     struct identity chosen = identity_of(labels, &topology->propers[first]);
@@ -324,7 +394,8 @@ static bool add_classes_about(const struct choice *choice, int molecule,
     int first = ga_propers_about(topology, bond, &count);
     struct ga_torsion_type type;
     int nameable = 0;
-    while (nameable < count && nameable_type(topology, &topology->propers[first + nameable], &type))
+    while (nameable < count &&
+           ga_frcmod_type(topology, &topology->propers[first + nameable], &type))
         nameable++;
     if (nameable < count && choice->scope == GA_TYPE_SCOPE)
         return GA_FAIL_AT(choice->error, choice->place,
@@ -334,7 +405,7 @@ static bool add_classes_about(const struct choice *choice, int molecule,
     if (nameable < count || choice->scope == GA_BOND_SCOPE)
         return add_instances_about(choice, molecule, first);
     for (int i = first; i < first + count; i++)
-        if (nameable_type(topology, &topology->propers[i], &type) && !add_type(choice, type))
+        if (ga_frcmod_type(topology, &topology->propers[i], &type) && !add_type(choice, type))
             return false;
     return true;
 }
@@ -470,11 +541,26 @@ static void assign_propers(struct ga_torsion_model *model, const struct selectio
         const struct ga_mm_dihedral *proper = &molecule->topology.propers[i];
         struct identity identity = identity_of(selection->labels[m], proper);
         struct ga_torsion_type type;
-        int index = find_identity(model, selection, &identity);
+        int index = find_identity(selection, &identity);
         if (index < 0 && ga_type_of_dihedral(&molecule->topology, proper, &type))
             index = ga_find_class(model, &type);
         molecule->proper_classes[i] = index;
     }
+}
+
+/* The fitted molecules come first, as a test must not change their classes. */
+static bool assign_all(struct ga_torsion_model *model, struct selection *selection,
+                       const struct ga_dataset_list *list) {
+    for (int m = 0; m < list->molecule_count; m++)
+        assign_propers(model, selection, m);
+    for (int m = 0; m < list->molecule_count; m++) {
+        if (is_fitted(list, &list->molecules[m]))
+            continue;
+        if (!inherit_classes(selection, list, m, list->molecule_count, 0))
+            return false;
+        assign_propers(model, selection, m);
+    }
+    return true;
 }
 
 static bool check_all_occur(const struct ga_torsion_model *model,
@@ -524,7 +610,7 @@ static void number_namesakes(struct ga_torsion_model *model) {
 bool ga_select_classes(struct ga_torsion_model *model, const struct ga_yaml *fit,
                        const struct ga_dataset_list *list, struct ga_error *error) {
     struct selection selection = {
-        (uint64_t **)calloc((size_t)list->molecule_count, sizeof(uint64_t *)), NULL};
+        .labels = (uint64_t **)calloc((size_t)list->molecule_count, sizeof(uint64_t *))};
     bool ok = ga_check_entries(fit, &fit_form, error) && (selection.labels || GA_NO_MEMORY(error));
     for (int m = 0; ok && m < list->molecule_count; m++)
         ok = add_molecule(model, &list->molecules[m], &selection.labels[m]) || GA_NO_MEMORY(error);
@@ -539,13 +625,12 @@ bool ga_select_classes(struct ga_torsion_model *model, const struct ga_yaml *fit
                                 .first_class = model->class_count};
         ok = add_entry(&choice, entry);
     }
-    for (int m = 0; ok && m < list->molecule_count; m++)
-        assign_propers(model, &selection, m);
+    ok = ok && (assign_all(model, &selection, list) || GA_NO_MEMORY(error));
     if (ok)
         number_namesakes(model);
     for (int m = 0; selection.labels && m < list->molecule_count; m++)
         free(selection.labels[m]);
     free((void *)selection.labels);
-    free(selection.identities);
+    free(selection.members);
     return ok && check_all_occur(model, list, fit->place, error);
 }

@@ -1,145 +1,20 @@
 """report.html and conformers.tsv."""
 
-import csv
 import math
 import random
 import re
 import statistics
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
 
 import harness
 import oracle
+from pages import Plot, conformers_of, facts_of, number, page_of, plots_of
 from workshop import RESULTS, TRAINING, summary_of, table_of
 
 BASE = "base\nDIHE\nAa-CT-CT-OH 1 0.7 180.0 -1.0\nAa-CT-CT-OH 1 0.4 0.0 3.0\n"
 BASE += "Ab-CT-CT-OH 1 0.5 0.0 2.0\n\n"
-
-
-@dataclass
-class Node:
-    tag: str
-    attributes: dict
-    children: list = field(default_factory=list)
-
-    def walk(self) -> Iterator["Node"]:
-        for child in self.children:
-            if isinstance(child, Node):
-                yield child
-                yield from child.walk()
-
-    def all(self, tag: str = "", kind: str = "") -> list["Node"]:
-        return [
-            node
-            for node in self.walk()
-            if tag in ("", node.tag)
-            and set(kind.split()) <= set(node.attributes.get("class", "").split())
-        ]
-
-    def part(self, name: str) -> "Node":
-        (found,) = (node for node in self.walk() if node.attributes.get("id") == name)
-        return found
-
-    @property
-    def text(self) -> str:
-        return "".join(child if isinstance(child, str) else child.text for child in self.children)
-
-    def rows(self) -> list[list[str]]:
-        return [[cell.text.strip() for cell in row.children] for row in self.all("tr")]
-
-
-class Parser(HTMLParser):
-    """Strict: every element is closed, in order, but for those that HTML lets stay open."""
-
-    def __init__(self):
-        super().__init__()
-        self.open = [Node("", {})]
-
-    def close_value(self):
-        if self.open[-1].tag == "dd":
-            self.open.pop()
-
-    def handle_starttag(self, tag, attrs):
-        if tag == "dt":
-            self.close_value()
-        node = Node(tag, dict(attrs))
-        self.open[-1].children.append(node)
-        if tag != "meta":
-            self.open.append(node)
-
-    def handle_endtag(self, tag):
-        if tag == "dl":
-            self.close_value()
-        assert self.open.pop().tag == tag
-
-    def handle_data(self, data):
-        self.open[-1].children.append(data)
-
-
-def page_of(out: Path) -> Node:
-    parser = Parser()
-    parser.feed((out / "report.html").read_text(encoding="utf-8"))
-    (page,) = parser.open
-    for node in page.all("svg"):
-        for shape in node.walk():
-            assert not re.search(r"\b(nan|inf)", " ".join(shape.attributes.values()))
-    return page
-
-
-def number(text: str) -> float:
-    return float(text.split()[0].replace("\N{MINUS SIGN}", "-").replace(",", ""))
-
-
-def facts_of(page: Node) -> dict[str, str]:
-    pairs = zip(page.all("dt"), page.all("dd"), strict=True)
-    return {name.text: value.text.strip() for name, value in pairs}
-
-
-class Plot:
-    """Reads values back from pixels by the labels of the axes, as a reader does."""
-
-    def __init__(self, figure: Node):
-        self.svg = figure.all("svg")[0]
-        self.ticks = {
-            axis: [
-                (float(tick.attributes[axis]), number(tick.text))
-                for tick in self.svg.all("g", axis)[0].all("text")
-            ]
-            for axis in "xy"
-        }
-
-    def value(self, axis: str, pixel: str) -> float:
-        (start, low), *_, (end, high) = self.ticks[axis]
-        return low + (float(pixel) - start) * (high - low) / (end - start)
-
-    def pixel_size(self, axis: str) -> float:
-        return abs(self.value(axis, "1") - self.value(axis, "0"))
-
-    def point(self, x: str, y: str) -> tuple[float, float]:
-        return self.value("x", x), self.value("y", y)
-
-    def lines(self, kind: str) -> list[list[tuple[float, float]]]:
-        lines = (line.attributes["points"].split() for line in self.svg.all("polyline", kind))
-        return [[self.point(*vertex.split(",")) for vertex in line] for line in lines]
-
-    def dots(self, kind: str) -> list[tuple[float, float]]:
-        (group,) = self.svg.all("g", f"dots {kind}")
-        return [self.point(dot.attributes["cx"], dot.attributes["cy"]) for dot in group.walk()]
-
-    def shows(self, drawn, expected) -> bool:
-        return all(
-            abs(x - true_x) < self.pixel_size("x") / 2
-            and abs(y - true_y) < self.pixel_size("y") / 2
-            for (x, y), (true_x, true_y) in zip(drawn, expected, strict=True)
-        )
-
-
-def plots_of(page: Node, section: str) -> list[Plot]:
-    return [Plot(figure) for figure in page.part(section).all("figure")]
 
 
 def datasets_of(training: str) -> list[list[tuple[int, list[float]]]]:
@@ -176,11 +51,6 @@ def fitted_terms(out: Path) -> oracle.Terms:
     return oracle.frcmod_terms((out / "fit.frcmod").read_text())
 
 
-def conformers_of(out: Path) -> list[dict[str, str]]:
-    with (out / "conformers.tsv").open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
-
-
 def with_qm_shifted(training: str, line: int, shift: float) -> str:
     lines = training.splitlines()
     *angles, qm, mm = lines[line - 1].split()
@@ -203,7 +73,7 @@ def test_the_page_stands_alone_and_is_the_same_anywhere(shop):
     moved = shop.make("THREADS=2", input=copy, epoch=7, **job)
     for name in RESULTS:
         assert (moved / name).read_bytes() == (out / name).read_bytes()
-    assert page.part("use").all("pre")[0].text.splitlines() == [
+    assert page.part("use").all("pre")[1].text.splitlines() == [
         "source leaprc.protein.ff14SB",
         "loadamberparams fit.frcmod",
     ]
@@ -212,7 +82,8 @@ def test_the_page_stands_alone_and_is_the_same_anywhere(shop):
 @pytest.mark.parametrize("phases", ["fixed", "free"])
 def test_every_conformer_before_and_after(shop, phases):
     test = harness.synthetic_training([7], types=2, seed=5)
-    out = shop.make(base=shop.write("base", BASE), test=shop.write("t.in", test), phases=phases)
+    files = {"base": shop.write("base", BASE), "test": shop.write("t.in", test)}
+    out = shop.make(**files, phases=phases, keep_base=False)
     rows = conformers_of(out)
     assert [tuple(row.values())[:6] for row in rows] == [
         (f"set{index}", str(conformer), file, str(line), "1", use)
@@ -227,8 +98,15 @@ def test_every_conformer_before_and_after(shop, phases):
         for row, (qm, mm) in zip(rows, expected, strict=True):
             found = [float(row[key]) for key in ("qm", f"mm_{stage}", f"residual_{stage}")]
             assert found == pytest.approx([qm, mm, qm - mm], abs=1e-6)
-        for plot, text in [(plots[place], TRAINING), (plots[place + 3], test)]:
-            assert plot.shows(plot.dots(stage), energies(text, terms))
+        fitted, tested = plots[place], plots[place + 3]
+        assert fitted.shows(fitted.dots("c0"), expected[:12])
+        assert fitted.shows(fitted.dots("c1"), expected[12:21])
+        assert tested.shows(tested.dots(stage), expected[21:])
+    angles = [
+        row[:-2] for text in (TRAINING, test) for data in datasets_of(text) for _, row in data
+    ]
+    assert [[float(row["angle1"]), float(row["angle2"])] for row in rows] == angles
+    assert {row["rmsd_after"] for row in rows} == {"NA"}
 
 
 def test_weights_and_unknown_sources(shop):
@@ -283,26 +161,24 @@ def test_amplitudes_with_errors_and_marks(shop):
 
 def test_scores_and_the_verdict_on_trust(shop):
     test = harness.synthetic_training([30], types=2, seed=5)
-    out = shop.make(base=shop.write("base", BASE), test=shop.write("t.in", test), generations=100)
+    files = {"base": shop.write("base", BASE), "test": shop.write("t.in", test)}
+    out = shop.make(**files, generations=100, keep_base=False)
     page = page_of(out)
     stages = [{}, oracle.frcmod_terms(BASE), fitted_terms(out)]
     scores = [oracle.dataset_scores(TRAINING, terms) for terms in stages]
     _, *rows = page.part("datasets").all("table")[0].rows()
-    assert [row[:2] for row in rows] == [["set0", "12"], ["set1", "9"], ["Total", "21"]]
+    assert [row[:2] for row in rows] == [["set0", "12"], ["set1", "9"], ["All", "21"]]
     for column, expected in enumerate(scores, 3):
         shown = [number(row[column]) for row in rows]
-        assert shown == pytest.approx([*expected, sum(expected)], abs=5e-4)
+        assert shown == pytest.approx(
+            [expected[0], expected[1] / 1.5, sum(expected) / 2.5], abs=5e-4
+        )
 
-    trust = page.part("verdict").all("article")[1]
-    shown = {row[0]: number(row[1]) for row in trust.rows()[1:]}
+    trust = page.part("verdict").all("article")[0]
+    shown = {row[0]: [*map(number, row[1:3])] for row in trust.rows()[1:]}
     (test_before,), (test_after,) = (oracle.dataset_scores(test, terms) for terms in stages[1:])
-    expected = {
-        "Before base force field": sum(scores[1]) / 2.5,
-        "Fitted its own data": sum(scores[2]) / 2.5,
-        "Test set before": test_before,
-        "Test set after": test_after,
-    }
-    assert {key: shown[key] for key in expected} == pytest.approx(expected, abs=5e-4)
+    expected = [sum(scores[1]) / 2.5, sum(scores[2]) / 2.5, test_before, test_after]
+    assert shown["Fitted conformers"] + shown["Test set"] == pytest.approx(expected, abs=5e-4)
     assert test_after > test_before, "the test set has other true amplitudes"
     assert trust.all("h3")[0].text == "Predicts worse than before the fit"
 
@@ -311,35 +187,39 @@ def test_a_test_set_from_the_same_surface_earns_trust(shop):
     declarations, *datasets = re.split("(?=set)", harness.synthetic_training([80, 80], types=2))
     test = shop.write("t.in", declarations + datasets[1])
     out = shop.fit(declarations + datasets[0], test=test, generations=300)
-    assert page_of(out).all("h3")[1].text == "Holds up on unseen conformers"
+    assert page_of(out).all("h3")[0].text == "Holds up on unseen conformers"
 
 
 def test_a_fit_that_does_harm_says_so(shop):
     out = shop.make(fixed={"Aa-CT-CT-OH:1": 9}, max_amplitude=9)
     untouched = sum(oracle.dataset_scores(TRAINING, {}))
     assert oracle.frcmod_score(TRAINING, out / "fit.frcmod") > 1.1 * untouched
-    assert page_of(out).all("h3")[1].text == "Worse than before the fit"
+    assert page_of(out).all("h3")[0].text == "Worse than before the fit"
 
 
 def test_a_search_alone_claims_nothing(shop):
     out = shop.report(shop.evolve(generations=100))
-    optimal, trust = page_of(out).part("verdict").all("article")
+    trust, optimal = page_of(out).part("verdict").all("article")
     assert [card.attributes["class"] for card in (optimal, trust)] == ["unknown"] * 2
     assert optimal.rows()[1:] == [
-        ["Score", f"{oracle.frcmod_score(TRAINING, out / 'fit.frcmod'):.6f}"]
+        ["Mean error", f"{oracle.frcmod_score(TRAINING, out / 'fit.frcmod') / 2.5:.6f}"]
     ]
 
 
 def test_the_verdicts_on_the_solver_alone(shop):
     out = shop.report(shop.produce("ga-solve", shop.problem))
     page, summary = page_of(out), summary_of(out)
-    optimal, trust = page.part("verdict").all("article")
-    score = f"{oracle.frcmod_score(TRAINING, out / 'fit.frcmod'):.6f}"
+    trust, optimal = page.part("verdict").all("article")
+    score = f"{oracle.frcmod_score(TRAINING, out / 'fit.frcmod') / 2.5:.6f}"
     assert optimal.all("h3")[0].text == "Proven optimal"
-    assert optimal.rows()[1:] == [["Score", score], ["Proven lower bound", score], ["Gap", "none"]]
-    shown = {row[0]: number(row[1]) for row in trust.rows()[1:]}
-    assert shown["Held out conformers"] == pytest.approx(summary["held_out"] / 2.5, abs=5e-4)
-    assert shown["Left out whole datasets"] == pytest.approx(summary["left_out"] / 2.5, abs=5e-4)
+    assert optimal.rows()[1:] == [
+        ["Mean error", score],
+        ["Proven lower bound", score],
+        ["Gap", "none"],
+    ]
+    shown = {row[0]: number(row[2]) for row in trust.rows()[1:]}
+    assert shown["Held-out conformers"] == pytest.approx(summary["held_out"] / 2.5, abs=5e-4)
+    assert shown["Left-out datasets"] == pytest.approx(summary["left_out"] / 2.5, abs=5e-4)
     assert "Convergence" not in page.text
     assert facts_of(page)["Result from"] == "the solver"
 
@@ -351,12 +231,12 @@ def test_a_gap_is_stated_and_the_bound_drawn(shop):
     out = shop.report(shop.evolve(), solution.write(shop.new()))
     page = page_of(out)
     score = oracle.frcmod_score(TRAINING, out / "fit.frcmod")
-    optimal = page.part("verdict").all("article")[0]
+    optimal = page.part("verdict").all("article")[1]
     assert optimal.attributes["class"] == "doubtful"
     assert f"Within {100 * (score - 0.25) / score:.0f}% " in optimal.text
-    assert ["Gap", f"{score - 0.25:.6f}"] in optimal.rows()
+    assert ["Gap", f"{(score - 0.25) / 2.5:.6f}"] in optimal.rows()
     plot = Plot(page.part("convergence").all("figure")[0])
-    assert plot.shows(plot.lines("before")[0], [(0, 0.25), (10, 0.25)])
+    assert plot.shows(plot.lines("before")[0], [(0, 0.1), (10, 0.1)])
 
 
 def test_a_restraint_that_cross_validation_chose(shop):
@@ -398,7 +278,7 @@ def test_convergence_of_each_island(shop):
     out = shop.report(*shop.shards(2, islands=3, generations=45))
     histories = {}
     for generation, shard, island, score in table_of(out / "scores.tsv")[1:]:
-        histories.setdefault((shard, island), []).append((int(generation), float(score)))
+        histories.setdefault((shard, island), []).append((int(generation), float(score) / 2.5))
     plot = Plot(page_of(out).part("convergence").all("figure")[0])
     assert len(histories) == 6
     for line, history in zip(plot.lines("thin"), histories.values(), strict=True):
@@ -451,6 +331,7 @@ def test_a_large_fit_is_thinned_and_says_so(shop):
     assert "240 of the 300" in page.part("torsions").text
     assert "too many islands" in page.part("convergence").text
     assert "40 worst of 600" in page.part("datasets").text
+    assert "no room for 528 more datasets" in page.part("scans").text
     scores = oracle.dataset_scores(training, fitted_terms(out))
     worst = sorted(range(600), key=lambda index: -scores[index])[:40]
     assert [row[0] for row in page.part("datasets").rows()[1:-1]] == [f"set{i}" for i in worst]

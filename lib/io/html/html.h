@@ -98,6 +98,7 @@ struct ga_plot {
     struct ga_axis x, y;
     int height; /* in pixels; 0 stands for the most, 280 */
     int strip;  /* room under the plot for ga_plot_strip */
+    int crowd;  /* the points of all its scatters, if they are to be drawn alike */
     /* The frame, in pixels, which ga_plot_begin sets. */
     double left, right, top, bottom;
 };
@@ -120,6 +121,21 @@ void ga_plot_strip(const struct ga_plot *plot, const int64_t *counts, int bins);
 
 /* An entry of a legend, whose sample is drawn with the classes of a line, a band or dots. */
 void ga_plot_key(struct ga_buffer *out, const char *classes, const char *label);
+
+/* Cells of one size, coloured by values from 0 to `high`. */
+struct ga_heat_map {
+    int count;
+    const double *x, *y, *values;
+    double width, height; /* of a cell */
+    double high;
+    const char *unit;
+};
+
+/* Ends the plot too, and adds the scale of colours. */
+void ga_plot_map(const struct ga_plot *plot, const struct ga_heat_map *map);
+
+/* The classes c0, c1, ... are this many colours, which tell groups of points apart. */
+enum { GA_COLOURS = 8 };
 
 enum { GA_MOST_DOTS = 2000 };
 

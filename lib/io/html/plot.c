@@ -231,6 +231,37 @@ void ga_plot_key(struct ga_buffer *out, const char *classes, const char *label) 
                     classes, shape, label);
 }
 
+/* --- Maps */
+
+enum { LEVELS = 10 }; /* the classes l0 to l9 */
+
+static void draw_level(const struct ga_plot *plot, const struct ga_heat_map *map, double step,
+                       int level) {
+    ga_buffer_print(plot->out, "<path class=\"cells l%d\" d=\"", level);
+    for (int i = 0; i < map->count; i++) {
+        if ((int)fmin(fmax(map->values[i] / step, 0), LEVELS - 1) != level)
+            continue;
+        double left = pixel_x(plot, map->x[i] - map->width / 2);
+        ga_buffer_print(plot->out, "M%.0f %.0fH%.0fV%.0fH%.0fz", left,
+                        pixel_y(plot, map->y[i] - map->height / 2),
+                        pixel_x(plot, map->x[i] + map->width / 2),
+                        pixel_y(plot, map->y[i] + map->height / 2), left);
+    }
+    ga_buffer_print(plot->out, "\"/>\n");
+}
+
+void ga_plot_map(const struct ga_plot *plot, const struct ga_heat_map *map) {
+    double step = round_step(map->high / (double)LEVELS);
+    for (int level = 0; level < LEVELS; level++)
+        draw_level(plot, map, step, level);
+    ga_plot_end(plot);
+    ga_buffer_print(plot->out, "<p class=\"scale note\">");
+    for (int level = 0; level < LEVELS; level++)
+        ga_buffer_print(plot->out, "<span class=\"l%d\">%g%s</span>", level, level * step,
+                        level == LEVELS - 1 ? "+" : "");
+    ga_buffer_print(plot->out, "<small>%s</small></p>", map->unit);
+}
+
 /* --- Scattered points */
 
 enum { CELL = 3, COLUMNS = PLOT_WIDTH / CELL + 1, ROWS = PLOT_HEIGHT / CELL + 1, SHADES = 6 };
@@ -256,7 +287,7 @@ static void draw_dots(const struct ga_plot *plot, const char *classes, const dou
         if (is_inside(plot, x[i], y[i]))
             ga_buffer_print(plot->out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%s\"/>",
                             pixel_x(plot, x[i]), pixel_y(plot, y[i]),
-                            count > GA_MOST_DOTS / 8 ? "1.8" : "3");
+                            ga_max(count, plot->crowd) > GA_MOST_DOTS / 8 ? "1.8" : "3");
     ga_buffer_print(plot->out, "</g>\n");
 }
 
@@ -304,7 +335,7 @@ int ga_plot_scatter(const struct ga_plot *plot, const char *classes, const doubl
             beyond++;
         }
     }
-    if (count > GA_MOST_DOTS)
+    if (count > 0 && ga_max(count, plot->crowd) > GA_MOST_DOTS)
         draw_squares(plot, classes, &raster);
     else if (count > 0)
         draw_dots(plot, classes, x, y, count);

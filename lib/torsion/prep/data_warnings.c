@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "lib/torsion/prep/prep.h"
+#include "lib/torsion/relaxed/relaxed.h"
 
 enum { FEWEST_TO_COMPARE = 5, FEWEST_TO_CORRELATE = 10 };
 
@@ -64,22 +65,18 @@ static double correlation(const double *a, const double *b, int count) {
     return ab == 0 ? 0 : ab / sqrt(aa * bb);
 }
 
-/* Over the rows that count. */
-static bool compare(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
-                    bool with_base, struct comparison *result) {
+/* Over the rows that count. `residuals` are E_QM - E_MM. */
+static bool compare(const struct ga_dataset *dataset, const double *residuals,
+                    struct comparison *result) {
     double *qm = calloc(2 * (size_t)dataset->rows, sizeof *qm);
     if (!qm)
         return false;
     double *mm = qm + dataset->rows;
-    if (with_base)
-        ga_base_residuals(model, dataset, mm);
-    else
-        ga_dataset_targets(dataset, mm);
     int count = 0;
     for (int row = 0; row < dataset->rows; row++) {
         if (ga_row_weight(dataset->row_weights, row) > 0) {
             qm[count] = dataset->conformers[row].qm_energy;
-            mm[count] = qm[count] - mm[row];
+            mm[count] = qm[count] - residuals[row];
             count++;
         }
     }
@@ -194,28 +191,54 @@ static void warn_of_order(const char *name, bool jumps, const struct comparison 
                               : "");
 }
 
+/* `residuals` are with the base. */
+static bool check_against(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
+                          const double *residuals, const struct comparison *bare,
+                          struct ga_buffer *warnings) {
+    struct comparison old;
+    double roughness = roughness_of(dataset);
+    if (isnan(roughness) || !compare(dataset, residuals, &old))
+        return false;
+    const struct ga_fitted_molecule *molecule = ga_molecule_of(model, dataset);
+    bool in_vacuum = molecule && molecule->topology.solvent == GA_VACUUM &&
+                     dataset->protocol < GA_SUPPLIED_WITH_ALL;
+    if (!dataset->geometries.scanned || !may_be_old_terms(&old, bare))
+        warn_of_units(dataset->name, in_vacuum ? &molecule->topology : NULL, &old, bare,
+                      model->has_base, warnings);
+    if (roughness >= most_roughness * old.qm.mean)
+        warn_of_order(dataset->name, isfinite(roughness), &old, bare, model->has_base, warnings);
+    return !warnings->failed;
+}
+
+/* A clash at the QM geometries may be gone once they relax, so a doubt is then put to that test. */
+static bool check_dataset(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
+                          struct ga_buffer *warnings) {
+    double *residuals = calloc((size_t)dataset->rows, sizeof *residuals);
+    if (!residuals)
+        return false;
+    struct comparison bare;
+    ga_dataset_targets(dataset, residuals);
+    bool ok = compare(dataset, residuals, &bare);
+    ga_base_residuals(model, dataset, residuals);
+    struct ga_buffer doubts = {0};
+    ok = ok && check_against(model, dataset, residuals, &bare,
+                             dataset->geometries.relaxes ? &doubts : warnings);
+    struct ga_relaxed_rows relaxed = {0};
+    struct ga_error ignored;
+    ok = ok &&
+         (doubts.size == 0 || (ga_relax_dataset(&relaxed, model, dataset, NULL, NULL, &ignored) &&
+                               check_against(model, dataset, relaxed.residuals, &bare, warnings)));
+    ga_relaxed_rows_free(&relaxed);
+    ga_buffer_free(&doubts);
+    free(residuals);
+    return ok;
+}
+
 bool ga_warn_of_data(const struct ga_torsion_model *model, struct ga_buffer *warnings) {
     if (model->cautions.size > 0)
         ga_buffer_add(warnings, model->cautions.data, model->cautions.size);
-    for (int i = 0; i < model->dataset_count; i++) {
-        const struct ga_dataset *dataset = &model->datasets[i];
-        struct comparison old;
-        struct comparison bare;
-        if (dataset->weight == 0)
-            continue;
-        double roughness = roughness_of(dataset);
-        if (isnan(roughness) || !compare(model, dataset, true, &old) ||
-            !compare(model, dataset, false, &bare))
+    for (int i = 0; i < model->dataset_count; i++)
+        if (model->datasets[i].weight > 0 && !check_dataset(model, &model->datasets[i], warnings))
             return false;
-        const struct ga_fitted_molecule *molecule = ga_molecule_of(model, dataset);
-        bool in_vacuum = molecule && molecule->topology.solvent == GA_VACUUM &&
-                         dataset->protocol < GA_SUPPLIED_WITH_ALL;
-        if (!dataset->geometries.scanned || !may_be_old_terms(&old, &bare))
-            warn_of_units(dataset->name, in_vacuum ? &molecule->topology : NULL, &old, &bare,
-                          model->has_base, warnings);
-        if (roughness > most_roughness * old.qm.mean)
-            warn_of_order(dataset->name, isfinite(roughness), &old, &bare, model->has_base,
-                          warnings);
-    }
     return true;
 }

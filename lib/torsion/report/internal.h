@@ -114,11 +114,25 @@ GA_CHECKED bool ga_warn_of_outliers(const struct ga_review *review, struct ga_bu
 GA_CHECKED bool ga_warn_of_loose_terms(const struct ga_review *review, struct ga_buffer *out);
 GA_CHECKED bool ga_warn_of_gaps(const struct ga_review *review, struct ga_buffer *out);
 
-/* --- page.c, scatter.c and profiles.c: report.html. Running out of memory marks it as failed. */
+/* --- page.c, scans.c, molecule.c, scatter.c and profiles.c: report.html. Running out of memory
+ * marks it as failed. */
 
 /* All of the torsion problem's part. The findings have their frcmod and warnings. */
 void ga_add_torsion_page(const struct ga_review *review, const struct ga_judgement *judgement,
                          struct ga_findings *findings);
+
+/* A few words on the geometries and the solvent in which a dataset was scored. */
+void ga_print_treatment(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
+                        struct ga_buffer *out);
+
+/* Each molecule, and its energies against the angles that were scanned. */
+void ga_add_scans(const struct ga_review *review, struct ga_buffer *out);
+
+/* A figure; the formula, residues and charge alone; and a chain of atoms. */
+void ga_print_molecule(const struct ga_fitted_molecule *molecule, struct ga_buffer *out);
+void ga_print_molecule_name(const struct ga_mm_topology *topology, struct ga_buffer *out);
+void ga_print_atom_names(const struct ga_mm_topology *topology, const int *atoms, int count,
+                         struct ga_buffer *out);
 
 /* QM against MM, and the conformers that fit worst. */
 void ga_add_agreement(const struct ga_review *review, struct ga_page *page);

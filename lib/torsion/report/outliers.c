@@ -164,7 +164,8 @@ static void warn_of_strays(const struct ga_review *review, const struct outliers
     if (found->strays > 1)
         ga_buffer_print(out, ", and %d more likewise", found->strays - 1);
     ga_buffer_print(
-        out, "; scan and fit the bonds that turn there too, or add them to the dataset's 'hold'\n");
+        out,
+        "; scan and fit the bonds that turn there too, or list them all in the dataset's 'hold'\n");
 }
 
 bool ga_warn_of_outliers(const struct ga_review *review, struct ga_buffer *out) {

@@ -31,6 +31,17 @@ static void print_errors(const struct ga_judgement *judgement, struct ga_buffer 
     ga_buffer_print(out, "</table>\n");
 }
 
+/* The plots come first, so this says in one line what to make of them. */
+static void print_status(const struct ga_judgement *judgement, const struct ga_buffer *warnings,
+                         struct ga_buffer *out) {
+    const char *name = ga_verdict_names[judgement->verdict];
+    ga_buffer_print(
+        out,
+        "<p id=\"status\" class=\"%s\"><strong>%c%s</strong> <a href=\"#verdict\">%s</a>%s</p>\n",
+        ga_grade_classes[judgement->grade], ga_to_upper(*name), name + 1, judgement->headline,
+        warnings->size > 0 ? " · <a href=\"#warnings\">Read the warnings</a>" : "");
+}
+
 static void print_verdict(const struct ga_review *review, const struct ga_judgement *judgement,
                           struct ga_buffer *out) {
     ga_html_verdict(out, "How trustworthy?", judgement->grade, "%s", judgement->headline);
@@ -48,7 +59,7 @@ static void print_verdict(const struct ga_review *review, const struct ga_judgem
                     review->model->has_base ? "the " : "", ga_before_label(review->model));
 }
 
-/* --- Scores by dataset */
+/* --- Errors by dataset */
 
 enum { MOST_ROWS = 40, COLUMNS = 5 };
 
@@ -56,13 +67,22 @@ struct table {
     const struct ga_review *review;
     const struct ga_scores *total; /* a column is shown if this has it */
     int first, count;
-    double full; /* the score of a bar that fills its cell */
+    double full; /* the error of a bar that fills its cell */
     struct ga_buffer *out;
 };
 
 static double score_in(const struct ga_scores *scores, int column) {
     return (const double[COLUMNS]){scores->no_torsions, scores->base, scores->fitted,
                                    scores->held_out, scores->left_out}[column];
+}
+
+/* Of one dataset. */
+static struct ga_errors errors_of(const struct ga_review *review, int index) {
+    const struct ga_scores *scores = &review->datasets[index].scores;
+    double weight = review->model->datasets[index].weight;
+    return weight > 0
+               ? (struct ga_errors){ga_score_before(scores) / weight, scores->fitted / weight}
+               : (struct ga_errors){0, 0};
 }
 
 static void print_heading(const struct table *table) {
@@ -76,49 +96,99 @@ static void print_heading(const struct table *table) {
                                 "<span class=\"after\">fitted</span> below</th></tr></thead>\n");
 }
 
-static void print_scores(const struct table *table, const struct ga_scores *scores) {
-    for (int column = 0; column < COLUMNS; column++)
+/* The weighted means over these datasets. */
+static void print_means(const struct table *table, int first, int count) {
+    for (int column = 0; column < COLUMNS; column++) {
+        double sum = 0;
+        double weight = 0;
+        for (int i = first; i < first + count; i++) {
+            double score = score_in(&table->review->datasets[i].scores, column);
+            sum += isnan(score) ? 0 : score;
+            weight += isnan(score) ? 0 : table->review->model->datasets[i].weight;
+        }
         if (!isnan(score_in(table->total, column)))
-            ga_buffer_print(table->out, "<td>%s</td>", ga_fixed(score_in(scores, column), 3).text);
+            ga_buffer_print(table->out, "<td>%s</td>", ga_fixed(sum / weight, 3).text);
+    }
 }
 
 static void print_row(const struct table *table, int index) {
     const struct ga_dataset *dataset = &table->review->model->datasets[index];
-    const struct ga_scores *scores = &table->review->datasets[index].scores;
+    struct ga_errors errors = errors_of(table->review, index);
     struct ga_buffer *out = table->out;
     ga_buffer_print(out, "<tr><th class=\"name\">");
     ga_html_text(out, dataset->name);
     ga_buffer_print(out, "</th><td>%s</td><td>%g</td>", ga_grouped(dataset->rows).text,
                     dataset->weight);
-    print_scores(table, scores);
+    print_means(table, index, 1);
     ga_buffer_print(out, "<td class=\"bars\">");
-    ga_html_bar(out, "before", ga_score_before(scores), table->full);
-    ga_html_bar(out, "after", scores->fitted, table->full);
+    ga_html_bar(out, "before", errors.before, table->full);
+    ga_html_bar(out, "after", errors.after, table->full);
     ga_buffer_print(out, "</td></tr>\n");
 }
 
 /* Fills `shown` with all the datasets in order or, if they are too many, the worst. */
 static bool choose_rows(struct table *table, int shown[MOST_ROWS]) {
-    const struct ga_dataset_review *datasets = table->review->datasets;
     struct ga_row_value *ranked = calloc(2 * (size_t)table->count, sizeof *ranked);
     if (!ranked)
         return false;
     for (int i = 0; i < table->count; i++)
-        ranked[i] = (struct ga_row_value){-datasets[table->first + i].scores.fitted, i};
+        ranked[i] = (struct ga_row_value){-errors_of(table->review, table->first + i).after, i};
     if (table->count > MOST_ROWS)
         ga_sort_values(ranked, ranked + table->count, table->count);
     int rows = ga_min(table->count, MOST_ROWS);
     double lengths[MOST_ROWS];
     for (int i = 0; i < rows; i++) {
         shown[i] = table->first + ranked[i].row;
-        const struct ga_scores *scores = &datasets[shown[i]].scores;
-        lengths[i] = fmax(ga_score_before(scores), scores->fitted);
+        struct ga_errors errors = errors_of(table->review, shown[i]);
+        lengths[i] = fmax(errors.before, errors.after);
     }
     struct ga_range range = GA_EMPTY_RANGE;
     ga_range_include_bulk(&range, lengths, rows);
     table->full = range.high;
     free(ranked);
     return true;
+}
+
+void ga_print_treatment(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
+                        struct ga_buffer *out) {
+    const char *solvent = ga_solvent_of(model, dataset);
+    if (!solvent)
+        ga_buffer_print(out, "MM energies as supplied");
+    else
+        ga_buffer_print(out, "MM %s, in %s",
+                        dataset->geometries.relaxes ? "relaxed" : "at the given geometries",
+                        solvent == ga_solvent_names[GA_VACUUM] ? "vacuum" : solvent);
+}
+
+static void print_geometries(const struct ga_review *review, const int *shown, int count,
+                             struct ga_buffer *out) {
+    const struct ga_torsion_model *model = review->model;
+    ga_buffer_print(
+        out, "<div class=\"scroll\"><table class=\"geometries\">\n<thead><tr><th>Dataset</th><th "
+             "class=\"name\">Frames</th>"
+             "<th class=\"name\">Held</th><th>RMSD before, Å</th><th>After</th></tr></thead>\n");
+    for (int i = 0; i < count; i++) {
+        const struct ga_dataset *dataset = &model->datasets[shown[i]];
+        const struct ga_dataset_review *own = &review->datasets[shown[i]];
+        const struct ga_dihedral_list *held = &dataset->geometries.held;
+        ga_buffer_print(out, "<tr><th class=\"name\">");
+        ga_html_text(out, dataset->name);
+        ga_buffer_print(out, "</th><td class=\"name\">%s; ",
+                        ga_frame_kind_names[dataset->geometries.kind]);
+        ga_print_treatment(model, dataset, out);
+        ga_buffer_print(out, "</td><td class=\"name\">");
+        if (!dataset->geometries.relaxes || held->count == 0)
+            ga_buffer_print(out, dataset->geometries.relaxes ? "nothing" : "–");
+        for (int k = 0; dataset->geometries.relaxes && k < held->count; k++) {
+            ga_buffer_print(out, "%s", k > 0 ? ", " : "");
+            ga_print_atom_names(&ga_molecule_of(model, dataset)->topology, held->items[k].atoms, 4,
+                                out);
+        }
+        ga_buffer_print(out, "</td><td>%s</td><td>%s</td></tr>\n",
+                        ga_fixed(ga_mean_of_rows(dataset, own->rmsd_before), 3).text,
+                        ga_fixed(ga_mean_of_rows(dataset, own->rmsd_after), 3).text);
+    }
+    ga_buffer_print(out, "</table></div>\n");
 }
 
 static void print_table(struct table table) {
@@ -134,27 +204,29 @@ static void print_table(struct table table) {
         print_row(&table, shown[i]);
     int64_t conformers =
         ga_count_conformers(table.review->model, table.first, table.first + table.count);
-    ga_buffer_print(out, "<tfoot><tr><th>Total</th><td>%s</td><td></td>",
+    ga_buffer_print(out, "<tfoot><tr><th>All</th><td>%s</td><td></td>",
                     ga_grouped(conformers).text);
-    print_scores(&table, table.total);
+    print_means(&table, table.first, table.count);
     ga_buffer_print(out, "<td></td></tr></tfoot>\n</table></div>\n");
     if (table.count > MOST_ROWS)
         ga_buffer_print(out,
-                        "<p class=\"note\">These are the %d worst of %s datasets. The total "
+                        "<p class=\"note\">These are the %d worst of %s datasets. The last row "
                         "covers all, and %s lists them.</p>\n",
                         MOST_ROWS, ga_grouped(table.count).text, GA_DATASETS_FILE);
+    if (table.review->model->molecules)
+        print_geometries(table.review, shown, ga_min(table.count, MOST_ROWS), out);
 }
 
 static void add_dataset_scores(const struct ga_review *review, struct ga_page *page) {
-    struct ga_buffer *out = ga_page_section(page, "datasets", "Scores by dataset");
+    struct ga_buffer *out = ga_page_section(page, "datasets", "Errors by dataset");
     int fitted = ga_fitted_datasets(review->model);
-    ga_buffer_print(out, "<p>A dataset's score is its weight times its mean error, in %s.",
+    ga_buffer_print(out, "<p>Mean errors, in %s; the last row weighs the datasets.",
                     GA_ENERGY_UNIT);
     if (!isnan(review->total.held_out))
         ga_buffer_print(out, " <em>Held out</em> scores each conformer under a fit without it.");
     if (!isnan(review->total.left_out))
         ga_buffer_print(out, " <em>Left out</em> scores a dataset under a fit to the others, where "
-                             "they share its types.");
+                             "they turn the same torsions.");
     ga_buffer_print(out, "</p>\n");
     print_table((struct table){review, &review->total, 0, fitted, .out = out});
     if (review->model->test_count > 0) {
@@ -172,6 +244,11 @@ enum { MOST_FILES = 20 };
 static void print_subject(const struct ga_review *review, struct ga_buffer *out) {
     const struct ga_torsion_model *model = review->model;
     int fitted = ga_fitted_datasets(model);
+    if (model->molecule_count == 1)
+        ga_print_molecule_name(&model->molecules->topology, out);
+    else if (model->molecule_count > 1)
+        ga_buffer_print(out, "%s", ga_counted(model->molecule_count, "molecule").text);
+    ga_buffer_print(out, "%s", model->molecule_count > 0 ? ": " : "");
     ga_buffer_print(out, "%s of %s, fitted to %s in %s",
                     ga_counted(ga_count_terms(model), "term").text,
                     ga_counted(model->class_count, "torsion type").text,
@@ -228,6 +305,12 @@ static void print_provenance(const struct ga_review *review, struct ga_buffer *o
     const struct ga_goal *goal = &review->problem->goal;
     print_files(model, out);
     print_weighting(model, out);
+    double weight = ga_total_weight(model, false);
+    if (weight != 1)
+        ga_html_fact(out, "Scores",
+                     "the other result files sum over datasets, so their scores are %g times the "
+                     "means on this page",
+                     weight);
     ga_html_fact(out, "Phases", "%s", model->free_phases ? "free" : "0° or 180°");
     ga_html_fact(out, "Base terms", "%s%s", model->has_base ? "known" : "unknown, so taken as zero",
                  model->keeps_unfitted ? "; periodicities that were not fitted are kept" : "");
@@ -242,12 +325,16 @@ static void print_provenance(const struct ga_review *review, struct ga_buffer *o
 static void add_usage(const struct ga_review *review, const struct ga_result_file *frcmod,
                       struct ga_page *page) {
     struct ga_buffer *out = ga_page_section(page, "use", "Using the parameters");
-    if (review->model->molecules)
-        ga_buffer_print(
-            out, "<p>Build the system as usual, and then put the fit into its topology. That "
-                 "changes the fitted torsions of the fitted molecules, and nothing else.</p>\n"
-                 "<pre class=\"paste\">ga-apply RUN-DIRECTORY --to SYSTEM.prmtop -o "
-                 "NEW.prmtop</pre>\n");
+    int by_type = 0;
+    for (int i = 0; i < review->model->class_count; i++)
+        by_type += review->model->classes[i].scope == GA_TYPE_SCOPE;
+    ga_buffer_print(
+        out,
+        "<p>Build the system as usual, and then put the fit into its topology. That "
+        "changes %s, and nothing else.</p>\n<pre class=\"paste\">ga-apply RUN-DIRECTORY "
+        "--to SYSTEM.prmtop -o NEW.prmtop</pre>\n",
+        by_type > 0 ? "every torsion of the types that were fitted"
+                    : "the fitted bonds of the fitted molecules");
     if (frcmod->withheld && frcmod->contents.data) {
         ga_buffer_print(out, "<p>There is no <code>%s</code>: ", frcmod->name);
         ga_html_text(out, frcmod->contents.data);
@@ -272,6 +359,8 @@ void ga_add_torsion_page(const struct ga_review *review, const struct ga_judgeme
     page->weight = ga_total_weight(review->model, false);
     print_subject(review, &page->subject);
     print_provenance(review, &page->provenance);
+    print_status(judgement, &findings->warnings, &page->lead);
+    ga_add_scans(review, &page->lead);
     print_verdict(review, judgement, &page->verdicts);
     ga_add_agreement(review, page);
     ga_add_profiles(review, page);

@@ -1,6 +1,7 @@
 /* The section "Torsions and amplitudes": the profile and the terms of each class. */
 #include <stdlib.h>
 
+#include "lib/engine/run/run.h"
 #include "lib/torsion/report/internal.h"
 
 /* --- The table of terms */
@@ -174,14 +175,13 @@ static void print_introduction(const struct ga_torsion_model *model, struct ga_b
                     "<p>Each profile is one dihedral's energy, less its mean; where no angle was "
                     "sampled, it is a guess. Amplitudes multiply cos&nbsp;<i>nφ</i>%s and are in "
                     "%s, ± one standard error; ±&nbsp;∞ marks one that the data leave "
-                    "undetermined. Height and phase are as in %s.</p>\n",
-                    model->free_phases ? " and sin&nbsp;<i>nφ</i>," : "", GA_ENERGY_UNIT,
-                    GA_FRCMOD_FILE);
+                    "undetermined. Height and phase are as AMBER has them.</p>\n",
+                    model->free_phases ? " and sin&nbsp;<i>nφ</i>," : "", GA_ENERGY_UNIT);
     if (model->class_count > UNFOLDED)
         ga_buffer_print(out, "<p class=\"note\">Types that the fit changed most come first.");
     if (model->class_count > MOST_SHOWN)
         ga_buffer_print(out, " Only %d of the %s are shown; %s has all.", MOST_SHOWN,
-                        ga_grouped(model->class_count).text, GA_FRCMOD_FILE);
+                        ga_grouped(model->class_count).text, GA_SUMMARY_FILE);
     ga_buffer_print(out, "%s<p class=\"key\">", model->class_count > UNFOLDED ? "</p>\n" : "");
     ga_plot_key(out, "line after", "fitted");
     if (model->has_base)

@@ -8,9 +8,10 @@
 enum { BEFORE, AFTER, STAGES };
 enum { STEPS = 256, WORST = 5 };
 
-/* The conformers of some datasets. Those with weight come first. */
+/* The conformers of some datasets. Those with weight come first, colour by colour. */
 struct points {
     int count, weighted;
+    int colours, ends[GA_COLOURS];
     double *qm, *mm[STAGES], *error[STAGES]; /* |QM - MM| */
 };
 
@@ -20,35 +21,73 @@ static bool has_weight(const struct ga_dataset *dataset, int row) {
     return ga_row_weight(dataset->row_weights, row) > 0;
 }
 
+static void add_points(struct points *points, const struct ga_dataset *dataset,
+                       const struct ga_dataset_review *own, int *last) {
+    const double *residuals[STAGES] = {own->before, own->after};
+    for (int row = 0; row < dataset->rows; row++) {
+        int at = has_weight(dataset, row) ? points->weighted++ : --*last;
+        points->qm[at] = dataset->conformers[row].qm_energy - own->lowest_qm_energy;
+        for (int stage = 0; stage < STAGES; stage++) {
+            points->mm[stage][at] = points->qm[at] - residuals[stage][row];
+            points->error[stage][at] = fabs(residuals[stage][row]);
+        }
+    }
+}
+
 static bool gather(struct points *points, const struct ga_review *review, int first, int end) {
-    const struct ga_dataset *datasets = review->model->datasets;
     size_t count = (size_t)ga_count_conformers(review->model, first, end);
     double *all = count <= INT_MAX ? calloc(5 * count + 1, sizeof *all) : NULL;
     if (!all)
         return false;
-    *points = (struct points){
-        (int)count, 0, all, {all + count, all + 2 * count}, {all + 3 * count, all + 4 * count}};
+    /* Binned colours hide each other, which is not worth it once they repeat. */
+    bool plain = end - first > GA_COLOURS && count > GA_MOST_DOTS;
+    *points = (struct points){.count = (int)count,
+                              .colours = plain ? 1 : ga_min(end - first, GA_COLOURS),
+                              .qm = all,
+                              .mm = {all + count, all + 2 * count},
+                              .error = {all + 3 * count, all + 4 * count}};
     int last = points->count;
-    for (int i = first; i < end; i++) {
-        const double *residuals[STAGES] = {review->datasets[i].before, review->datasets[i].after};
-        for (int row = 0; row < datasets[i].rows; row++) {
-            int at = has_weight(&datasets[i], row) ? points->weighted++ : --last;
-            points->qm[at] =
-                datasets[i].conformers[row].qm_energy - review->datasets[i].lowest_qm_energy;
-            for (int stage = 0; stage < STAGES; stage++) {
-                points->mm[stage][at] = points->qm[at] - residuals[stage][row];
-                points->error[stage][at] = fabs(residuals[stage][row]);
-            }
-        }
+    for (int colour = 0; colour < points->colours; colour++) {
+        for (int i = first + colour; i < end; i += points->colours)
+            add_points(points, &review->model->datasets[i], &review->datasets[i], &last);
+        points->ends[colour] = points->weighted;
     }
     return true;
+}
+
+/* Gives the number beyond the axes. */
+static int draw_points(const struct ga_plot *plot, const struct points *points, int stage) {
+    const double *mm = points->mm[stage];
+    int weighted = points->weighted;
+    int beyond = ga_plot_scatter(plot, "muted", points->qm + weighted, mm + weighted,
+                                 points->count - weighted);
+    for (int colour = 0, start = 0; colour < points->colours; start = points->ends[colour++]) {
+        char classes[16];
+        snprintf(classes, sizeof classes, "c%d", colour % GA_COLOURS);
+        beyond += ga_plot_scatter(plot, points->colours > 1 ? classes : stage_classes[stage],
+                                  points->qm + start, mm + start, points->ends[colour] - start);
+    }
+    return beyond;
+}
+
+static void print_colour_key(const struct ga_dataset *datasets, int count, int colours,
+                             struct ga_buffer *out) {
+    ga_buffer_print(out, "<p class=\"key\">");
+    for (int i = 0; i < colours; i++) {
+        ga_buffer_print(out, "<span><span class=\"c%d\">●</span> ", i);
+        ga_html_text(out, datasets[i].name);
+        ga_buffer_print(out, "</span>\n");
+    }
+    ga_buffer_print(out, "%s</p>\n",
+                    count > colours ? "<span>and so on: the colours repeat</span>" : "");
 }
 
 static void print_scatter(const struct points *points, int stage, struct ga_range range,
                           const char *detail, struct ga_buffer *out) {
     struct ga_plot plot = {.out = out,
                            .x = {"QM energy (" GA_ENERGY_UNIT ")", .range = range},
-                           .y = {"MM energy (" GA_ENERGY_UNIT ")", .range = range}};
+                           .y = {"MM energy (" GA_ENERGY_UNIT ")", .range = range},
+                           .crowd = points->count};
     ga_buffer_print(out, "<figure><figcaption>%s <small>%s</small></figcaption>\n",
                     stage == BEFORE ? "Before" : "After", detail);
     ga_plot_begin(&plot, stage == BEFORE ? "MM against QM energy before the fit"
@@ -56,10 +95,7 @@ static void print_scatter(const struct points *points, int stage, struct ga_rang
     const double ends[] = {range.low, range.high};
     ga_plot_line(&plot, "guide", ends, ends, 2);
     int weighted = points->weighted;
-    const double *mm = points->mm[stage];
-    int beyond = ga_plot_scatter(&plot, "muted", points->qm + weighted, mm + weighted,
-                                 points->count - weighted);
-    beyond += ga_plot_scatter(&plot, stage_classes[stage], points->qm, mm, weighted);
+    int beyond = draw_points(&plot, points, stage);
     ga_plot_end(&plot);
     if (beyond > 0 || weighted < points->count) {
         ga_buffer_print(out, "<p class=\"key note\">");
@@ -121,12 +157,15 @@ static void print_panels(const struct ga_review *review, int first, int end,
     for (int stage = 0; stage < STAGES; stage++)
         ga_range_include_bulk(&range, points.mm[stage], points.weighted);
     range = ga_range_padded(range, 0.1);
+    if (points.colours > 1)
+        print_colour_key(review->model->datasets + first, end - first, points.colours, out);
     ga_buffer_print(out, "<div class=\"panels\">\n");
     print_scatter(&points, BEFORE, range, ga_before_label(review->model), out);
-    print_scatter(&points, AFTER, range, "with " GA_FRCMOD_FILE, out);
+    print_scatter(&points, AFTER, range,
+                  review->amplitudes ? "with the fitted terms" : "the base was kept", out);
     print_distribution(&points, out);
     ga_buffer_print(out, "</div>\n");
-    if (ga_max(points.weighted, points.count - points.weighted) > GA_MOST_DOTS)
+    if (points.count > GA_MOST_DOTS)
         ga_buffer_print(out,
                         "<p class=\"note\">The %s conformers are binned: the stronger a square's "
                         "colour, the more it holds, on a logarithmic scale.</p>\n",

@@ -19,8 +19,9 @@ static const double least_spread = 0.1;
  * times the QM one, or upside down. So there it also takes a QM profile that is implausible by
  * itself: */
 static const double most_scan_ratio = 15;
-static const double largest_scan_spread = 5; /* kcal/mol, which is a barrier of about 12 */
-static const double most_roughness = 0.2;    /* of the spread */
+static const double largest_scan_spread = 5;   /* kcal/mol, which is a barrier of about 12 */
+static const double most_roughness = 0.2;      /* of the spread */
+static const double harmless_roughness = 0.25; /* kcal/mol */
 
 /* One wild energy sways the mean, and in a small set a clump sways the quartiles. */
 struct spread {
@@ -205,7 +206,7 @@ static bool check_against(const struct ga_torsion_model *model, const struct ga_
     if (!dataset->geometries.scanned || !may_be_old_terms(&old, bare))
         warn_of_units(dataset->name, in_vacuum ? &molecule->topology : NULL, &old, bare,
                       model->has_base, warnings);
-    if (roughness >= most_roughness * old.qm.mean)
+    if (roughness > fmax(most_roughness * old.qm.mean, harmless_roughness))
         warn_of_order(dataset->name, isfinite(roughness), &old, bare, model->has_base, warnings);
     return !warnings->failed;
 }

@@ -6,7 +6,15 @@
 
 #include "lib/base/maths.h"
 
-enum { HYDROGEN = 1, CARBON = 6, NITROGEN, OXYGEN, PHOSPHORUS = 15, SULPHUR, SELENIUM = 34 };
+enum {
+    HYDROGEN = 1,
+    CARBON = 6,
+    NITROGEN = 7,
+    OXYGEN = 8,
+    PHOSPHORUS = 15,
+    SULPHUR = 16,
+    SELENIUM = 34
+};
 
 /* --- The plane */
 

@@ -61,6 +61,17 @@ void ga_print_atom_names(const struct ga_mm_topology *topology, const int *atoms
     }
 }
 
+void ga_print_treatment(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
+                        struct ga_buffer *out) {
+    const char *solvent = ga_solvent_of(model, dataset);
+    if (!solvent)
+        ga_buffer_print(out, "MM energies as supplied");
+    else
+        ga_buffer_print(out, "MM %s, in %s",
+                        dataset->geometries.relaxes ? "relaxed" : "at the given geometries",
+                        solvent == ga_solvent_names[GA_VACUUM] ? "vacuum" : solvent);
+}
+
 /* --- The drawing, in pixels. The page scales it to fit. */
 
 enum { BOND = 34, MARGIN = 30, LEAST_WIDTH = 340, LABEL_RADIUS = 9 };
@@ -93,7 +104,7 @@ static void draw_stroke(const struct drawing *drawing, const int ends[2], double
     const struct ga_depicted_atom *atoms = drawing->depiction.atoms;
     double along = ga_direction(atoms[ends[0]].at, atoms[ends[1]].at);
     for (int i = 0; i < 2; i++) {
-        double gap = source_of(drawing, ends[i])->element == CARBON ? trim : LABEL_RADIUS;
+        double gap = source_of(drawing, ends[i])->element == CARBON ? trim : (double)LABEL_RADIUS;
         struct ga_xy at = ga_step_from(atoms[ends[i]].at, along + 180 * i, gap);
         at = ga_step_from(at, along + 90, offset);
         ga_buffer_print(drawing->out, "%c%.1f %.1f", "ML"[i], at.x, at.y);
@@ -180,7 +191,7 @@ static void draw(struct drawing *drawing) {
     struct ga_xy low;
     struct ga_xy high;
     ga_depiction_extent(depiction, &low, &high);
-    double width = fmax(LEAST_WIDTH, high.x - low.x + 2.0 * MARGIN);
+    double width = fmax(LEAST_WIDTH, high.x - low.x + 2 * (double)MARGIN);
     double height = high.y - low.y + 2.5 * (double)MARGIN;
     ga_buffer_print(drawing->out,
                     "<svg class=\"molecule\" viewBox=\"%.0f %.0f %.0f %.0f\" role=\"img\" "

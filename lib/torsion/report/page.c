@@ -149,17 +149,6 @@ static bool choose_rows(struct table *table, int shown[MOST_ROWS]) {
     return true;
 }
 
-void ga_print_treatment(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
-                        struct ga_buffer *out) {
-    const char *solvent = ga_solvent_of(model, dataset);
-    if (!solvent)
-        ga_buffer_print(out, "MM energies as supplied");
-    else
-        ga_buffer_print(out, "MM %s, in %s",
-                        dataset->geometries.relaxes ? "relaxed" : "at the given geometries",
-                        solvent == ga_solvent_names[GA_VACUUM] ? "vacuum" : solvent);
-}
-
 static void print_geometries(const struct ga_review *review, const int *shown, int count,
                              struct ga_buffer *out) {
     const struct ga_torsion_model *model = review->model;

@@ -104,7 +104,7 @@ static void add_scores(struct ga_scores *total, const struct ga_scores *part) {
 /* --- Left-out errors. A fit to the scans of other bonds knows nothing of this one, so its error
  * here says nothing of the fit to all of them. */
 
-enum { NO_DATASET, SEVERAL_DATASETS = -1 }; /* otherwise a dataset's number, from 1 */
+enum { NO_DATASET = 0, SEVERAL_DATASETS = -1 }; /* otherwise a dataset's number, from 1 */
 
 /* By a class's first gene, the datasets that vary its angle on purpose. */
 static void note_explorer(const struct ga_torsion_model *model, int index, int *explorers) {

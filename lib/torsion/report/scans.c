@@ -106,7 +106,7 @@ static struct ruler ruler_for(const struct scan *scan, int axis) {
 /* The same angle, on the ruler. */
 static double place_on(const struct ruler *ruler, double degrees) {
     double low = ruler->start - ruler->step / 2;
-    return low + fmod(degrees - low + 4.0 * TURN, TURN);
+    return low + fmod(degrees - low + 4 * (double)TURN, TURN);
 }
 
 static int cell_of(const struct scan *scan, int row) {

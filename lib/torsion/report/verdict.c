@@ -93,14 +93,15 @@ static void conclude(struct ga_judgement *judgement, enum ga_verdict verdict, en
 
 static void judge_gain(struct ga_judgement *judgement, enum ga_trial unseen) {
     enum ga_trial trial = first_without_gain(judgement->errors);
+    enum ga_trial shortfall = first_shortfall(judgement->errors);
     if (trial < GA_TRIALS)
         conclude(judgement, GA_IN_DOUBT, GA_DOUBTFUL,
                  trial == GA_LEFT_OUT ? "The left-out error shows no clear gain"
                                       : "No clear gain on unseen conformers",
                  trial);
-    else if ((trial = first_shortfall(judgement->errors)) < GA_TRIALS)
+    else if (shortfall < GA_TRIALS)
         conclude(judgement, GA_IN_DOUBT, GA_DOUBTFUL, "Much less accurate on unseen conformers",
-                 trial);
+                 shortfall);
     else
         conclude(judgement, GA_IMPROVED, GA_GOOD, "Holds up on unseen conformers", unseen);
 }

@@ -165,6 +165,7 @@ static uint32_t digest_of_holds(const struct ga_torsion_model *model) {
 
 static void encode_shapes(const struct ga_torsion_model *model, struct ga_compiled *compiled) {
     compiled->nonconvex = ga_model_relaxes(model);
+    compiled->guards_restraint = model->resists_distortion;
     if (has_bond_scope(model))
         encode_scopes(model, ga_add_section(compiled, CLASSES_SECTION, GA_ESSENTIAL));
     if (model->molecule_count > 0)
@@ -337,8 +338,12 @@ static bool decode_dihedrals(struct ga_dihedral_list *list, const struct ga_mm_t
                              struct ga_fields *in) {
     list->count = ga_get_count(in, 0, GA_MOST_ANGLES);
     list->items = calloc((size_t)list->count + 1, sizeof *list->items);
-    for (int i = 0; list->items && i < 4 * list->count; i++)
-        list->items[i / 4].atoms[i % 4] = ga_get_count(in, 0, topology->atom_count - 1);
+    for (int i = 0; list->items && i < list->count && !in->failed; i++) {
+        struct ga_error ignored;
+        for (int k = 0; k < 4; k++)
+            list->items[i].atoms[k] = ga_get_count(in, 0, topology->atom_count - 1);
+        in->failed = in->failed || !ga_check_held(topology, list->items[i].atoms, &ignored);
+    }
     return list->items != NULL;
 }
 
@@ -372,6 +377,8 @@ static bool decode_geometries(struct ga_torsion_model *model, struct ga_dataset 
     if (!decode_dihedrals(&own->held, &molecule->topology, in))
         return false;
     own->frame_count = ga_get_count(in, own->relaxes ? dataset->rows : 0, dataset->rows);
+    if (own->frame_count > 0 && molecule->topology.atom_count > GA_MOST_RELAXED_ATOMS)
+        in->failed = true;
     own->frames =
         get_reals(in, ga_row(own->frame_count, 3 * molecule->topology.atom_count), DBL_MAX);
     if (!own->frames || !decode_dihedrals(&own->axes, &molecule->topology, in))

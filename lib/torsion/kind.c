@@ -10,18 +10,25 @@
 
 #define SINE_SUFFIX ":sin" /* ends the name of a gene that multiplies a sine */
 
+static void note_first_defaults(const struct ga_torsion_model *model, const struct ga_yaml *job,
+                                struct ga_buffer *notes) {
+    if (model->molecule_count > 0 && !ga_yaml_find(job, "relax"))
+        ga_buffer_print(notes,
+                        "this run goes on unrelaxed, at fixed geometries, as it was started; "
+                        "a new directory would relax optimised conformers\n");
+    if (model->has_base && !ga_yaml_find(job, "keep_base"))
+        ga_buffer_print(notes, "this run keeps the defaults that it was started with; a new one "
+                               "would keep the base in place of a fit that is worse\n");
+}
+
 static bool torsion_compile(const struct ga_job *job, struct ga_compiled *compiled,
                             struct ga_buffer *notes, struct ga_error *error) {
     struct ga_torsion_model model;
     bool ok = ga_torsion_load(&model, job, notes, error);
     if (ok)
         ga_torsion_encode(&model, compiled);
-    if (ok && job->first_defaults && model.has_base && !ga_yaml_find(&job->root, "relax"))
-        ga_buffer_print(notes,
-                        "this run keeps the defaults that it was started with: %sit writes its fit "
-                        "even if that is worse than the base; a new directory gets today's\n",
-                        model.molecule_count > 0 ? "it goes on unrelaxed, at fixed geometries, and "
-                                                 : "");
+    if (ok && job->first_defaults)
+        note_first_defaults(&model, &job->root, notes);
     ga_torsion_model_free(&model);
     return ok;
 }
@@ -63,8 +70,10 @@ static bool torsion_open(struct ga_problem *problem, struct ga_sections *section
 }
 
 static bool torsion_open_details(struct ga_problem *problem, struct ga_sections *sections) {
-    bool ok = ga_torsion_decode_details(problem->data, sections);
-    problem->nonconvex = ok && ga_model_relaxes(problem->data);
+    struct ga_torsion_model *model = problem->data;
+    bool ok = ga_torsion_decode_details(model, sections);
+    problem->nonconvex = ok && ga_model_relaxes(model);
+    problem->guards_restraint = model->resists_distortion;
     return ok;
 }
 

@@ -35,10 +35,6 @@ static inline double squared_distance(const double *xyz, int from, int to) {
     return dot(d, d);
 }
 
-double ga_atom_distance(const double *xyz, int first, int second) {
-    return sqrt(squared_distance(xyz, first, second));
-}
-
 double ga_angle_radians(const double *xyz, const int atoms[3]) {
     struct vector a = displacement(xyz, atoms[1], atoms[0]);
     struct vector b = displacement(xyz, atoms[1], atoms[2]);

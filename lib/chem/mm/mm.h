@@ -3,6 +3,7 @@
 #ifndef GA_CHEM_MM_MM_H
 #define GA_CHEM_MM_MM_H
 
+#include <math.h>
 #include <stdint.h>
 
 #include "lib/base/base.h"
@@ -195,7 +196,12 @@ GA_CHECKED bool ga_find_bond(const struct ga_mm_topology *topology, const char *
 
 /* --- Geometry and energy (energy.c). `xyz` holds x, y and z of each atom in turn. */
 
-double ga_atom_distance(const double *xyz, int first, int second);
+static inline double ga_atom_distance(const double *xyz, int first, int second) {
+    const double *a = xyz + 3 * (size_t)first;
+    const double *b = xyz + 3 * (size_t)second;
+    double d[] = {b[0] - a[0], b[1] - a[1], b[2] - a[2]};
+    return sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
+}
 
 /* The angle at atoms[1]. */
 double ga_angle_radians(const double *xyz, const int atoms[3]);

@@ -169,8 +169,8 @@ struct ga_compiled {
         enum ga_section_role role;
         struct ga_buffer bytes;
     } sections[GA_MOST_SECTIONS / 2];
-    struct ga_buffer sources; /* files and lines, which are kept out of problem.bin */
-    bool nonconvex;           /* as its problem will be */
+    struct ga_buffer sources;         /* files and lines, which are kept out of problem.bin */
+    bool nonconvex, guards_restraint; /* as in its problem */
 };
 
 /* Borrows `tag`. */
@@ -243,6 +243,7 @@ struct ga_problem {
     bool first_defaults;   /* as in struct ga_job */
     bool nonconvex;        /* a fit whose solver proves nothing, and whose scores are costly */
     float *origin;         /* for such a fit, the genome about which a search starts */
+    bool guards_restraint; /* `restraint: auto` may overrule cross-validation */
     double cost_per_score; /* 1 unless `build` changes it */
     float gene_limit;      /* on the size of a real gene */
     /* For linear fits alone. */

@@ -153,21 +153,23 @@ static void put_origin(struct compiling *work, const float *origin, int genes) {
         ga_put_real(&work->parts.origin, origin[g]);
 }
 
+/* Costs depend on the origin, so a search keeps its own even if that is the base and the solver is
+ * turned on later. */
 static bool add_origin(struct compiling *work) {
     const struct ga_settings *settings = &work->job->settings;
     const struct ga_problem *earlier = &work->earlier;
     if (earlier->origin)
         put_origin(work, earlier->origin, earlier->declared_genes - ga_count_fixed_genes(earlier));
-    if (earlier->origin || !work->parts.compiled.nonconvex || !settings->search || !settings->solve)
+    if (earlier->origin || !work->parts.compiled.nonconvex || !settings->search)
         return true;
     struct ga_problem problem;
     struct ga_population solution = {0};
+    struct ga_solving solving = {.effort = settings->effort};
     struct ga_buffer notes = {0}; /* which are for ga-solve to give */
     bool ok = open_so_far(work, &problem) &&
-              ga_solve(&solution, &problem, (struct ga_solving){.effort = settings->effort}, &notes,
-                       work->error);
+              (!settings->solve || ga_solve(&solution, &problem, solving, &notes, work->error));
     if (ok)
-        put_origin(work, ga_genome(&solution, 0), problem.genes);
+        put_origin(work, settings->solve ? ga_genome(&solution, 0) : problem.origin, problem.genes);
     ga_buffer_free(&notes);
     ga_population_free(&solution);
     ga_problem_free(&problem);
@@ -199,7 +201,8 @@ static bool compile_data(struct compiling *work, bool first_defaults) {
 static bool matches_earlier(struct compiling *work) {
     struct ga_goal *goal = &work->parts.goal;
     const struct ga_goal *earlier = &work->earlier.goal;
-    if (goal->auto_restraint && earlier->auto_restraint) {
+    if (goal->auto_restraint && earlier->auto_restraint &&
+        work->parts.compiled.guards_restraint == work->earlier.guards_restraint) {
         goal->restraint = earlier->restraint;
         goal->cross_validated = earlier->cross_validated;
     }
@@ -215,11 +218,13 @@ static bool compile_like_earlier(struct compiling *work, const char *path) {
     if (!path || !ga_is_regular_file(path) || !ga_problem_peek(&work->earlier, path, &ignored))
         ga_problem_free(&work->earlier);
     size_t noted = work->notes->size;
-    if (work->earlier.first_defaults && compile_data(work, true) && matches_earlier(work))
+    bool old = work->earlier.first_defaults;
+    bool piped = work->job->input[0] && !ga_is_regular_file(work->job->input); /* so read once */
+    if (old && !piped && compile_data(work, true) && matches_earlier(work))
         return true;
     if (work->notes->size > noted)
         work->notes->data[work->notes->size = noted] = '\0';
-    if (!compile_data(work, false))
+    if (!compile_data(work, old && piped))
         return false;
     if (!matches_earlier(work))
         ga_problem_free(&work->earlier);

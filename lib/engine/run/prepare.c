@@ -68,11 +68,17 @@ static void describe_change(const struct ga_problem *before, const struct ga_pro
     if (describe_genes(before, now, message) || describe_goal(&before->goal, &now->goal, message) ||
         describe_datasets(&before->fit, &now->fit, message))
         return;
+    if (now->goal.auto_restraint && now->guards_restraint != before->guards_restraint) {
+        ga_error_add(message, "'relax' changed, and with it what 'restraint: auto' chooses");
+        return;
+    }
     size_t bytes = ga_row(now->start_rows, now->genes) * sizeof *now->start;
     bool same_start = now->start_rows == before->start_rows &&
                       (bytes == 0 || memcmp(now->start, before->start, bytes) == 0);
     const char *data =
         now->fit.set_count > 0 ? "a weight, name or value in the data or its base" : "the data";
+    if (now->nonconvex)
+        data = "what is held, or a weight, name or value in the data or its base";
     ga_error_add(message, "%s changed", same_start ? data : "'start' or its file");
 }
 
@@ -226,7 +232,8 @@ static bool asks_for_search(const struct ga_job *job) {
 }
 
 /* No search can beat a proven optimum. So unless the job shapes the search, it stops at the first
- * record of its history, and leaves a population to inspect or to go on from. */
+ * record of its history that has not halved the score, and leaves a population to inspect or to go
+ * on from. */
 static struct ga_settings settings_for_run(const struct ga_job *job, struct ga_buffer *notes) {
     struct ga_settings settings = job->settings;
     if (!job->is_convex || !settings.search || !settings.solve || asks_for_search(job))

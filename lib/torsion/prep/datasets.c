@@ -219,6 +219,52 @@ static bool read_protocol(const struct ga_yaml *map, struct ga_dataset_entry *en
                       entry->name);
 }
 
+static bool read_atom(const struct ga_mm_topology *topology, const struct ga_yaml *item, int *atom,
+                      struct ga_error *error) {
+    const char *name = NULL;
+    if (!ga_read_text_value(item, &name, error))
+        return false;
+    int count = 0;
+    for (int i = 0; i < topology->atom_count; i++) {
+        if (ga_atom_is_named(topology, i, name)) {
+            *atom = i;
+            count++;
+        }
+    }
+    return count == 1 ||
+           GA_FAIL_AT(error, item->place, "%s has %s '%.40s'; give a number from 1 to %d",
+                      topology->file, count == 0 ? "no atom" : "several atoms named", name,
+                      topology->atom_count);
+}
+
+static bool read_hold(struct ga_dataset_entry *entry, const struct ga_yaml *item,
+                      struct ga_error *error) {
+    const struct ga_mm_topology *topology = &entry->molecule->topology;
+    if (item->kind != GA_YAML_LIST || item->count != 4)
+        return GA_FAIL_AT(error, item->place,
+                          "hold must list dihedrals of four atoms each, as in [[1, 2, 3, 4]]");
+    struct ga_held_dihedral *held =
+        ga_array_push(&entry->held.items, &entry->held.count, sizeof *held);
+    if (!held)
+        return GA_NO_MEMORY(error);
+    for (int k = 0; k < 4; k++)
+        if (!read_atom(topology, &item->items[k], &held->atoms[k], error))
+            return false;
+    struct ga_error cause;
+    return ga_check_held(topology, held->atoms, &cause) ||
+           GA_FAIL_AT(error, item->place, "%s", cause.message);
+}
+
+static bool read_holds(struct ga_dataset_entry *entry, struct ga_error *error) {
+    const struct ga_yaml *hold = entry->hold;
+    if (hold->kind != GA_YAML_LIST || (hold->count > 0 && hold->items[0].kind != GA_YAML_LIST))
+        return read_hold(entry, hold, error);
+    for (int i = 0; i < hold->count; i++)
+        if (!read_hold(entry, &hold->items[i], error))
+            return false;
+    return true;
+}
+
 static bool read_entry(struct ga_dataset_list *list, const struct ga_yaml *map, int number,
                        bool test, struct ga_error *error) {
     static const char *const qm_keys[] = {"energies", "unit", "column"};
@@ -239,7 +285,7 @@ static bool read_entry(struct ga_dataset_list *list, const struct ga_yaml *map, 
                           "dataset '%s' has no conformers; give its coordinates and energies",
                           entry->name);
     entry->hold = ga_yaml_find(map, "hold");
-    return read_topology(list, map, entry, error) && (!entry->hold || ga_read_holds(entry, error));
+    return read_topology(list, map, entry, error) && (!entry->hold || read_holds(entry, error));
 }
 
 bool ga_dataset_list_read(struct ga_dataset_list *list, const struct ga_yaml *job,

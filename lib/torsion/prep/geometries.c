@@ -6,12 +6,12 @@
 #include "lib/torsion/prep/internal.h"
 #include "lib/torsion/relaxed/relaxed.h"
 
-/* --- The keys `relax` and `hold` */
+/* --- The key `relax` */
 
-/* What in the job belongs to fixed geometries; or NULL. */
+/* What in the job belongs to fixed geometries; or NULL. A test dataset has no say in the fit. */
 static const char *fixing_key(const struct ga_job *job, const struct ga_dataset_list *list) {
     for (int i = 0; i < list->count; i++)
-        if (list->entries[i].protocol != GA_COMPUTED)
+        if (list->entries[i].protocol != GA_COMPUTED && !list->entries[i].test)
             return list->entries[i].protocol == GA_COMPUTED_RELAXED ? "relaxed: true"
                                                                     : "mm_energies";
     return job->settings.gap != GA_NO_TARGET ? "gap" : NULL;
@@ -19,7 +19,7 @@ static const char *fixing_key(const struct ga_job *job, const struct ga_dataset_
 
 bool ga_read_relax_wish(enum ga_relax_wish *wish, struct ga_torsion_model *model,
                         const struct ga_job *job, const struct ga_dataset_list *list,
-                        struct ga_error *error) {
+                        struct ga_buffer *notes, struct ga_error *error) {
     const struct ga_yaml *item = ga_yaml_find(&job->root, "relax");
     const char *key = fixing_key(job, list);
     bool relax = !job->first_defaults;
@@ -30,56 +30,13 @@ bool ga_read_relax_wish(enum ga_relax_wish *wish, struct ga_torsion_model *model
                           "'%s' belongs to a fit at fixed geometries, which cannot relax; remove "
                           "one of the two",
                           key);
+    if (relax && key)
+        ga_buffer_print(notes, "'%s' belongs to a fit at fixed geometries, so nothing is relaxed\n",
+                        key);
     model->resists_distortion = relax;
     *wish = item ? GA_RELAX_DEMANDED : GA_RELAX_MINIMA;
     if (!relax || key)
         *wish = GA_RELAX_NOTHING;
-    return true;
-}
-
-static bool read_atom(const struct ga_mm_topology *topology, const struct ga_yaml *item, int *atom,
-                      struct ga_error *error) {
-    const char *name = NULL;
-    if (!ga_read_text_value(item, &name, error))
-        return false;
-    int count = 0;
-    for (int i = 0; i < topology->atom_count; i++) {
-        if (ga_atom_is_named(topology, i, name)) {
-            *atom = i;
-            count++;
-        }
-    }
-    return count == 1 ||
-           GA_FAIL_AT(error, item->place, "%s has %s '%.40s'; give a number from 1 to %d",
-                      topology->file, count == 0 ? "no atom" : "several atoms named", name,
-                      topology->atom_count);
-}
-
-static bool read_hold(struct ga_dataset_entry *entry, const struct ga_yaml *item,
-                      struct ga_error *error) {
-    const struct ga_mm_topology *topology = &entry->molecule->topology;
-    if (item->kind != GA_YAML_LIST || item->count != 4)
-        return GA_FAIL_AT(error, item->place,
-                          "hold must list dihedrals of four atoms each, as in [[1, 2, 3, 4]]");
-    struct ga_held_dihedral *held =
-        ga_array_push(&entry->held.items, &entry->held.count, sizeof *held);
-    if (!held)
-        return GA_NO_MEMORY(error);
-    for (int k = 0; k < 4; k++)
-        if (!read_atom(topology, &item->items[k], &held->atoms[k], error))
-            return false;
-    struct ga_error cause;
-    return ga_check_held(topology, held->atoms, &cause) ||
-           GA_FAIL_AT(error, item->place, "%s", cause.message);
-}
-
-bool ga_read_holds(struct ga_dataset_entry *entry, struct ga_error *error) {
-    const struct ga_yaml *hold = entry->hold;
-    if (hold->kind != GA_YAML_LIST || (hold->count > 0 && hold->items[0].kind != GA_YAML_LIST))
-        return read_hold(entry, hold, error);
-    for (int i = 0; i < hold->count; i++)
-        if (!read_hold(entry, &hold->items[i], error))
-            return false;
     return true;
 }
 
@@ -184,8 +141,8 @@ bool ga_finish_storing(struct ga_frame_store *store) {
         ga_analyse_sampling(&sampling, &store->molecule->topology, own->frames, own->frame_count) &&
         choose_dihedrals(store, &sampling);
     own->kind = sampling.kind;
-    own->relaxes =
-        store->wish != GA_RELAX_NOTHING && (own->kind == GA_OPTIMISED_FRAMES || store->entry->hold);
+    own->relaxes = store->wish != GA_RELAX_NOTHING && store->entry->protocol == GA_COMPUTED &&
+                   (own->kind == GA_OPTIMISED_FRAMES || store->entry->hold);
     ga_sampling_free(&sampling);
     for (int row = 0; ok && row < own->frame_count; row++)
         ok = add_axis_angles(own, row, frame_at(store->molecule, own, row));
@@ -281,7 +238,7 @@ bool ga_settle_relaxation(struct ga_torsion_model *model, const struct ga_datase
         struct ga_dataset *dataset = &model->datasets[i];
         struct ga_geometries *own = &dataset->geometries;
         struct ga_error cause;
-        own->relaxes = own->relaxes || forced;
+        own->relaxes = own->relaxes || (forced && dataset->protocol == GA_COMPUTED);
         if (own->relaxes && !can_relax(model, dataset, &cause)) {
             if (wish == GA_RELAX_DEMANDED || list->entries[i].hold)
                 return GA_FAIL_AT(error, list->entries[i].place,

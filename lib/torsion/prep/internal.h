@@ -76,10 +76,7 @@ enum ga_relax_wish { GA_RELAX_NOTHING, GA_RELAX_MINIMA, GA_RELAX_DEMANDED };
 /* Sets the wish from the job, and the model's `resists_distortion`. */
 GA_CHECKED bool ga_read_relax_wish(enum ga_relax_wish *wish, struct ga_torsion_model *model,
                                    const struct ga_job *job, const struct ga_dataset_list *list,
-                                   struct ga_error *error);
-
-/* Turns the entry's `hold` into `held`. */
-GA_CHECKED bool ga_read_holds(struct ga_dataset_entry *entry, struct ga_error *error);
+                                   struct ga_buffer *notes, struct ga_error *error);
 
 /* A dataset's frames, as they are read. Starts as {0}, but for the first four members. */
 struct ga_frame_store {

@@ -198,7 +198,8 @@ static bool read_datasets(struct ga_torsion_model *model, const struct ga_job *j
     struct ga_dataset_list list = {0};
     enum ga_relax_wish wish = GA_RELAX_NOTHING;
     bool ok = check_keys(&job->root, error) && ga_dataset_list_read(&list, &job->root, error) &&
-              check_any_counts(&list, error) && ga_read_relax_wish(&wish, model, job, &list, error);
+              check_any_counts(&list, error) &&
+              ga_read_relax_wish(&wish, model, job, &list, notes, error);
     ok = ok && ga_select_classes(model, ga_yaml_find(&job->root, "fit"), &list, error) &&
          ga_gather_old_terms(model, &list, error) && measure_datasets(model, &list, wish, error);
     if (ok)

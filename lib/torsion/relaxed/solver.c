@@ -11,12 +11,16 @@
 
 enum { MOST_ROUNDS = 15, MOST_HALVINGS = 4 };
 static const double least_gain = 1e-3; /* relative */
+/* Under a weaker restraint than this, the tangent's optimum lies too far off for halving to help.
+ * So damping makes up the difference at first, and fades as whole steps succeed. */
+static const double first_damping = 0.003;
 
 struct descent {
     struct ga_tangent tangent;
     double *genes, *aim, *trial;
     float *genome;
     double objective; /* of the genes */
+    double damping;   /* a further restraint, towards the genes */
     bool failed;
 };
 
@@ -34,13 +38,26 @@ static void make_feasible(struct descent *descent, double *genes) {
         genes[g] = descent->genome[g] == 0 ? 0 : genes[g];
 }
 
+/* The two restraints add up to one, whose centre lies between theirs. */
+static struct ga_linear_fit damped_fit(struct descent *descent) {
+    struct ga_linear_fit fit = *descent->tangent.fit;
+    if (descent->damping == 0)
+        return fit;
+    fit.restraint += descent->damping;
+    double share = descent->damping / fit.restraint;
+    for (int g = 0; g < fit.genes; g++)
+        descent->trial[g] = fit.centre[g] + share * (descent->genes[g] - fit.centre[g]);
+    fit.centre = descent->trial;
+    return fit;
+}
+
 static bool find_aim(struct descent *descent, double effort, int threads) {
-    const struct ga_linear_fit *fit = descent->tangent.fit;
-    memcpy(descent->aim, descent->genes, (size_t)fit->genes * sizeof *descent->aim);
+    const struct ga_linear_fit fit = damped_fit(descent);
+    memcpy(descent->aim, descent->genes, (size_t)fit.genes * sizeof *descent->aim);
     struct ga_newton newton;
     struct ga_optimum optimum;
     bool ok =
-        ga_newton_open(&newton, fit, threads) &&
+        ga_newton_open(&newton, &fit, threads) &&
         ga_minimise_sparsely(&newton, (struct ga_accuracy){.gap = least_gain, .cutoff = INFINITY},
                              effort / MOST_ROUNDS, descent->aim, &optimum);
     ga_newton_close(&newton);
@@ -62,6 +79,8 @@ static bool step_towards_aim(struct descent *descent) {
             bool gained = objective < (1 - least_gain) * descent->objective;
             descent->objective = objective;
             memcpy(descent->genes, descent->trial, (size_t)count * sizeof *descent->genes);
+            if (halvings == 0)
+                descent->damping /= 4;
             return gained;
         }
     }
@@ -82,6 +101,7 @@ static double descend(const struct ga_problem *problem, struct ga_linear_fit *fi
         descent.genome) {
         memcpy(genes, fit->centre, count * sizeof *genes);
         make_feasible(&descent, genes);
+        descent.damping = fmax(0, ga_scaled_restraint(fit, first_damping) - fit->restraint);
         descent.objective = ga_tangent_move(&descent.tangent, genes, false);
         for (int round = 0; round < MOST_ROUNDS; round++)
             if (!find_aim(&descent, effort, threads) || !step_towards_aim(&descent))

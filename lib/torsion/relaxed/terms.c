@@ -114,11 +114,9 @@ static double energy_at(const struct ga_mm_topology *topology, const double *xyz
                                                                                 : INFINITY;
 }
 
-double ga_strain_of(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
-                    const struct ga_series *series) {
+static double strain_as_held(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
+                             const struct ga_series *series) {
     const struct ga_geometries *geometries = &dataset->geometries;
-    if (geometries->relaxes || geometries->frame_count == 0)
-        return 0;
     const struct ga_mm_topology *topology = &ga_molecule_of(model, dataset)->topology;
     struct minima before = {0};
     struct minima after = {0};
@@ -135,4 +133,42 @@ double ga_strain_of(const struct ga_torsion_model *model, const struct ga_datase
     minima_free(&before);
     minima_free(&after);
     return most;
+}
+
+/* The proper about the same bond that shares the fewest ends with this one. */
+static struct ga_held_dihedral other_hold(const struct ga_mm_topology *topology,
+                                          struct ga_held_dihedral held) {
+    int own = ga_proper_index(topology, held.atoms);
+    if (own < 0)
+        return held;
+    const int *atoms = topology->propers[own].atoms;
+    for (int i = 0, most = 0; i < topology->proper_count; i++) {
+        const int *other = topology->propers[i].atoms;
+        int differing = (other[0] != atoms[0]) + (other[3] != atoms[3]);
+        if (other[1] == atoms[1] && other[2] == atoms[2] && differing > most) {
+            most = differing;
+            memcpy(held.atoms, other, sizeof held.atoms);
+        }
+    }
+    return held;
+}
+
+/* A hold bears all the torque of its own dihedral's terms, and so hides them. So each bond is held
+ * by one proper, and then by another. */
+double ga_strain_of(const struct ga_torsion_model *model, const struct ga_dataset *dataset,
+                    const struct ga_series *series) {
+    if (dataset->geometries.relaxes || dataset->geometries.frame_count == 0)
+        return 0;
+    struct ga_dataset again = *dataset;
+    struct ga_dihedral_list *held = &again.geometries.held;
+    held->items = calloc((size_t)held->count + 1, sizeof *held->items);
+    if (!held->items)
+        return NAN;
+    for (int i = 0; i < held->count; i++)
+        held->items[i] = other_hold(&ga_molecule_of(model, dataset)->topology,
+                                    dataset->geometries.held.items[i]);
+    double first = strain_as_held(model, dataset, series);
+    double second = strain_as_held(model, &again, series);
+    free(held->items);
+    return isnan(first + second) ? NAN : fmax(first, second);
 }

@@ -289,7 +289,11 @@ def test_torsions_about_a_bond(names):
 @pytest.mark.parametrize(
     ("names", "cause"),
     [
-        ("C N", "several bonds C-N; name one with its residue: 1:C-2:N, 2:C-3:N, 3:N-3:C"),
+        (
+            "C N",
+            "several bonds C-N; name one with its residue, or by its atoms' numbers: "
+            "1:C-2:N (5-7), 2:C-3:N (16-18), 3:N-3:C (18-20)",
+        ),
         ("CA OG", "no bond CA-OG; 2:CA is bonded to 2:N, 2:HA, 2:CB, 2:C; 2:OG is bonded to 2:CB"),
         ("CA CG", "no atom is named CG"),
         ("1:CA CB", "no atom is named 1:CA"),

@@ -7,6 +7,7 @@ import pytest
 
 import oracle
 from oracle import Population
+from problem_file import split
 from workshop import TRAINING, summary_of, table_of
 
 NAMES = [f"A{t}-CT-CT-OH:{n}" for t in "ab" for n in (1, 2, 3, 4)]
@@ -72,7 +73,7 @@ def test_a_list_takes_values_from_the_first_start_row(shop):
 def test_a_restart_file_still_holds_every_gene(shop):
     start = shop.write("restart", struct.pack("<8f", *range(8)))
     image = shop.prep(shop.job(start=start, fixed=[NAMES[2]])).read_bytes()
-    assert image[:-4].endswith(struct.pack("<IIdI7f", 1, 2, 2, 1, 0, 1, 3, 4, 5, 6, 7))
+    assert split(image)[2]["steering"][1] == struct.pack("<IIdI7f", 1, 2, 2, 1, 0, 1, 3, 4, 5, 6, 7)
 
 
 def test_spelling_and_order_do_not_change_the_problem_but_values_do(shop):

@@ -5,12 +5,14 @@ import re
 import shutil
 
 import pytest
+import yaml
 
 import harness
 import manual
 import oracle
 from oracle import Population
-from problem_file import untagged
+from problem_file import split, untagged
+from relaxed_reference import ESTER
 from workshop import summary_of, tool
 
 V1 = harness.ROOT / "tests/fixtures/v1"
@@ -70,6 +72,18 @@ def test_version_4_opens_with_a_population_of_version_3_s_problem(shop):
     assert summary_of(new) == summary_of(old)
 
 
+def test_version_4_keeps_a_relaxed_fit_with_its_molecule(shop):
+    problem, solution = V4 / "relaxed/problem.bin", V4 / "relaxed/solution.pop.gz"
+    tags = {"classes", "molecules", "relaxation", "safeguards", "origin", "defaults"}
+    assert tags < set(split(problem.read_bytes())[2])
+    searched = shop.produce("ga-evolve", problem, "--job", V4 / "relaxed/job.yaml")
+    for population in (solution, searched):
+        summary = summary_of(shop.report(population, problem=problem))
+        assert summary["score"] == pytest.approx(ESTER.error(summary["amplitudes"]), abs=0.005)
+        assert summary["score"] < summary["base_score"] / 3
+        assert summary["bound"] is None
+
+
 def test_version_2_keeps_its_start_rows_and_fixed_gene(shop):
     path = shop.produce("ga-evolve", V2 / "problem.bin", "--job", V2 / "job.yaml")
     population = Population.read(path)
@@ -101,6 +115,85 @@ def test_old_seals_vouch_for_an_edit_that_the_run_went_on_from(tmp_path, sealed)
     tool("ga-run", V1 / "job.yaml", "-o", out)
     assert (out / "superseded").exists() != sealed
     assert summary_of(out)["generations"] == 10
+
+
+# --- A fit from a topology that was started before fits relaxed
+
+RUN = V3 / "run"
+
+
+def go_on(out, **changes):
+    settings = yaml.safe_load((RUN / "job.yaml").read_text()) | changes
+    for key in ("topology", "coordinates"):
+        settings["datasets"][key] = RUN / settings["datasets"][key]
+    given = {key: value for key, value in settings.items() if value is not None}
+    job = harness.write_job(out.with_suffix(".yaml"), given)
+    return tool("ga-run", job, "-o", out, "--device=cpu", status=None)
+
+
+@pytest.fixture
+def unfinished(tmp_path):
+    return shutil.copytree(RUN / "unfinished", tmp_path / "out")
+
+
+def assert_as_released(out):
+    last = "g000000020-s0000.pop.gz"
+    assert harness.checkpoints(out)[last] == gzip.decompress((RUN / "finished" / last).read_bytes())
+    frcmods = ((folder / "fit.frcmod").read_text() for folder in (out, RUN / "finished"))
+    assert len({text.partition("DIHE")[2] for text in frcmods}) == 1
+    assert summary_of(out)["score"] == pytest.approx(0.43636979, abs=1e-8)
+
+
+def test_it_goes_on_unrelaxed_to_the_bytes_of_its_release_and_says_so(unfinished):
+    for _ in range(2):
+        said = go_on(unfinished).stderr
+        assert "goes on unrelaxed" in said
+        assert "a new one would keep the base" in said
+        assert_as_released(unfinished)
+    assert "goes on unrelaxed" in go_on(unfinished, generations=30).stderr
+    assert summary_of(unfinished)["generations"] == 30
+
+
+def test_a_scheduler_s_stages_finish_it_too(unfinished):
+    tool("ga-run", "-o", unfinished, "--stage=shard", "--shard=0", "--device=cpu")
+    tool("ga-run", "-o", unfinished, "--stage=report")
+    assert_as_released(unfinished)
+
+
+def test_a_new_directory_gives_the_same_if_the_job_asks(tmp_path):
+    said = go_on(tmp_path / "out", relax=False, keep_base=False).stderr
+    assert "started" not in said
+    assert_as_released(tmp_path / "out")
+
+
+def test_its_default_search_is_not_cut_short(unfinished):
+    """The figures are those of gapipe 0.1.0."""
+    shutil.rmtree(unfinished / "pop")
+    defaults = dict.fromkeys(["population", "islands", "generations", "epoch"])
+    assert "would cut the search short" in go_on(unfinished, **defaults).stderr
+    (last,) = unfinished.glob("pop/*")
+    assert last.name == "g000000260-s0000.pop.gz"
+    assert Population.read(last).last == '# checksum: "fa5054ba"'
+
+
+def test_it_cannot_be_made_to_relax_midway(unfinished):
+    before = (unfinished / "problem.bin").read_bytes()
+    assert "'relax' is on, and was off" in go_on(unfinished, relax=True).stderr
+    assert (unfinished / "problem.bin").read_bytes() == before
+
+
+def test_another_problem_in_its_emptied_directory_gets_today_s_defaults(unfinished):
+    shutil.rmtree(unfinished / "pop")
+    said = go_on(unfinished, restraint=0.01).stderr
+    assert "started" not in said
+    assert said.count("relaxes, with") == 1
+    assert summary_of(unfinished)["bound"] is None
+
+
+def test_other_data_can_be_piped_into_an_old_directory(tmp_path):
+    shutil.copy(PROBLEM, tmp_path)
+    tool("ga-prep", "--input", "-", "--run", tmp_path, stdin=harness.EXAMPLE.read_text())
+    assert b"val_beta" in (tmp_path / "problem.bin").read_bytes()
 
 
 # The source that defines each format's versions, and where a file states its own.

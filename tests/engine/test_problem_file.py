@@ -1,12 +1,14 @@
 """problem.bin: eight bytes of magic, a version, tagged sections, and a CRC-32 of all that."""
 
+import random
 import struct
 import zlib
 
 import pytest
 
 from harness import ROOT
-from problem_file import MAGIC, join, sealed, split, text, untagged, word
+from problem_file import MAGIC, join, one_molecule, sealed, split, text, untagged, word
+from relaxed_reference import ESTER
 from workshop import flip_bit, summary_of, tool
 
 
@@ -18,7 +20,8 @@ def refusal(shop, image):
 
 def test_layout_and_hash(shop):
     stored_hash, name, sections = split(shop.problem.read_bytes())
-    assert (name, list(sections)) == ("torsion", ["data"])
+    assert (name, list(sections)) == ("torsion", ["data", "defaults"])
+    assert sections["defaults"] == (0, word(2))
     assert stored_hash == zlib.crc32(MAGIC + word(1) + text(name) + sections["data"][1])
     assert summary_of(shop.make())["problem_hash"] == f"{stored_hash:08x}"
 
@@ -135,3 +138,104 @@ def test_a_stored_limit_must_be_one_that_a_job_could_set(shop):
 def test_other_files_are_not_taken_for_one(shop):
     for contents in [b"", bytes(100), shop.training.read_bytes(), shop.evolve().read_bytes()]:
         assert "not a problem file" in refusal(shop, contents)
+
+
+# --- The sections of a relaxed fit
+
+RELAXED = ROOT / "tests/fixtures/v4/relaxed"
+HASH, NAME, SECTIONS = split((RELAXED / "problem.bin").read_bytes())
+MOLECULES = SECTIONS["molecules"][1]
+FIELDS, PLACES = one_molecule(MOLECULES, propers=11, rows=24)
+
+
+def relaxed_with(**changes):
+    return join(HASH, NAME, {k: v for k, v in (SECTIONS | changes).items() if v})
+
+
+def forged(at, value):
+    return relaxed_with(molecules=(0, MOLECULES[:at] + value + MOLECULES[at + len(value) :]))
+
+
+def real(value):
+    return struct.pack("<d", value)
+
+
+def test_layout_of_the_molecules(shop):
+    assert split(shop.prep(RELAXED / "job.yaml").read_bytes())[2]["molecules"] == (0, MOLECULES)
+    assert [name.rstrip(b"\0").decode() for name in FIELDS["AMBER_ATOM_TYPE"]] == (
+        ESTER.topology.types[1:]
+    )
+    assert sorted(FIELDS["classes"]) == [0] * 9 + [1, 2]
+    assert FIELDS["held"] == FIELDS["axes"] == (0, 1, 3, 4)
+    assert FIELDS["frames"] == tuple(ESTER.frames.flat)
+    assert [FIELDS[name] for name in ("solvent", "kind", "relaxes", "scanned")] == [0, 0, 1, 1]
+    digest = 1
+    for atom in FIELDS["held"]:
+        digest = (1000003 * digest + atom) % 2**32
+    assert SECTIONS["relaxation"] == (1, word(digest))
+    essential = b"".join(data for is_essential, data in SECTIONS.values() if is_essential)
+    assert zlib.crc32(MAGIC + word(1) + text(NAME) + essential) == HASH
+
+
+FORGERIES = [
+    ("molecules", word(2)),
+    ("solvent", word(3)),
+    ("flags", word(2**31)),
+    ("MASS count", word(2**31 - 1)),
+    ("MASS kind", word(2)),
+    ("MASS", real(float("nan"))),
+    ("POINTERS", real(12)),
+    ("ATOM_NAME", b"<script>"),
+    ("BONDS_INC_HYDROGEN", real(33)),
+    ("classes", word(1)),
+    ("classes", word(3)),
+    ("molecule", word(1)),
+    ("kind", word(3)),
+    ("relaxes", word(0)),
+    ("held count", word(65536)),
+    ("held", word(2)),
+    ("held", word(11)),
+    ("frame count", word(23)),
+    ("frames", real(float("inf"))),
+    ("axes", word(1)),
+    ("angles", real(181)),
+]
+
+
+@pytest.mark.parametrize(("field", "value"), FORGERIES, ids=str)
+def test_an_impossible_molecule_under_a_valid_checksum(shop, field, value):
+    assert "damaged" in refusal(shop, forged(PLACES[field], value))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"molecules": None},
+        {"molecules": (0, MOLECULES[:-8])},
+        {"relaxation": None},
+        {"origin": (0, SECTIONS["origin"][1][8:])},
+        {"origin": (0, real(float("nan")) * 8)},
+        {"classes": (1, word(2) + SECTIONS["classes"][1][4:])},
+        {"safeguards": (0, word(2) * 2)},
+    ],
+    ids=lambda changes: next(iter(changes)),
+)
+def test_a_relaxed_fit_s_sections_must_agree(shop, changes):
+    assert "damaged" in refusal(shop, relaxed_with(**changes))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_value_in_a_molecule_crashes_a_reader(shop, seed):
+    draw = random.Random(seed)
+    values = [*map(real, [0, -1, 3, 1e9, -1e30, 1e300]), *map(word, [0, 1, 2, 2**31 - 1])]
+    for at in list(PLACES.values())[seed::3]:
+        problem = shop.write("forged.bin", forged(at, draw.choice(values)))
+        for command in (
+            ["ga-evolve", problem, "--job", RELAXED / "job.yaml", "--device=cpu"],
+            ["ga-solve", problem, "--no-held-out"],
+            ["ga-report", problem, RELAXED / "solution.pop.gz"],
+        ):
+            done = tool(*command, "-o", shop.new(), status=None)
+            if done.returncode == 1 and "damaged" in done.stderr:
+                break
+            assert done.returncode == 0, done.stderr

@@ -43,6 +43,7 @@ SECTIONS = sorted({key.split(".")[0] for key in KEYS if "." in key})
 FILES = {"input": "small.train", "test": "small.train", "start": "start.csv", "base": "base.frcmod"}
 FIT_KEYS = ["restraint", "max_amplitude", "max_terms", "phases", "energy_cutoff", "boltzmann"]
 DATA_KEYS = [*FILES, *FIT_KEYS, "fixed", "weights", "exclude", "fit", "datasets"]
+DATA_KEYS += ["relax", "keep_base"]
 KNAPSACK_KEYS = ["generate", "walk"]  # test_knapsack.py tries these
 GENE = "Aa-CT-CT-OH:1"
 WRONG_TYPES = [None, "", "text", "3", "true", [], [1], {"a": 1}]
@@ -88,7 +89,9 @@ def trial_values(rule):
 def test_keys_and_defaults_are_those_of_ga_prep(shop):
     defaults = {key: rule["default"] for key, rule in KEYS.items() if "default" in rule}
     usual = {key: value for key, value in defaults.items() if key.split(".")[0] not in CONTEXTS}
-    assert prepare(shop, {"input": "small.train"}) == usual
+    assert prepare(shop, {"input": "small.train", "stall": {}}) == usual
+    short = {"stall.generations": 10, "stall.tolerance": 1}  # if no key shapes the search
+    assert prepare(shop, {"input": "small.train"}) == usual | short
     for key in set(defaults) - set(usual) - {"batch"}:
         assert prepare(shop, context_of(shop, key))[key] == defaults[key]
     assert set(KEYS) - set(defaults) == {
@@ -147,13 +150,22 @@ def test_jobs_from_topologies_get_the_same_verdict(shop):
         {"bond": ["CA", "CB"], "periodicities": [1, 9], "dataset": "dataset1"},
         *(TORSIONS | {"periodicities": value} for value in [0, 10, [], [1, 1], "3"]),
         *({}, TORSIONS | {"types": "N-CX-2C-OH"}, TORSIONS | {"tied": 1}, TORSIONS | {"n": 1}),
+        *(TORSIONS | {"scope": value} for value in ["type", "bond", "all", True]),
+        *({"types": "CX-2C-OH-HO", "scope": value} for value in ["type", "bond"]),
+        *({"bond": value} for value in [[11, 14], "11-14", [0, 14], 11]),
     ]
     changes = [{"name": "a", "weight": 2, "relaxed": True}, {"weight": -1}, {"test": "no"}]
     changes += [{"topology": None}, {"colour": 1}, {"mm_energies": DATASET["energies"]}]
-    plain = {"fit": TORSIONS, "datasets": DATASET, "restraint": "none"}
+    changes += [{"solvent": value} for value in ["none", "obc1", "obc2", "water", 2]]
+    chi = [7, 9, 11, 14]
+    holds = [[], chi, [chi], [["2:N", "CA", "CB", "OG"]], [chi[1:]], [[0, *chi[1:]]], [chi, 7], "7"]
+    changes += [{"hold": value} for value in holds]
+    plain = {"fit": TORSIONS, "datasets": DATASET, "restraint": "none", "search": False}
     jobs = [plain | {"fit": [entry]} for entry in torsions]
     jobs += [plain | {"datasets": [DATASET | change]} for change in changes]
     jobs += [plain | {key: "small.train"} for key in ("input", "test", "base", "fit", "datasets")]
+    fixing = [{}, {"gap": 0.1}, {"datasets": DATASET | {"relaxed": True}}]
+    jobs += [plain | more | {"relax": relax} for more in fixing for relax in (True, False)]
     for job in [plain, *jobs, {"fit": TORSIONS}, {"datasets": DATASET}]:
         assert (prepare(shop, job) is not None) == JOB.is_valid(job), job
 

@@ -11,7 +11,7 @@ from workshop import summary_of
 
 
 def fit_to_optimum(training, out, optimum):
-    harness.run("make", "-f", harness.MAKEFILE, f"INPUT={training}", f"OUT={out}")
+    harness.make(out, input=training, algorithm="genetic")  # naming it asks for a whole search
     summary = summary_of(out)
     assert optimum - 1e-8 <= summary["ga_score"] <= optimum * 1.0001
     assert summary["score"] == pytest.approx(optimum, abs=2e-8)
@@ -21,8 +21,8 @@ def fit_to_optimum(training, out, optimum):
 
 
 def test_the_shipped_example(tmp_path):
-    score = fit_to_optimum(harness.EXAMPLE, tmp_path, SER_VAL)
-    expected = oracle.frcmod_score(harness.EXAMPLE.read_text(), tmp_path / "fit.frcmod")
+    score = fit_to_optimum(harness.EXAMPLE, tmp_path / "out", SER_VAL)
+    expected = oracle.frcmod_score(harness.EXAMPLE.read_text(), tmp_path / "out/fit.frcmod")
     assert score == pytest.approx(expected, abs=1e-10)
 
 

@@ -51,6 +51,14 @@ JOBS = {
             | {"mm_old_terms": "all"}
         ]
     },
+    "relaxed": {"fit": {"bond": "2-3", "scope": "bond", "periodicities": [1, 2]}, **SMALL}
+    | {"relax": True, "keep_base": False, "held_out": False}
+    | {
+        "datasets": [
+            {**PEROXIDE, "hold": [[1, "O1", 3, 4]], "solvent": "obc2"},
+            {**PEROXIDE, "test": True},
+        ]
+    },
     "started tour": {"problem": "tsp", "input": "../nine.tsp", "start": "../best.tour", **SMALL},
     "generated": {"problem": "knapsack", "gap": 0.1, "islands": 1, **SMALL}
     | {"generate": {"capacity": 50, "items": 9, "max_weight": 20, "delta": 2, "seed": 1}},
@@ -141,15 +149,17 @@ def stored_seeds(runs):
     stocked = list(JOBS)[:4]
     populations = {name: list(run_files(out, "**/*.pop.gz").values()) for name, out in runs.items()}
     first, second = run_files(runs["shards"], "pop/g000000001-*").values()
+    stored = [FIXTURES / "v1", FIXTURES / "v4/relaxed"]
     results = {"plain": "fit.frcmod", "tour": "best.tour", "knapsack": "solution.txt"}
     parts = ["run-settings.yaml", "problem.bin", "batches/*", "seals/*", "pop/*"]
-    directories = [run_files(runs[name], *parts) for name in ("shards", "tour", "spots", "cluster")]
+    names = ("relaxed", "shards", "tour", "spots", "cluster")
+    directories = [run_files(runs[name], *parts) for name in names]
     unfinished = [
         {name.replace(".done", ".part"): data for name, data in files.items()}
-        for files in directories[2:]
+        for files in directories[-2:]
     ]
     return {
-        "problem": [run_files(out, "problem.bin*") for out in [*runs.values(), FIXTURES / "v1"]],
+        "problem": [run_files(out, "problem.bin*") for out in [*runs.values(), *stored]],
         "population": [
             *(seed for name in stocked for seed in each("population", populations[name])),
             *(seed for name in stocked for seed in each("population.gz", populations[name])),

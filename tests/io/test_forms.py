@@ -20,6 +20,7 @@ import harness
 from conformer_files import geometry
 from forms import CASE, ENCODINGS, FAULTS, FORMS, LINES, TITLES, WORDS, render
 from harness import BIN, BUILD, ROOT
+from problem_file import split
 from qm_outputs import GOOD
 
 TRAINING = """\
@@ -128,7 +129,8 @@ def without_places(text: bytes) -> bytes:
 
 def pixels_of(image: bytes) -> list[bytes]:
     """By schemas/problem-bin.md: the patches, without the number of each one's line."""
-    return [image[-8 - 76 * i - 72 : -8 - 76 * i] for i in range(2)] + [bytes(len(image))]
+    _, data = split(image)[2]["data"]
+    return [data[-4 - 76 * i - 72 : -4 - 76 * i] for i in range(2)] + [bytes(len(image))]
 
 
 @dataclass

@@ -19,6 +19,8 @@ SER_ELEMENTS = "HCHHCONHCHCHHOHCONHCHHH"
 KCAL_PER_HARTREE = 627.509474
 # For tests in which any amplitudes will do.
 BRIEF = {"population": 20, "generations": 5, "solve": False, "restraint": "none"}
+# The objective of the training file.
+PLAIN = {"restraint": "none", "relax": False}
 
 
 def frames_of(name: str, atoms: int = 23) -> list[list[float]]:

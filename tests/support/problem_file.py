@@ -44,9 +44,11 @@ def join(stored_hash, name, sections):
 
 
 def untagged(image):
-    """The same problem in the oldest of versions 1 to 3 that holds it."""
+    """The same problem in the oldest of versions 1 to 3 that holds it, less the sections that
+    they lack."""
     stored_hash, name, sections = split(image)
-    parts = sum(BITS[tag] for tag in sections)
+    assert not any(essential for tag, (essential, _) in sections.items() if tag not in BITS)
+    parts = sum(BITS.get(tag, 0) for tag in sections)
     body = text(name) + b"".join(sections[tag][1] for tag in BITS if tag in sections)
     if parts > 1:
         return sealed(MAGIC + word(3) + word(parts) + body + word(stored_hash))
@@ -62,3 +64,41 @@ def stored_rows(image: bytes, genes: int = 3):
     assert (fixed, len(tail)) == (0, 8 + 4 * rows * genes)
     table = struct.iter_unpack(f"<{genes}f", tail[8:])
     return [[None if math.isnan(value) else value for value in row] for row in table]
+
+
+class Reader:
+    """Takes fields in turn, and notes where each of a name was last found."""
+
+    def __init__(self, data):
+        self.data, self.at, self.places = data, 0, {}
+
+    def take(self, name, form):
+        self.places[name] = self.at
+        values = struct.unpack_from(f"<{form}", self.data, self.at)
+        self.at += struct.calcsize(f"<{form}")
+        return values
+
+    def count(self, name):
+        return self.take(name, "I")[0]
+
+
+def one_molecule(data: bytes, propers: int, rows: int):
+    """Of a `molecules` section with one dataset: each field's values, and where each starts."""
+    reader = Reader(data)
+    assert reader.count("molecules") == 1
+    found = {"solvent": reader.count("solvent")}
+    for _ in range(reader.count("flags")):
+        flag = reader.take("flag", f"{reader.count('flag length')}s")[0].decode()
+        kind, count = reader.count(f"{flag} kind"), reader.count(f"{flag} count")
+        found[flag] = reader.take(flag, "8s" * count if kind == 2 else f"{count}d")
+    found["classes"] = reader.take("classes", f"{propers}I")
+    found |= {name: reader.count(name) for name in ("molecule", "kind", "relaxes")}
+    found["held"] = reader.take("held", f"{4 * reader.count('held count')}I")
+    found["frames"] = reader.take(
+        "frames", f"{3 * len(found['MASS']) * reader.count('frame count')}d"
+    )
+    found["axes"] = reader.take("axes", f"{4 * reader.count('axis count')}I")
+    found["scanned"] = reader.count("scanned")
+    found["angles"] = reader.take("angles", f"{rows * len(found['axes']) // 4}d")
+    assert reader.at == len(data)
+    return found, reader.places

@@ -12,7 +12,7 @@ import example
 import harness
 import molecules
 import oracle
-from example import JOB, KCAL_PER_HARTREE, SER, SER_TYPES, VAL, column, mdcrd, rows_of, xyz
+from example import JOB, KCAL_PER_HARTREE, PLAIN, SER, SER_TYPES, VAL, column, mdcrd, rows_of, xyz
 from optima import SER_VAL
 from prmtop_text import SER_TEXT, fields, with_fields
 from workshop import summary_of, tool
@@ -54,7 +54,7 @@ def test_every_instance_has_its_angle_and_the_old_terms_are_gone(project):
 
 
 def test_the_example_and_its_training_file_reach_the_optimum(project):
-    job = harness.write_job(project.folder / "plain.yaml", JOB | {"restraint": "none"})
+    job = harness.write_job(project.folder / "plain.yaml", JOB | PLAIN)
     tool("ga-prep", "--training", job, "-o", project.folder / "made.train")
     for source in (job, project.folder / "made.train"):
         out = project.run(source)
@@ -69,7 +69,7 @@ def test_the_force_fields_own_energies_give_back_its_amplitudes(project, shared)
         dataset | {"energies": data / f"{dataset['name']}.mm.kcal", "unit": "kcal/mol"}
         for dataset in JOB["datasets"]
     ]
-    job = {"fit": JOB["fit"], "datasets": datasets, "restraint": "none"}
+    job = {"fit": JOB["fit"], "datasets": datasets, **PLAIN}
     out = project.run(harness.write_job(project.folder / "truth.yaml", job))
     found, expected = (
         {
@@ -112,7 +112,7 @@ def test_unlisted_periodicities_stay_in_the_energy_and_the_frcmod(project):
 def test_the_old_terms_are_the_base(project):
     old = example.old_serine_energies("ser_alpha")
     residuals = [KCAL_PER_HARTREE * qm - mm for qm, mm in zip(HARTREES, old, strict=True)]
-    base = project.summary()["datasets"][0]["base"]
+    base = project.summary(relax=False)["datasets"][0]["base"]
     assert base == pytest.approx(oracle.mean_pair_error(residuals), abs=1e-5)
 
 
@@ -200,7 +200,7 @@ BAD_FITS = [
     ({"bond": "CA-OG"}, "2:CA is bonded to"),
     ({"bond": "C-N"}, "several bonds"),
     ({"bond": "OG-HG"}, "middle of no torsion"),
-    ({"bond": "N-CA-CB-OG"}, "two atom names"),
+    ({"bond": "N-CA-CB-OG"}, "two atoms, by name or number"),
     ({"bond": "CA-CB", "periodicities": [1, 1]}, "given twice"),
     ({"bond": "CA-CB", "periodicities": []}, "is empty"),
     ({"bond": "CA-CB", "tied": "yes"}, "true or false"),
@@ -230,6 +230,7 @@ def test_tests_come_last_and_do_not_move_the_fit(project):
 
 def test_weights_exclusions_and_fixed_genes_apply(project):
     settings = {"exclude": {"ser_alpha": [1, 2]}, "fixed": {"N-CX-2C-OH:3": 0.25}}
+    settings |= {"relax": False, "keep_base": False}
     out = project.run(project.job({"weight": 2}, **settings))
     lines = harness.EXAMPLE.read_text().split("\n/")[0].splitlines()
     del lines[8:10]
@@ -245,7 +246,7 @@ BAD_JOBS = [
     ({"test": "ser_val.train"}, "'test: true'"),
     ({"datasets": None}, "has no datasets"),
     ({"datasets": [SER, SER]}, "also named 'ser_alpha'"),
-    ({"datasets": [SER, VAL]}, "val.prmtop has none of the fitted types"),
+    ({"datasets": [SER, VAL]}, "val.prmtop has none of the fitted torsions"),
     ({"datasets": [SER | {"test": True}, VAL]}, "in dataset 'ser_alpha', which is a test"),
     ({"datasets": [SER | {"weight": 0}]}, "nothing to fit"),
     (
@@ -384,10 +385,16 @@ def test_a_lost_pair_is_refused_or_warned_of(project):
     assert "has no 1-4 pair" in project.warnings(fit=[{"bond": "CB-OG"}])
 
 
-def test_a_type_that_no_frcmod_can_name_is_refused(project):
+def test_a_type_that_no_frcmod_can_name_is_fitted_on_its_bond_alone(project):
     types = ["OH12" if x.strip() == "OH" else x for x in fields(SER_TEXT, "AMBER_ATOM_TYPE")]
     project.write("ser.prmtop", with_fields(SER_TEXT, "AMBER_ATOM_TYPE", types))
-    assert "a frcmod cannot name" in project.refusal(fit=[{"bond": "CA-CB"}])
+    assert "a frcmod cannot name" in project.refusal(fit=[{"bond": "CA-CB", "scope": "type"}])
+    by_default, by_bond = (
+        tool("ga-prep", project.job(fit=[{"bond": "CA-CB", **scope}]), "-o", project.folder / "p")
+        for scope in ({}, {"scope": "bond"})
+    )
+    assert "N-CX-2C-OH12" in by_default.stderr
+    assert by_default.stderr == by_bond.stderr
 
 
 def test_an_old_phase_that_the_fit_cannot_have_draws_a_warning(project):

@@ -8,7 +8,7 @@ import example
 import harness
 import molecules
 import oracle
-from example import JOB, KCAL_PER_HARTREE
+from example import JOB, KCAL_PER_HARTREE, PLAIN
 from workshop import summary_of
 
 
@@ -27,7 +27,7 @@ def real_score(amber, out, molecule, frames, references):
 
 
 def test_sander_confirms_the_examples_optimum(amber, project):
-    out = project.run(harness.write_job(project.folder / "plain.yaml", JOB | {"restraint": "none"}))
+    out = project.run(harness.write_job(project.folder / "plain.yaml", JOB | PLAIN))
     total = 0
     for name in (dataset["name"] for dataset in JOB["datasets"]):
         frames = example.frames_of(name, {"ser": 23, "val": 28}[name[:3]])
@@ -43,7 +43,7 @@ def test_netcdf_and_xyz_give_the_same_score(amber, shared, project):
         harness.run(amber / "cpptraj", *files, "-x", f"{dataset['name']}.nc", cwd=project.folder)
     for folder, suffix in ((project.folder, "nc"), (shared / "data/torsion/amber", "xyz")):
         datasets = [d | {"coordinates": folder / f"{d['name']}.{suffix}"} for d in JOB["datasets"]]
-        job = JOB | {"datasets": datasets, "restraint": "none"}
+        job = JOB | PLAIN | {"datasets": datasets}
         out = project.run(harness.write_job(project.folder / "other.yaml", job))
         assert summary_of(out)["score"] == pytest.approx(2.23233, abs=1e-5)
 
@@ -76,6 +76,6 @@ def test_any_frcmod_does_what_was_predicted(amber, project, case):
         "energies": project.write("references.txt", example.column(references)),
         "unit": "kcal/mol",
     }
-    out = project.run(project.job(dataset, fit=fit, **settings))
+    out = project.run(project.job(dataset, fit=fit, keep_base=False, **settings))
     real = real_score(amber, out, molecule, frames, references)
     assert real == pytest.approx(summary_of(out)["score"], abs=1e-5)

@@ -132,7 +132,7 @@ static bool read_data(struct inputs *inputs, const struct request *request,
 static bool parse_result(struct inputs *inputs, struct ga_error *error) {
     const struct ga_result_file *file = &inputs->result.files[0];
     if (file->withheld)
-        return GA_FAIL(error, "%.*s", (int)strcspn(file->contents.data, "\n"), file->contents.data);
+        return GA_FAIL(error, "there is no %s: %s", file->name, file->contents.data);
     struct ga_buffer text = {0};
     ga_buffer_add(&text, file->contents.data, file->contents.size);
     struct ga_input input;

@@ -36,6 +36,9 @@ static int call(const struct gapipe_fit *fit, double *amplitudes, char *word) {
         return gapipe_gene_name(fit, number(after(word, "name:"))) ? 0 : -1;
     if (after(word, "solve:"))
         return gapipe_solve(fit, number(after(word, "solve:")), amplitudes, NULL);
+    double bound = 0;
+    if (after(word, "bound"))
+        return gapipe_solve(fit, 1, amplitudes, &bound) != 0 ? -1 : printf("%.6f", bound);
     if (after(word, "search:"))
         return gapipe_search(fit, (enum gapipe_device)number(after(word, "search:")), 0,
                              amplitudes);

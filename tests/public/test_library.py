@@ -1,6 +1,7 @@
 """The calls of gapipe.h, through libgapipe.so."""
 
 import ctypes
+import math
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -63,6 +64,16 @@ def test_the_search_and_the_solver_give_the_frcmods_of_a_run(shop, settings):
     assert calls(shop.job(**settings), *words) == [""] * 4
     assert searched.read_text() == (shop.make(solve=False, **settings) / "fit.frcmod").read_text()
     assert solved.read_text() == (shop.make(**settings) / "fit.frcmod").read_text()
+
+
+@pytest.mark.parametrize("relax", [False, True])
+def test_only_a_fit_at_fixed_geometries_has_a_bound(shop, relax):
+    files = ROOT / "tests/fixtures/apply"
+    dataset = {"topology": files / "thr.prmtop.gz", "coordinates": files / "thr.xyz.gz"}
+    settings = {"input": None, "fit": [{"bond": "CA-CB"}], "datasets": [dataset], "restraint": 0.1}
+    bound, scores = calls(shop.job(**settings, relax=relax), "bound", "score")
+    objective = float(scores.split()[1])
+    assert float(bound) == pytest.approx(math.nan if relax else objective, abs=1e-4, nan_ok=True)
 
 
 @pytest.mark.skipif("GAPIPE_SANITIZED" in os.environ, reason="Python lacks the sanitizers' runtime")

@@ -16,6 +16,7 @@ struct graph {
 static void graph_free(struct graph *graph) {
     free(graph->topology.atoms);
     free(graph->labels);
+    *graph = (struct graph){0};
 }
 
 /* Free the graph even if this runs out of memory. */

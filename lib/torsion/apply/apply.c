@@ -227,7 +227,9 @@ bool ga_apply_fits(struct ga_application *application, const struct ga_torsion_f
     struct ga_prmtop_text *text = ga_prmtop_text_read(prmtop, error);
     if (!text)
         return false;
-    struct work work = {.claims = {ga_prmtop_text_topology(text), fits, count}, .error = error};
+    struct work work = {
+        .claims = {.system = ga_prmtop_text_topology(text), .fits = fits, .fit_count = count},
+        .error = error};
     bool opened = open_work(&work);
     bool ok = opened;
     for (int i = 0; ok && i < count; i++)

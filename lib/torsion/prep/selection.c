@@ -415,18 +415,17 @@ static bool check_numbers(const struct choice *choice, const char *const names[2
     if (ga_count_digits(names[0]) < strlen(names[0]) &&
         ga_count_digits(names[1]) < strlen(names[1]))
         return true;
-    const struct ga_molecule *first = NULL;
-    for (int m = 0; m < choice->list->molecule_count; m++) {
-        const struct ga_molecule *molecule = &choice->list->molecules[m];
+    const struct ga_molecule *molecules = choice->list->molecules;
+    for (int m = 0, first = -1; m < choice->list->molecule_count; m++) {
         struct ga_error ignored;
-        if (!is_searched(choice, molecule))
+        if (!is_searched(choice, &molecules[m]))
             continue;
-        first = first ? first : molecule;
-        if (!ga_check_same_molecule(&first->topology, &molecule->topology, &ignored))
+        first = first < 0 ? m : first;
+        if (!ga_check_same_molecule(&molecules[first].topology, &molecules[m].topology, &ignored))
             return GA_FAIL_AT(choice->error, choice->place,
                               "%s and %s number their atoms differently; say which is meant with "
                               "'dataset: NAME'",
-                              first->name, molecule->name);
+                              molecules[first].name, molecules[m].name);
     }
     return true;
 }
@@ -442,7 +441,7 @@ static int count_names_known(const struct ga_mm_topology *topology, const char *
 /* A molecule may lack the bond, so long as one has it. */
 static bool add_bond(const struct choice *choice, const struct ga_yaml *item) {
     char text[BOND_TEXT_SIZE];
-    const char *names[2];
+    const char *names[2] = {"", ""};
     if (!read_bond(item, text, names, choice->error) || !check_numbers(choice, names))
         return false;
     const struct ga_mm_topology *likeliest = NULL;

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Fits public DFT scans with no options, and has OpenMM judge each result once it has relaxed.
 
-It needs GAPIPE_SHARED, for data/ligands and reference/relaxed_scan.py, and GAPIPE_AMBER, for a
-Python with OpenMM. GAFF2's errors with rotors held and on alternate frames are the data's own.
+It needs GAPIPE_SHARED, for data/ligands and reference/relaxed_scan.py, and a Python with OpenMM.
+GAFF2's errors with rotors held and on alternate frames are the data's own.
 """
 
 import argparse
@@ -91,8 +91,7 @@ def measure(molecule: Path) -> Result:
             (whole.topology, scan, driven, True),
             (half.topology, alternate_frames(scan, 1, folder / "even.xyz"), driven),
         ]
-        python = Path(os.environ["GAPIPE_AMBER"], "bin/python")
-        command = (python, "-B", "-c", JUDGE, molecule.parents[2] / "reference")
+        command = (sys.executable, "-B", "-c", JUDGE, molecule.parents[2] / "reference")
         judged = harness.run(*command, stdin=json.dumps(judgements, default=str)).stdout
     base, fitted, held, unseen = json.loads(judged)
     return Result(molecule.name, whole, solved, base, fitted, held["pair"], unseen["pair"])
@@ -156,8 +155,8 @@ def main() -> int:
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth molecule")
     parser.add_argument("--each", action="store_true", help="print a row for each molecule too")
     arguments = parser.parse_args()
-    if harness.SHARED is None or not os.environ.get("GAPIPE_AMBER"):
-        parser.error("set GAPIPE_SHARED and GAPIPE_AMBER")
+    if harness.SHARED is None:
+        parser.error("set GAPIPE_SHARED")
     data = harness.SHARED / "data/ligands"
     with (data / "reference.tsv").open() as table:
         published = list(csv.DictReader(table, delimiter="\t"))[:: max(1, arguments.every)]

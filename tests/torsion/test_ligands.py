@@ -8,9 +8,9 @@ import bench_ligands
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("amber")
 @pytest.mark.parametrize("name", ["tn005", "tn195", "tn305", "tn400", "tn500"])
 def test_a_default_fit_holds_when_the_molecule_moves(name, shared):
+    pytest.importorskip("openmm")
     data = shared / "data/ligands"
     with (data / "reference.tsv").open() as table:
         (published,) = (r for r in csv.DictReader(table, delimiter="\t") if r["molecule"] == name)

@@ -17,5 +17,5 @@ out=$root/build/example
 rm -rf -- "$out" # ga.mk would refuse to resume the run of an older example
 make -f "$root/pipelines/ga.mk" JOB="$root/pipelines/examples/torsion/job.yaml" OUT="$out"
 say "the tools are in $root/build/bin"
-say "the fitted torsions are in $out/fit.frcmod"
+say "the fit's report is $out/report.html"
 say "to fit your own molecule, follow $root/docs/tutorial.md"

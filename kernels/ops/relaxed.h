@@ -12,6 +12,10 @@
 /* In kcal/mol. A pair error counts as this much at most, as does a minimum with no energy. */
 #define GA_WORST_PAIR_ERROR 900.0
 
+/* That of a dihedral 29 degrees off. One that is further has fallen into another minimum, and a fit
+ * should not give up its energies to bring it back. */
+#define GA_MOST_DRIFT 0.25F
+
 /* A dihedral whose drift is counted, with its QM angle in one conformer. */
 struct GA_ROW_OF(16) ga_watched_dihedral {
     uint16_t atoms[4];
@@ -63,7 +67,8 @@ GA_OP double ga_drift(const struct ga_watched_dihedral *watched,
         float x = ga_inner_product(near, far);
         float y = sqrtf(ga_inner_product(bonds[1], bonds[1])) * ga_inner_product(bonds[0], far);
         float cosine = (x * dihedral.cosine + y * dihedral.sine) / sqrtf(x * x + y * y);
-        sum += fabsf(cosine) <= 2 ? 2 - 2 * cosine : 4;
+        float drift = 2 - 2 * cosine;
+        sum += drift < GA_MOST_DRIFT ? drift : GA_MOST_DRIFT;
     }
     return sum;
 }

@@ -83,31 +83,20 @@ def checkout(tmp_path):
 
 
 def follow_readme(checkout):
-    """Gives the lines for tleap, the only block that is no command."""
-    *commands, for_tleap = [block for block in manual.blocks(README) if not is_set_up(block)]
+    commands = [block for block in manual.blocks(README) if not is_set_up(block)]
     assert {block.language for block in commands} == {"sh"}
-    for block in commands:
-        run_block(block, checkout)
-    return for_tleap.text
+    return "".join(run_block(block, checkout) for block in commands)
 
 
 def test_the_readme(checkout):
-    follow_readme(checkout)
+    assert re.search(r"SER +N-CA-CB-OG .* changed", follow_readme(checkout))
     named = re.findall(r"`(build/ser/[\w.]+)`", manual.prose(README))
     assert named
     assert [name for name in named if not (checkout / name).is_file()] == []
     summary = summary_of(checkout / "build/ser")
-    assert summary["gap"] < 1e-6
+    assert summary["verdict"] == "improved"
     assert summary["score"] < summary["held_out"] < summary["base_score"]
     assert "N -CX-2C-OH" in (checkout / "build/legacy.frcmod").read_text()
-
-
-def test_the_readme_s_lines_for_tleap_apply_the_fit(checkout, amber):
-    save = "m = sequence {ACE SER NME}\nsaveamberparm m new.prmtop new.rst7\nquit\n"
-    (checkout / "leap.in").write_text(follow_readme(checkout) + save)
-    check = "ga-report build/ser.yaml --frcmod build/ser/fit.frcmod --check new.prmtop"
-    printed = run_block(manual.Block("sh", f"tleap -f leap.in\n{check}"), checkout, BIN, amber)
-    assert "changed, and no other term" in printed
 
 
 @pytest.fixture

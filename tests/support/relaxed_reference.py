@@ -182,7 +182,9 @@ class Conformers:
             ]
             for a, b in zip(self.frames, minima.frames, strict=True)
         ]
-        drift = np.average((2 - 2 * np.cos(np.radians(turns))).mean(1), weights=weights)
+        drift = np.average(
+            np.minimum(2 - 2 * np.cos(np.radians(turns)), 0.25).mean(1), weights=weights
+        )
         return pair_error(self.energies - minima.energies, weights) + DRIFT_WEIGHT * drift
 
     def xyz(self):
@@ -210,8 +212,8 @@ ESTER_BASE |= {"o-c-os-c3:1": -1.4, "o-c-os-c3:2": -2.7}
 
 def auto_restraint(amplitudes):
     """Its cost in a relaxed fit of the ester, by docs/fitting.md."""
-    return 0.003 * sum(
-        (1 + (int(gene[-1]) / 2) ** 4) * (value - ESTER_BASE[gene]) ** 2
+    return 0.001 * sum(
+        (1 + (int(gene[-1]) / 2) ** 6) * (value - ESTER_BASE[gene]) ** 2
         for gene, value in amplitudes.items()
     )
 

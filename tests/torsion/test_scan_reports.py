@@ -57,7 +57,7 @@ def test_a_relaxed_scan(shop):
         assert line[4] == f"{np.mean(rmsds):.2f} ({max(rmsds):.2f})"
     assert "MM relaxed, in vacuum" in figure.text
     assert not re.search("Proven |cross-validation", page.text)
-    assert facts_of(page)["Restraint"].startswith("0.003 ")
+    assert facts_of(page)["Restraint"].startswith("0.001 ")
     assert page.part("use").all("pre")[0].text.startswith("ga-apply ")
 
 

@@ -3,7 +3,8 @@
  *     sum over datasets of weight x (mean pair error + GA_DRIFT_WEIGHT x mean drift) + restraint,
  *
  * where each E_MM is minimised under V from the QM geometry, with some dihedrals held. The drift is
- * 2 - 2 cos(angle - QM angle), over impropers and all propers but those of methyl groups. */
+ * 2 - 2 cos(angle - QM angle), up to GA_MOST_DRIFT, over impropers and all propers but those of
+ * methyl groups. */
 #ifndef GA_TORSION_RELAXED_RELAXED_H
 #define GA_TORSION_RELAXED_RELAXED_H
 

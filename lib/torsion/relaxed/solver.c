@@ -9,7 +9,7 @@
 /* --- The descent. Each round solves the tangent fit, and then halves that step until the true
  * objective falls. Whole steps diverge: terms that cancel at one geometry bend the next. */
 
-enum { MOST_ROUNDS = 15, MOST_HALVINGS = 4 };
+enum { MOST_ROUNDS = 15, MOST_HALVINGS = 6 };
 static const double least_gain = 1e-3; /* relative */
 /* Under a weaker restraint than this, the tangent's optimum lies too far off for halving to help.
  * So damping makes up the difference at first, and fades as whole steps succeed. */
@@ -149,13 +149,13 @@ bool ga_torsion_solve(const struct ga_problem *problem, const struct ga_solving 
 
 /* For datasets of weight 1. With the stiffness below, the strength matters little: see
  * docs/methods.md. */
-static const double relaxed_restraint = 0.003;
+static const double relaxed_restraint = 0.001;
 
-/* A term's curvature, which is what bends the molecule, goes as n^2 V. This restrains its square
- * as well as V's. */
+/* A term's curvature, which is what bends the molecule, goes as n^2 V. This restrains V and the
+ * slope of that, n^3 V, so that a profile stays smooth between the scanned angles. */
 double ga_stiffness_of_periodicity(int n) {
-    double half = n / 2.0;
-    return 1 + half * half * half * half;
+    double cube = n * n * n / 8.0;
+    return 1 + cube * cube;
 }
 
 static bool has_fixed_frames(const struct ga_torsion_model *model) {

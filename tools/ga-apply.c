@@ -55,6 +55,10 @@ static bool read_fit(struct ga_torsion_fit *fit, struct ga_finished_run *run, co
             directory);
     if (run->doubtful)
         cli_say("warning: the fit in %s is doubtful; its " GA_PAGE_FILE " says why", directory);
+    if (run->unjudged)
+        cli_say("warning: the fit in %s is from an earlier version, which did not check that it "
+                "holds once the molecule relaxes; run ga-run on it again for a verdict",
+                directory);
     return true;
 }
 

@@ -18,6 +18,7 @@ struct ga_finished_run {
     struct ga_series *series;
     bool keeps_base; /* the verdict is `unchanged`, and the series are the base's */
     bool doubtful;
+    bool unjudged; /* by a version that gave no verdict, and never minimised under its terms */
 };
 
 /* Free the run even if this fails. */

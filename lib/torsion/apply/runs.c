@@ -80,6 +80,7 @@ static bool take_terms(struct ga_finished_run *run, const json_t *summary, struc
     const struct ga_torsion_model *model = ga_torsion_model_of(&run->problem);
     run->keeps_base = model->has_base && has_text(summary, "verdict", "unchanged");
     run->doubtful = has_text(summary, "verdict", "doubtful");
+    run->unjudged = !json_object_get(summary, "verdict");
     run->series = ga_written_series(&run->problem, NULL);
     for (int i = 0; run->series && run->keeps_base && i < model->class_count; i++)
         run->series[i] = ga_series_rounded(&model->classes[i].base.series);

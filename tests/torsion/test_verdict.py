@@ -1,7 +1,9 @@
 """The verdict, the base that is kept in place of a worse fit, and the frcmod that is withheld."""
 
+import json
 import math
 
+import numpy as np
 import pytest
 
 import harness
@@ -63,6 +65,16 @@ def test_datasets_that_disagree_are_doubtful(shop):
     assert verdict_of(out) == "doubtful"
 
 
+def test_a_gain_on_one_dataset_does_not_hide_a_loss_on_another(shop):
+    gain = shop.write("gain.in", HEAD + scan("gain a", truth=[3, 2, 1], seed=2))
+    both = shop.write("both.in", gain.read_text() + scan("loss a", truth=[1.3, 0.8, 0.4], seed=3))
+    training = HEAD + scan(truth=[3, 2, 1])
+    assert verdict_of(shop.solve(training, test=gain)) == "improved"
+    out = shop.solve(training, test=both)
+    assert verdict_of(out) == "doubtful"
+    assert "conformers of loss goes from" in page_of(out).text
+
+
 @pytest.mark.parametrize("cause", ["fitted conformers", "held-out conformers", "test set"])
 def test_the_base_is_kept_in_place_of_a_worse_fit(shop, cause):
     # The fit has neither the base's sine nor its fourth term.
@@ -87,6 +99,7 @@ def test_the_base_is_kept_in_place_of_a_worse_fit(shop, cause):
     )
     assert f"{cause} goes from" in summary["warnings"][-1]
     assert summary["warnings"][-1].endswith("`keep_base: false`")
+    assert ("add conformers" in summary["warnings"][-1]) == (cause != "fitted conformers")
 
     written = shop.solve(HEAD + training, base=base, keep_base=False, **job)
     assert (verdict_of(written), summary_of(written)["result_from"]) == ("doubtful", "solver")
@@ -126,3 +139,36 @@ def test_a_frcmod_that_would_reach_other_torsions_is_withheld(shop):
     done = tool("ga-report", out / "problem.bin", out / "solution.pop.gz", "-o", "-", status=1)
     assert done.stdout == ""
     assert "ga-apply" in done.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize(("last", "partial"), [(90, True), (180, False)])
+def test_a_scan_of_part_of_the_turn_is_not_green(shop, shared, last, partial):
+    """Cosines are even, so half a turn from 0 degrees shows all of them."""
+    folder = shared / "data/ligands/tn015"
+    lines = (folder / "scan.xyz").read_text().splitlines(keepends=True)
+    size = int(lines[0]) + 2
+    frames = [lines[at : at + size] for at in range(0, len(lines), size)]
+
+    def angle(frame):
+        a, b, c, d = (np.array(line.split()[1:4], float) for line in frame[2:6])
+        first, second = np.cross(b - a, c - b), np.cross(c - b, d - c)
+        sine = np.linalg.norm(c - b) * (b - a) @ second
+        return round(math.degrees(math.atan2(sine, first @ second))) % 360
+
+    part = shop.write("part.xyz", "".join("".join(x) for x in frames if angle(x) <= last))
+    entry = {"topology": str(folder / "lig.prmtop"), "coordinates": str(part)}
+    job = {"fit": [{"bond": "2-3", "scope": "bond"}], "datasets": [entry], "search": False}
+    out = shop.produce("ga-run", harness.write_job(shop.new(".yaml"), job))
+    assert verdict_of(out) == ("doubtful" if partial else "improved")
+    assert ("Some angles were never scanned" in page_of(out).text) == partial
+    assert any("no conformer has" in text for text in summary_of(out)["warnings"]) == partial
+
+
+def test_a_fit_without_a_verdict_is_applied_with_a_warning(shop):
+    out = shop.produce("ga-run", serine_job(shop, [{"bond": "CA-CB"}, {"bond": "CB-OG"}]))
+    command = ("ga-apply", out, "--to", turning.serine().prmtop, "-o", shop.new(".prmtop"))
+    assert "earlier version" not in tool(*command).stderr
+    summary = summary_of(out)
+    del summary["verdict"]
+    (out / "summary.json").write_text(json.dumps(summary))
+    assert "earlier version" in tool(*command).stderr

@@ -73,8 +73,13 @@ struct ga_judgement {
     struct ga_errors errors[GA_TRIALS]; /* the fit's, even if the base is kept */
 };
 
-/* `flawed` is whether ga_warn_of_flaws had anything to say. */
-struct ga_judgement ga_judge(const struct ga_review *review, bool flawed);
+/* What the errors do not show. */
+struct ga_doubts {
+    bool flawed;       /* ga_warn_of_flaws had something to say */
+    bool partial_scan; /* by ga_find_partial_scan */
+};
+
+struct ga_judgement ga_judge(const struct ga_review *review, struct ga_doubts doubts);
 
 /* --- warnings.c: the two halves of ga_torsion_warn. Each is false if out of memory. */
 
@@ -113,6 +118,10 @@ GA_CHECKED bool ga_warn_of_outliers(const struct ga_review *review, struct ga_bu
 /* For amplitudes that were fitted here. */
 GA_CHECKED bool ga_warn_of_loose_terms(const struct ga_review *review, struct ga_buffer *out);
 GA_CHECKED bool ga_warn_of_gaps(const struct ga_review *review, struct ga_buffer *out);
+
+/* Whether a fit to scans has such a gap. Their held-out points lie between fitted ones, and so
+ * cannot test it. */
+GA_CHECKED bool ga_find_partial_scan(const struct ga_review *review, bool *found);
 
 /* --- page.c, scans.c, molecule.c, scatter.c and profiles.c: report.html. Running out of memory
  * marks it as failed. */

@@ -299,20 +299,27 @@ static bool keep_base(struct ga_review *review, const struct ga_problem *problem
 static bool settle(struct ga_review *review, const struct ga_problem *problem,
                    struct ga_outcome *outcome, struct ga_judgement *judgement,
                    struct ga_buffer *warnings) {
+    struct ga_doubts doubts = {0};
     if (!ga_review_genes(review, problem, outcome->genes, &outcome->validation) ||
-        !ga_warn_of_flaws(review, warnings))
+        !ga_warn_of_flaws(review, warnings) || !ga_find_partial_scan(review, &doubts.partial_scan))
         return false;
-    *judgement = ga_judge(review, warnings->size > 0);
+    doubts.flawed = warnings->size > 0;
+    *judgement = ga_judge(review, doubts);
     ga_buffer_print(outcome->notes, "verdict: %s. %s: %s\n", ga_verdict_names[judgement->verdict],
                     judgement->headline, judgement->evidence);
     if (!ga_warn_of_terms(review, warnings))
         return false;
     if (judgement->verdict != GA_UNCHANGED)
         return true;
+    /* No conformers mend a fit that loses on its own. */
+    struct ga_errors own = judgement->errors[GA_OWN_DATA];
     ga_buffer_print(warnings,
-                    "the base was kept, and the results hold its terms, since %s; add conformers, "
-                    "or have the fit written all the same with `keep_base: false`\n",
-                    judgement->evidence);
+                    "the base was kept, and the results hold its terms, since %s; %s, or have the "
+                    "fit written all the same with `keep_base: false`\n",
+                    judgement->evidence,
+                    ga_is_worse_error(own.after, own.before)
+                        ? "look for fixed genes or limits that rule out a better fit"
+                        : "add conformers");
     return keep_base(review, problem, outcome);
 }
 

@@ -158,6 +158,7 @@ enum { TURN = 360, MOST_NAMED = 4 };
 
 /* Degrees of phase. A profile of one periodicity bridges twice as much. */
 enum { WIDEST_MIRRORED_GAP = 60, WIDEST_FREE_GAP = 90 };
+enum { GRID_PLAY = 5 }; /* by which a scan's points may miss their grid */
 
 /* kcal/mol. A restrained fit is doubted only if its change of the profile swings this far beyond
  * what it is at the sampled angles, through a term that is this uncertain. */
@@ -286,15 +287,60 @@ static bool swings_in_gap(const struct ga_review *review, const struct profile *
     return error > least_error && swing > largest_swing;
 }
 
+/* The class of a dihedral whose bond could turn all round; or -1. */
+static int class_of_rotor(const struct ga_fitted_molecule *molecule, const int atoms[4]) {
+    const struct ga_mm_topology *topology = &molecule->topology;
+    int proper = ga_proper_index(topology, atoms);
+    for (int bond = 0; proper >= 0 && bond < topology->bond_count; bond++) {
+        int count = 0;
+        int first = ga_propers_about(topology, bond, &count);
+        if (topology->bonds[bond].rotatable && proper >= first && proper < first + count)
+            return molecule->proper_classes[proper];
+    }
+    return -1;
+}
+
+static bool is_driven(const struct ga_torsion_model *model, int class_index) {
+    for (int i = 0; model->molecules && i < ga_fitted_datasets(model); i++) {
+        const struct ga_dataset *dataset = &model->datasets[i];
+        const struct ga_geometries *own = &dataset->geometries;
+        for (int a = 0; own->scanned && dataset->weight > 0 && a < own->axes.count; a++)
+            if (class_of_rotor(ga_molecule_of(model, dataset), own->axes.items[a].atoms) ==
+                class_index)
+                return true;
+    }
+    return false;
+}
+
+/* Terms match a part of a scan so closely that they look certain, so a gap in the driven dihedral
+ * counts under any restraint. */
 static bool has_harmful_gap(const struct ga_review *review, const struct circle *circles,
-                            struct profile *profile) {
+                            int class_index, struct profile *profile) {
     bool mirrored = !review->model->free_phases;
     mark_phases(profile, circles, mirrored);
     find_widest_gap(profile, mirrored);
     int widest =
         (mirrored ? WIDEST_MIRRORED_GAP : WIDEST_FREE_GAP) * (profile->term_count > 1 ? 1 : 2);
-    return profile->to - profile->from > widest &&
-           (!ga_is_restrained(review->problem) || swings_in_gap(review, profile));
+    int excess = profile->to - profile->from - widest;
+    return excess > 0 && (!ga_is_restrained(review->problem) || swings_in_gap(review, profile) ||
+                          (excess > GRID_PLAY && is_driven(review->model, class_index)));
+}
+
+bool ga_find_partial_scan(const struct ga_review *review, bool *found) {
+    const struct ga_torsion_model *model = review->model;
+    bool scanned = false;
+    for (int i = 0; i < ga_fitted_datasets(model); i++)
+        scanned = scanned || model->datasets[i].geometries.scanned;
+    struct circle *circles = sample_genes(model);
+    if (!circles)
+        return false;
+    *found = false;
+    for (int i = 0; scanned && !*found && i < model->class_count; i++) {
+        struct profile profile = find_terms(review, &model->classes[i]);
+        *found = profile.term_count > 0 && has_harmful_gap(review, circles, i, &profile);
+    }
+    free(circles);
+    return true;
 }
 
 static void print_gap(const struct ga_torsion_model *model, const struct profile *profile,
@@ -350,7 +396,7 @@ bool ga_warn_of_gaps(const struct ga_review *review, struct ga_buffer *out) {
     int count = 0;
     for (int i = 0; ok && i < review->model->class_count; i++) {
         struct profile profile = find_terms(review, &review->model->classes[i]);
-        if (profile.term_count == 0 || !has_harmful_gap(review, circles, &profile))
+        if (profile.term_count == 0 || !has_harmful_gap(review, circles, i, &profile))
             continue;
         if (!choose_terms(review->problem, &profile, chosen, &choice) || ++count > MOST_NAMED)
             continue;

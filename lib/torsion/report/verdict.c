@@ -91,7 +91,32 @@ static void conclude(struct ga_judgement *judgement, enum ga_verdict verdict, en
               own);
 }
 
-static void judge_gain(struct ga_judgement *judgement, enum ga_trial unseen) {
+/* A large gain on one molecule can hide a loss on another in the mean. False if none lost. */
+static bool doubt_one_dataset(struct ga_judgement *judgement, const struct ga_review *review) {
+    const struct ga_torsion_model *model = review->model;
+    for (int i = 0; i < model->dataset_count; i++) {
+        const struct ga_dataset *dataset = &model->datasets[i];
+        const struct ga_scores *scores = &review->datasets[i].scores;
+        if (dataset->weight == 0)
+            continue;
+        bool held_out = scores->held_out > scores->fitted;
+        double before = ga_score_before(scores) / dataset->weight;
+        double after = (held_out ? scores->held_out : scores->fitted) / dataset->weight;
+        if (!ga_is_worse_error(after, before))
+            continue;
+        judgement->verdict = GA_IN_DOUBT;
+        judgement->grade = GA_DOUBTFUL;
+        judgement->headline = "Worse on one dataset";
+        ga_format(judgement->evidence, sizeof judgement->evidence,
+                  "the fit's error on %sconformers of %s goes from %.2f to %.2f " GA_ENERGY_UNIT,
+                  held_out ? "held-out " : "the ", dataset->name, before, after);
+        return true;
+    }
+    return false;
+}
+
+static void judge_gain(struct ga_judgement *judgement, const struct ga_review *review,
+                       struct ga_doubts doubts, enum ga_trial unseen) {
     enum ga_trial trial = first_without_gain(judgement->errors);
     enum ga_trial shortfall = first_shortfall(judgement->errors);
     if (trial < GA_TRIALS)
@@ -102,11 +127,13 @@ static void judge_gain(struct ga_judgement *judgement, enum ga_trial unseen) {
     else if (shortfall < GA_TRIALS)
         conclude(judgement, GA_IN_DOUBT, GA_DOUBTFUL, "Much less accurate on unseen conformers",
                  shortfall);
-    else
+    else if (doubts.partial_scan)
+        conclude(judgement, GA_IN_DOUBT, GA_DOUBTFUL, "Some angles were never scanned", unseen);
+    else if (!doubt_one_dataset(judgement, review))
         conclude(judgement, GA_IMPROVED, GA_GOOD, "Holds up on unseen conformers", unseen);
 }
 
-struct ga_judgement ga_judge(const struct ga_review *review, bool flawed) {
+struct ga_judgement ga_judge(const struct ga_review *review, struct ga_doubts doubts) {
     struct ga_judgement judgement = {0};
     const struct ga_errors *errors = judgement.errors;
     for (enum ga_trial trial = GA_OWN_DATA; trial < GA_TRIALS; trial++)
@@ -122,11 +149,11 @@ struct ga_judgement ga_judge(const struct ga_review *review, bool flawed) {
         conclude(&judgement, GA_IN_DOUBT, GA_BAD, "Worse than before the fit", loss);
     else if (loss < GA_LEFT_OUT)
         conclude(&judgement, GA_IN_DOUBT, GA_BAD, "Predicts worse than before the fit", loss);
-    else if (flawed)
+    else if (doubts.flawed)
         conclude(&judgement, GA_IN_DOUBT, GA_DOUBTFUL, "A warning is outstanding", unseen);
     else if (unseen == GA_OWN_DATA)
         conclude(&judgement, GA_UNTESTED, GA_UNKNOWN, "Not tested on unseen conformers", unseen);
     else
-        judge_gain(&judgement, unseen);
+        judge_gain(&judgement, review, doubts, unseen);
     return judgement;
 }

@@ -50,7 +50,7 @@ struct Gpu {
 
 // Runs a phase unless one has failed already; returns the first failure, if any.
 template <class Phase>
-const char *attempt(void *state, Phase phase) {
+const char *run_phase(void *state, Phase phase) {
     Gpu &gpu = *static_cast<Gpu *>(state);
     if (gpu.fault[0] != '\0')
         return gpu.fault;
@@ -65,17 +65,16 @@ const char *attempt(void *state, Phase phase) {
 }
 
 void *gpu_open(const ga_backend_config *config, char fault[GA_FAULT_SIZE]) {
-    try {
+    Gpu *gpu = nullptr;
+    attempt(fault, [&] {
         cudaDeviceProp device{};
         int number = 0;
         check(cudaGetDevice(&number), "opening the GPU");
         check(cudaGetDeviceProperties(&device, number), "opening the GPU");
-        return make_if_it_fits<Gpu>("put fewer islands in each of more shards, or use the CPU",
-                                    *config, device, number);
-    } catch (const std::exception &failure) {
-        snprintf(fault, GA_FAULT_SIZE, "%s", failure.what());
-        return nullptr;
-    }
+        gpu = make_if_it_fits<Gpu>("put fewer islands in each of more shards, or use the CPU",
+                                   *config, device, number);
+    });
+    return gpu;
 }
 
 void gpu_close(void *state) {
@@ -87,7 +86,7 @@ const char *gpu_describe(const void *state) {
 }
 
 void gpu_load(void *state, const void *rows) {
-    attempt(state, [=](Gpu &gpu) {
+    run_phase(state, [=](Gpu &gpu) {
         check(cudaMemcpy(gpu.children.words.get(), rows, gpu.row_bytes(), cudaMemcpyHostToDevice),
               "copying to the GPU");
         check(cudaMemset(gpu.children.costs.get(), 0, gpu.cost_bytes()), "clearing GPU memory");
@@ -95,28 +94,28 @@ void gpu_load(void *state, const void *rows) {
 }
 
 void gpu_spawn(void *state, int first_starter) {
-    attempt(state, [=](Gpu &gpu) { gpu.method->spawn(first_starter, gpu.children.view()); });
+    run_phase(state, [=](Gpu &gpu) { gpu.method->spawn(first_starter, gpu.children.view()); });
 }
 
 void gpu_breed(void *state, int generation) {
-    attempt(state, [=](Gpu &gpu) {
+    run_phase(state, [=](Gpu &gpu) {
         gpu.method->breed(generation, gpu.parents.view(), gpu.children.view());
     });
 }
 
 void gpu_fetch_migrants(void *state, int generation) {
-    attempt(state, [=](Gpu &gpu) {
+    run_phase(state, [=](Gpu &gpu) {
         fetch_migrants(gpu.shard, generation, gpu.parents.view(), gpu.island_order.get(),
                        gpu.children.view());
     });
 }
 
 void gpu_score(void *state) {
-    attempt(state, [](Gpu &gpu) { gpu.method->score(gpu.children.view()); });
+    run_phase(state, [](Gpu &gpu) { gpu.method->score(gpu.children.view()); });
 }
 
 void gpu_select(void *state, ga_survival survival) {
-    attempt(state, [=](Gpu &gpu) {
+    run_phase(state, [=](Gpu &gpu) {
         gpu.selector.select(survival, gpu.parents.view(), gpu.children.view(),
                             gpu.survivors.view());
         std::swap(gpu.parents, gpu.survivors);
@@ -124,7 +123,7 @@ void gpu_select(void *state, ga_survival survival) {
 }
 
 const char *gpu_read_best(void *state, int64_t *cost_per_island) {
-    return attempt(state, [=](Gpu &gpu) {
+    return run_phase(state, [=](Gpu &gpu) {
         check(cudaMemcpy2D(cost_per_island, sizeof(int64_t), gpu.parents.costs.get(),
                            size_t(gpu.shard.size) * sizeof(int64_t), sizeof(int64_t),
                            size_t(gpu.shard.islands), cudaMemcpyDeviceToHost),
@@ -133,7 +132,7 @@ const char *gpu_read_best(void *state, int64_t *cost_per_island) {
 }
 
 const char *gpu_read_parents(void *state, void *rows, int64_t *costs) {
-    return attempt(state, [=](Gpu &gpu) {
+    return run_phase(state, [=](Gpu &gpu) {
         check(cudaMemcpy(rows, gpu.parents.words.get(), gpu.row_bytes(), cudaMemcpyDeviceToHost),
               "running on the GPU");
         check(cudaMemcpy(costs, gpu.parents.costs.get(), gpu.cost_bytes(), cudaMemcpyDeviceToHost),
@@ -143,7 +142,7 @@ const char *gpu_read_parents(void *state, void *rows, int64_t *costs) {
 
 int64_t gpu_take_evaluations(void *state) {
     int64_t count = 0;
-    attempt(state, [&](Gpu &gpu) { count = gpu.method->take_evaluations(); });
+    run_phase(state, [&](Gpu &gpu) { count = gpu.method->take_evaluations(); });
     return count;
 }
 

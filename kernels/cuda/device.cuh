@@ -1,6 +1,8 @@
-// What all kernels share. Failures are thrown, and caught in backend.cu before they reach C.
+// What all kernels share. Failures are thrown, and caught before they reach C.
 #ifndef GA_CUDA_DEVICE_CUH
 #define GA_CUDA_DEVICE_CUH
+
+#include <cstdio>
 
 #include "kernels/backend.h"
 #include "kernels/cuda/memory.cuh"
@@ -9,6 +11,18 @@ namespace gapipe {
 
 constexpr int warp_size = 32;
 constexpr unsigned whole_warp = 0xFFFFFFFFU;
+
+// For what C calls: false, with the cause in `fault`, if the work throws.
+template <class Work>
+bool attempt(char *fault, Work work) {
+    try {
+        work();
+        return true;
+    } catch (const std::exception &failure) {
+        snprintf(fault, GA_FAULT_SIZE, "%s", failure.what());
+        return false;
+    }
+}
 
 // Real genomes and their costs, island after island.
 struct Brood {

@@ -1,6 +1,4 @@
 // One warp to a sequence: its lanes read a bucket's sketches side by side.
-#include <cstdio>
-
 #include "kernels/cuda/device.cuh"
 #include "kernels/matcher.h"
 
@@ -102,17 +100,6 @@ class Matcher {
     DeviceArray<ga_filing> filings_;
     DeviceArray<int> found_;
 };
-
-template <class Work>
-bool attempt(char *fault, Work work) {
-    try {
-        work();
-        return true;
-    } catch (const std::exception &failure) {
-        snprintf(fault, GA_FAULT_SIZE, "%s", failure.what());
-        return false;
-    }
-}
 
 void *matcher_open(const ga_centre_index *index, char *fault) {
     Matcher *matcher = nullptr;

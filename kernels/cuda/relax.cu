@@ -2,7 +2,6 @@
 #include "kernels/cuda/relax.cuh"
 
 #include <algorithm>
-#include <cstdio>
 
 #include "kernels/ops/mm/minimiser.h"
 
@@ -194,17 +193,6 @@ class Minimiser {
     Staging<float> starts_, amplitudes_, ends_, gradients_;
     Staging<ga_minimum> minima_;
 };
-
-template <class Work>
-bool attempt(char *fault, Work work) {
-    try {
-        work();
-        return true;
-    } catch (const std::exception &failure) {
-        snprintf(fault, GA_FAULT_SIZE, "%s", failure.what());
-        return false;
-    }
-}
 
 void *open(const ga_relax_config *config, char fault[GA_FAULT_SIZE]) {
     Minimiser *minimiser = nullptr;

@@ -1,6 +1,4 @@
 // One block for each patch, and one thread for each particle, which lives in registers.
-#include <cstdio>
-
 #include "kernels/cuda/device.cuh"
 #include "kernels/spots.h"
 
@@ -81,11 +79,5 @@ void fit(const ga_spot_work &work) {
 } // namespace gapipe
 
 bool ga_cuda_fit_spots(const ga_spot_work *work, char fault[GA_FAULT_SIZE]) {
-    try {
-        gapipe::fit(*work);
-        return true;
-    } catch (const std::exception &failure) {
-        snprintf(fault, GA_FAULT_SIZE, "%s", failure.what());
-        return false;
-    }
+    return gapipe::attempt(fault, [=] { gapipe::fit(*work); });
 }

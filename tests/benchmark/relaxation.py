@@ -19,7 +19,7 @@ class Molecule(NamedTuple):
     name: str
     topology: Path
     frames: Path
-    count: int  # of frames in that file
+    size: int  # frames in that file
     held: tuple[str, ...]
 
 
@@ -47,7 +47,7 @@ def molecules() -> list[Molecule]:
 
 def time_once(molecule: Molecule, count: int, flags: list[str]) -> Timing:
     holds = [f"--hold={atoms}" for atoms in molecule.held]
-    files = [molecule.frames.name] * (count // molecule.count)
+    files = [molecule.frames.name] * (count // molecule.size)
     command = [
         harness.BIN / "ga-relax",
         molecule.topology,
@@ -79,16 +79,16 @@ def timing(rig: Rig, molecule: Molecule, count: int, *flags: str) -> Timing:
 
 
 def scaled(rig: Rig, molecule: Molecule, count: int) -> int:
-    return molecule.count * max(1, round(count * rig.scale / molecule.count))
+    return molecule.size * max(1, round(count * rig.scale / molecule.size))
 
 
 def first_frames(rig: Rig, molecule: Molecule, count: int) -> Molecule:
-    if molecule.count == count:
+    if molecule.size == count:
         return molecule
     lines = molecule.frames.read_text().splitlines(keepends=True)
     path = rig.new_path(".xyz")
-    path.write_text("".join(lines[: len(lines) // molecule.count * count]))
-    return molecule._replace(frames=path, count=count)
+    path.write_text("".join(lines[: len(lines) // molecule.size * count]))
+    return molecule._replace(frames=path, size=count)
 
 
 class Yardsticks:
@@ -210,7 +210,7 @@ def search_rate(rig: Rig, molecule: Molecule, generations: int, *flags: str) -> 
     length = {"population": POPULATION, "generations": rig.scaled(generations)}
     job = harness.write_job(rig.new_path(".yaml"), settings | length)
     command = (harness.BIN / "ga-evolve", rig.problem(job), "--job", job, "-o", os.devnull, *flags)
-    return 1e6 * molecule.count * rig.median(lambda: last_rate(harness.run(*command).stderr))
+    return 1e6 * molecule.size * rig.median(lambda: last_rate(harness.run(*command).stderr))
 
 
 def print_relaxed_search(rig: Rig) -> None:

@@ -149,7 +149,7 @@ static bool compare(const struct ga_mm_topology *original, const char *path,
                     struct ga_error *error) {
     struct ga_mm_topology rebuilt;
     struct ga_topology_changes changes = {0};
-    bool ok = ga_prmtop_read(path, &rebuilt, error) &&
+    bool ok = ga_prmtop_read_in(GA_VACUUM, path, &rebuilt, error) &&
               ga_topology_compare(original, &rebuilt, &changes, error);
     if (ok)
         print_changes(original, &changes);
@@ -180,7 +180,7 @@ int main(int argc, char **argv) {
         return 2;
     struct ga_error error;
     struct ga_mm_topology topology;
-    bool ok = ga_prmtop_read(argv[2], &topology, &error) &&
+    bool ok = ga_prmtop_read_in(GA_VACUUM, argv[2], &topology, &error) &&
               run(argv[1], &topology, (const char *const *)argv + 3, argc - 3, &error);
     if (!ok)
         fprintf(stderr, "%s\n", error.message);

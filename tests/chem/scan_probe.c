@@ -44,7 +44,7 @@ static bool show_set(const struct ga_mm_topology *topology, int frames) {
 int main(int argc, char **argv) {
     struct ga_error error = {"bad input"};
     struct ga_mm_topology topology = {0};
-    bool ok = argc == 2 && ga_prmtop_read(argv[1], &topology, &error);
+    bool ok = argc == 2 && ga_prmtop_read_in(GA_VACUUM, argv[1], &topology, &error);
     double frames = 0;
     while (ok && !feof(stdin) && !ferror(stdin) && fread(&frames, sizeof frames, 1, stdin) == 1)
         ok = show_set(&topology, (int)frames);

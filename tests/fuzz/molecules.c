@@ -20,7 +20,7 @@ static void check_energy(const struct ga_mm_topology *topology, const double *xy
 static void check_frame(const struct ga_frame *frame) {
     static struct ga_mm_topology topology;
     if (!topology.atoms)
-        REQUIRE(ga_prmtop_read("../peroxide.prmtop", &topology, &why));
+        REQUIRE(ga_prmtop_read_in(GA_VACUUM, "../peroxide.prmtop", &topology, &why));
     for (int i = 0; i < 3 * molecule.count; i++)
         REQUIRE(isfinite(frame->xyz[i]));
     REQUIRE(!frame->has_energy || isfinite(frame->energy));
@@ -77,7 +77,7 @@ static void exercise_topology(const struct ga_mm_topology *topology) {
 void fuzz_prmtop(void) {
     struct ga_mm_topology topology;
     struct ga_buffer listing = {0};
-    if (accepted(ga_prmtop_read("prmtop", &topology, &why))) {
+    if (accepted(ga_prmtop_read_in(GA_VACUUM, "prmtop", &topology, &why))) {
         exercise_topology(&topology);
         if (thorough)
             accepted(ga_list_topology("prmtop", (struct ga_patterns){0}, &listing, &why));

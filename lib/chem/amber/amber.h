@@ -12,11 +12,7 @@
 bool ga_is_prmtop(const char *path);
 
 /* Refuses a file with any term that ga_mm_energy would leave out, and a box that holds more than
- * one molecule. */
-GA_CHECKED bool ga_prmtop_read(const char *path, struct ga_mm_topology *topology,
-                               struct ga_error *error);
-
-/* The same, for energies in a solvent, which needs the file's radii. */
+ * one molecule. A solvent needs the file's radii. */
 GA_CHECKED bool ga_prmtop_read_in(enum ga_solvent solvent, const char *path,
                                   struct ga_mm_topology *topology, struct ga_error *error);
 

@@ -305,10 +305,6 @@ static bool read_file(const char *path, bool for_energy, enum ga_solvent solvent
     return ok;
 }
 
-bool ga_prmtop_read(const char *path, struct ga_mm_topology *topology, struct ga_error *error) {
-    return read_file(path, true, GA_VACUUM, topology, NULL, error);
-}
-
 bool ga_prmtop_read_in(enum ga_solvent solvent, const char *path, struct ga_mm_topology *topology,
                        struct ga_error *error) {
     return read_file(path, true, solvent, topology, NULL, error);

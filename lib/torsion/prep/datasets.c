@@ -79,8 +79,8 @@ static const struct ga_entry_form dataset_form = {
     "{topology: ser.prmtop, coordinates: scan.mdcrd, energies: scan.txt, unit: hartree}",
 };
 
-bool ga_molecule_read_in(enum ga_solvent solvent, struct ga_molecule *molecule, const char *name,
-                         const char *path, struct ga_error *error) {
+bool ga_molecule_read(enum ga_solvent solvent, struct ga_molecule *molecule, const char *name,
+                      const char *path, struct ga_error *error) {
     *molecule = (struct ga_molecule){.name = name};
     if (!ga_prmtop_read_packing(solvent, path, &molecule->topology, &molecule->packed, error))
         return false;
@@ -90,11 +90,6 @@ bool ga_molecule_read_in(enum ga_solvent solvent, struct ga_molecule *molecule, 
     for (int i = 0; i < molecule->topology.atom_count; i++)
         molecule->elements[i] = molecule->topology.atoms[i].element;
     return true;
-}
-
-bool ga_molecule_read(struct ga_molecule *molecule, const char *name, const char *path,
-                      struct ga_error *error) {
-    return ga_molecule_read_in(GA_VACUUM, molecule, name, path, error);
 }
 
 void ga_molecule_free(struct ga_molecule *molecule) {
@@ -162,7 +157,7 @@ static bool read_topology(struct ga_dataset_list *list, const struct ga_yaml *ma
     }
     struct ga_molecule *molecule = &list->molecules[list->molecule_count++];
     entry->molecule = molecule;
-    return ga_molecule_read_in((enum ga_solvent)solvent, molecule, item->text, path, error);
+    return ga_molecule_read((enum ga_solvent)solvent, molecule, item->text, path, error);
 }
 
 static bool read_patterns(const struct ga_yaml *item, struct ga_patterns *patterns,

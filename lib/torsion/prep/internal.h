@@ -29,10 +29,8 @@ GA_CHECKED bool ga_read_text_value(const struct ga_yaml *item, const char **text
                                    struct ga_error *error);
 
 /* Borrows `name`. Free the molecule even if this fails. */
-GA_CHECKED bool ga_molecule_read(struct ga_molecule *molecule, const char *name, const char *path,
-                                 struct ga_error *error);
-GA_CHECKED bool ga_molecule_read_in(enum ga_solvent solvent, struct ga_molecule *molecule,
-                                    const char *name, const char *path, struct ga_error *error);
+GA_CHECKED bool ga_molecule_read(enum ga_solvent solvent, struct ga_molecule *molecule,
+                                 const char *name, const char *path, struct ga_error *error);
 void ga_molecule_free(struct ga_molecule *molecule);
 struct ga_atoms ga_atoms_of(const struct ga_molecule *molecule);
 
@@ -96,6 +94,17 @@ GA_CHECKED bool ga_finish_storing(struct ga_frame_store *store);
 GA_CHECKED bool ga_settle_relaxation(struct ga_torsion_model *model,
                                      const struct ga_dataset_list *list, enum ga_relax_wish wish,
                                      struct ga_buffer *notes, struct ga_error *error);
+
+/* --- patterns.c */
+
+/* In either direction. If it matches, `type` is its own, turned like the pattern. */
+bool ga_type_matches(const struct ga_torsion_type *pattern, const struct ga_mm_topology *topology,
+                     const struct ga_mm_dihedral *dihedral, struct ga_torsion_type *type);
+
+/* For a pattern that matches no proper in the datasets that were searched: says where else it
+ * occurs, or which types are nearest. */
+void ga_explain_no_match(struct ga_error *error, const struct ga_torsion_type *pattern,
+                         const struct ga_dataset_list *list);
 
 /* --- selection.c, old_terms.c, measure.c and weights.c, in the order that they fill the model */
 

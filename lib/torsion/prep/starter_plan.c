@@ -53,14 +53,6 @@ static bool read_set(struct ga_frame_set *set, const struct ga_starter *starter,
 
 /* --- Molecules */
 
-/* Fails now if the topology lacks the radii. */
-static bool check_solvent(const char *path, enum ga_solvent solvent, struct ga_error *error) {
-    struct ga_mm_topology topology = {0};
-    bool ok = solvent == GA_VACUUM || ga_prmtop_read_in(solvent, path, &topology, error);
-    ga_topology_free(&topology);
-    return ok;
-}
-
 /* NULL on failure. */
 static struct ga_planned_molecule *molecule_of(struct ga_plan *plan, const char *path,
                                                enum ga_solvent solvent, struct ga_error *error) {
@@ -68,8 +60,7 @@ static struct ga_planned_molecule *molecule_of(struct ga_plan *plan, const char 
         if (strcmp(plan->molecules[i].molecule.name, path) == 0)
             return &plan->molecules[i];
     struct ga_planned_molecule *added = &plan->molecules[plan->molecule_count++];
-    if (!ga_molecule_read(&added->molecule, path, path, error) ||
-        !check_solvent(path, solvent, error) ||
+    if (!ga_molecule_read(solvent, &added->molecule, path, path, error) ||
         !ga_survey_begin(&added->survey, &added->molecule, error))
         return NULL;
     const struct ga_mm_topology *topology = &added->molecule.topology;

@@ -150,7 +150,7 @@ bool ga_list_topology(const char *path, struct ga_patterns coordinates, struct g
                       struct ga_error *error) {
     struct ga_molecule molecule;
     struct ga_survey survey = {0};
-    bool ok = ga_molecule_read(&molecule, path, path, error) &&
+    bool ok = ga_molecule_read(GA_VACUUM, &molecule, path, path, error) &&
               ga_survey_begin(&survey, &molecule, error) &&
               (coordinates.count == 0 || add_files(&survey, coordinates, error));
     if (ok)

@@ -84,7 +84,7 @@ GA_CHECKED bool ga_fit_at(struct ga_linear_fit *fit, const struct ga_problem *pr
 GA_CHECKED bool ga_torsion_score(const struct ga_problem *problem, const double *genes,
                                  double *score, double *objective);
 
-/* --- The `solve` and `choose_restraint` of a torsion problem (solver.c) */
+/* --- The `solve` and `choose_restraint` of a torsion problem (solver.c, restraint.c) */
 
 bool ga_torsion_solve(const struct ga_problem *problem, const struct ga_solving *solving,
                       struct ga_solution *solution, struct ga_buffer *notes);

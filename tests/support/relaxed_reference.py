@@ -196,9 +196,11 @@ class Conformers:
 def stored(name, *held):
     """From tests/fixtures/scans."""
     path = turning.SCANS / f"{name}.xyz.gz"
-    hartrees = np.array(re.findall(r"(?:energy:|E =) (\S+)", turning.text_of(path)), float)
+    text = turning.text_of(path)
+    energies = np.array(re.findall(r"(?:energy:|E =) (\S+)", text), float)
+    unit = 1 if "kcal/mol" in text else example.KCAL_PER_HARTREE
     prmtop = path.with_name(f"{name}.prmtop.gz")
-    return Conformers(prmtop, turning.read_xyz(path), hartrees * example.KCAL_PER_HARTREE, held)
+    return Conformers(prmtop, turning.read_xyz(path), energies * unit, held)
 
 
 # Methyl acetate, turned about C2-O2. Its two types there can take large terms that cancel.

@@ -103,8 +103,8 @@ bool ga_type_matches(const struct ga_torsion_type *pattern, const struct ga_mm_t
 
 /* For a pattern that matches no proper in the datasets that were searched: says where else it
  * occurs, or which types are nearest. */
-void ga_explain_no_match(struct ga_error *error, const struct ga_torsion_type *pattern,
-                         const struct ga_dataset_list *list);
+void ga_explain_unmatched_type(struct ga_error *error, const struct ga_torsion_type *pattern,
+                               const struct ga_dataset_list *list);
 
 /* --- selection.c, old_terms.c, measure.c and weights.c, in the order that they fill the model */
 

@@ -80,8 +80,8 @@ static void add_nearest(struct ga_error *error, const struct ga_torsion_type *pa
     ga_error_add(error, "; these are atom types, not names, and ga-prep --list shows them");
 }
 
-void ga_explain_no_match(struct ga_error *error, const struct ga_torsion_type *pattern,
-                         const struct ga_dataset_list *list) {
+void ga_explain_unmatched_type(struct ga_error *error, const struct ga_torsion_type *pattern,
+                               const struct ga_dataset_list *list) {
     for (int i = 0; i < list->count; i++) {
         const struct ga_dataset_entry *entry = &list->entries[i];
         const struct ga_mm_topology *topology = &entry->molecule->topology;

@@ -229,7 +229,7 @@ static bool add_matches(const struct choice *choice, const struct ga_yaml *item)
     }
     if (!found) {
         ga_error_set(choice->error, item->place, "no fitted torsion has the type %s", item->text);
-        ga_explain_no_match(choice->error, &pattern, choice->list);
+        ga_explain_unmatched_type(choice->error, &pattern, choice->list);
     }
     return found;
 }

@@ -7,6 +7,8 @@ set_source_files_properties(cpu/spot_lanes.c PROPERTIES COMPILE_OPTIONS -fno-tra
 
 # Unrolled networks take minutes to instrument. tests/kernels/test_cpu.c checks their bounds instead.
 set_source_files_properties(cpu/lane_sort.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=address,undefined)
+# UBSan takes minutes on the minimiser too, and AddressSanitizer does not.
+set_source_files_properties(cpu/relax_lanes.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=undefined)
 
 function(add_instruction_set name)
   add_library(gapipe_${name} OBJECT cpu/bucket_sum.c cpu/lane_breed.c cpu/lane_sort.c

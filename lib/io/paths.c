@@ -114,22 +114,26 @@ void ga_lock_release(int descriptor) {
     flock(descriptor, LOCK_UN);
 }
 
-/* Adler-32 beside CRC-32, since the CRC of every file that ends in its own is the same. */
-/* Two CRC-32s. One over everything would be the same for all files that end in their own, so the
- * last four bytes go into the second. */
+enum { DIGEST_BLOCK = 1 << 16 };
+
+/* Two CRC-32s. One over everything would be the same for all files that end in their own, so a
+ * block's last four bytes go into the second. */
 uint64_t ga_digest(uint64_t digest, const void *bytes, size_t size) {
-    if (size == 0)
-        return digest;
-    size_t body = size > 4 ? size - 4 : 0;
-    uint64_t high = crc32_z((uint32_t)(digest >> 32), bytes, body);
-    return high << 32 | crc32_z((uint32_t)digest, (const Bytef *)bytes + body, size - body);
+    for (size_t at = 0; at < size; at += DIGEST_BLOCK) {
+        const Bytef *block = (const Bytef *)bytes + at;
+        size_t count = size - at < DIGEST_BLOCK ? size - at : DIGEST_BLOCK;
+        size_t body = count > 4 ? count - 4 : 0;
+        uint64_t high = crc32_z((uint32_t)(digest >> 32), block, body);
+        digest = high << 32 | crc32_z((uint32_t)digest, block + body, count - body);
+    }
+    return digest;
 }
 
 bool ga_digest_file(uint64_t *digest, const char *path) {
     FILE *file = ga_is_regular_file(path) ? fopen(path, "rbe") : NULL;
     if (!file)
         return false;
-    char block[1 << 16];
+    char block[DIGEST_BLOCK];
     for (size_t count = sizeof block; count == sizeof block;) {
         count = fread(block, 1, sizeof block, file);
         *digest = ga_digest(*digest, block, count);

@@ -95,7 +95,7 @@ static void declare_stiffness(struct ga_problem *problem) {
 
 static bool torsion_build(struct ga_problem *problem) {
     const struct ga_torsion_model *model = problem->data;
-    if (problem->nonconvex && problem->goal.auto_restraint)
+    if (problem->nonconvex)
         declare_stiffness(problem);
     problem->bytes = ga_torsion_design_bytes(model);
     return ga_fits_in_memory(problem->bytes) &&

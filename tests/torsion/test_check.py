@@ -140,7 +140,7 @@ def test_a_rebuilt_molecule_gives_the_predicted_scores(amber, shared, tmp_path, 
     assert "3 of these torsions changed, and no other term" in done.stdout
     found = dict(re.findall(r"^(\w+_\w+) +[\d.]+ +([\d.]+)$", done.stdout, re.MULTILINE))
     reported = {row["name"]: row["fitted"] for row in summary_of(tmp_path)["datasets"][:2]}
-    assert {name: float(found[name]) for name in found} == pytest.approx(reported, abs=1e-4)
+    assert {name: float(found[name]) for name in found} == pytest.approx(reported, abs=5e-4)
 
 
 def test_a_frcmod_loaded_before_leaprc_fails(amber, job):

@@ -169,7 +169,8 @@ def test_limits_on_the_terms_hold(shop, search):
     amplitudes = summary["amplitudes"]
     assert 0 < np.count_nonzero(list(amplitudes.values())) <= 3
     assert max(map(abs, amplitudes.values())) <= 3
-    assert summary["score"] == pytest.approx(ESTER.error(amplitudes), abs=CLOSE)
+    # Such terms give a frame near the barrier two minima, and OpenMM may find the other.
+    assert summary["score"] == pytest.approx(ESTER.error(amplitudes), abs=0.05)
     trimmed = dict.fromkeys(ESTER_BASE, 0) | {"c3-c-os-c3:2": -3}
     trimmed |= {gene: ESTER_BASE[gene] for gene in ("c3-c-os-c3:1", "o-c-os-c3:2")}
     assert summary["objective"] < ESTER.cost(trimmed) + auto_restraint(trimmed)

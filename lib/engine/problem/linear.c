@@ -48,7 +48,7 @@ bool ga_build_linear_problem(struct ga_problem *problem, struct ga_linear_set *s
         .limit = problem->goal.max_amplitude,
         .most_terms = problem->goal.max_terms,
     };
-    bool uneven = problem->declared[0].stiffness > 0;
+    bool uneven = problem->nonconvex && problem->goal.auto_restraint;
     if (uneven)
         fit->stiffness = calloc((size_t)problem->genes, sizeof *fit->stiffness);
     if (!sets || !fit->centre || !fit->partners || (uneven && !fit->stiffness))

@@ -225,7 +225,7 @@ struct ga_declared_gene {
     int partner;      /* the declared gene that makes one term with it, or GA_NO_PARTNER */
     double value;     /* if fixed */
     double base;      /* the centre of its restraint */
-    double stiffness; /* multiplies its restraint; 0 for every gene if they are restrained alike */
+    double stiffness; /* in a nonconvex fit, what `restraint: auto` is multiplied by */
 };
 
 struct ga_problem {

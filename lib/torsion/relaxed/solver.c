@@ -16,10 +16,10 @@ static const double first_damping = 0.003;
 
 struct descent {
     struct ga_tangent tangent;
-    double *genes, *aim, *trial;
+    double *genes, *aim, *trial, *stiffness;
     float *genome;
     double objective; /* of the genes */
-    double damping;   /* a further restraint, towards the genes */
+    double damping;   /* a further restraint, towards the genes and firmer on high periodicities */
     bool failed;
 };
 
@@ -39,14 +39,23 @@ static void make_feasible(struct descent *descent, double *genes) {
 
 /* The two restraints add up to one, whose centre lies between theirs. */
 static struct ga_linear_fit damped_fit(struct descent *descent) {
-    struct ga_linear_fit fit = *descent->tangent.fit;
+    const struct ga_problem *problem = descent->tangent.problem;
+    const struct ga_linear_fit *plain = descent->tangent.fit;
+    struct ga_linear_fit fit = *plain;
     if (descent->damping == 0)
         return fit;
-    fit.restraint += descent->damping;
-    double share = descent->damping / fit.restraint;
-    for (int g = 0; g < fit.genes; g++)
-        descent->trial[g] = fit.centre[g] + share * (descent->genes[g] - fit.centre[g]);
+    fit.restraint = 1;
+    fit.stiffness = descent->stiffness;
     fit.centre = descent->trial;
+    for (int i = 0; i < problem->declared_genes; i++) {
+        int g = problem->declared[i].slot;
+        if (g == GA_FIXED)
+            continue;
+        double damping = descent->damping * problem->declared[i].stiffness;
+        fit.stiffness[g] = ga_restraint_on(plain, g) + damping;
+        fit.centre[g] =
+            plain->centre[g] + damping / fit.stiffness[g] * (descent->genes[g] - plain->centre[g]);
+    }
     return fit;
 }
 
@@ -94,10 +103,11 @@ static double descend(const struct ga_problem *problem, struct ga_linear_fit *fi
     struct descent descent = {.genes = genes,
                               .aim = calloc(count, sizeof(double)),
                               .trial = calloc(count, sizeof(double)),
+                              .stiffness = calloc(count, sizeof(double)),
                               .genome = calloc(count, sizeof(float))};
     double objective = NAN;
     if (ga_tangent_open(&descent.tangent, problem, fit, threads) && descent.aim && descent.trial &&
-        descent.genome) {
+        descent.stiffness && descent.genome) {
         memcpy(genes, fit->centre, count * sizeof *genes);
         make_feasible(&descent, genes);
         descent.damping = fmax(0, ga_scaled_restraint(fit, first_damping) - fit->restraint);
@@ -112,6 +122,7 @@ static double descend(const struct ga_problem *problem, struct ga_linear_fit *fi
     ga_tangent_close(&descent.tangent);
     free(descent.aim);
     free(descent.trial);
+    free(descent.stiffness);
     free(descent.genome);
     return objective;
 }

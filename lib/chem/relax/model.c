@@ -81,7 +81,7 @@ static bool push_periodicities(struct builder *builder, int first, int top) {
         }
         added->amplitude = -1;
     }
-    return true;
+    return builder->coefficients != NULL;
 }
 
 /* Appends a dihedral's coefficients. `proper` is -1 for an improper. */

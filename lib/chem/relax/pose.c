@@ -29,7 +29,7 @@ static struct ga_relax_verdict find_clash(const struct ga_mm_topology *topology,
                 return (struct ga_relax_verdict){GA_CLASH, 2, {i, j}};
         }
     }
-    return (struct ga_relax_verdict){GA_RELAXED};
+    return (struct ga_relax_verdict){.status = GA_RELAXED};
 }
 
 struct ga_relax_verdict ga_inspect_geometry(const struct ga_flexible_molecule *molecule,

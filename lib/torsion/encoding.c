@@ -358,11 +358,12 @@ static double *get_reals(struct ga_fields *in, size_t count, double largest) {
 static bool has_angles_of(const struct ga_dataset *dataset,
                           const struct ga_fitted_molecule *molecule) {
     int angle = 0;
-    for (int i = 0; i < molecule->topology.proper_count; i++)
-        if (molecule->proper_classes[i] >= 0 &&
-            (angle == dataset->angle_count ||
-             dataset->angle_classes[angle++] != molecule->proper_classes[i]))
+    for (int i = 0; i < molecule->topology.proper_count; i++) {
+        int index = molecule->proper_classes[i];
+        if (index >= 0 && (angle == dataset->angle_count || dataset->angle_classes[angle] != index))
             return false;
+        angle += index >= 0;
+    }
     return angle == dataset->angle_count;
 }
 

@@ -253,10 +253,11 @@ static void add_maps(struct builder *builder) {
         maps[i] =
             (struct ga_map_row){cells_before(topology, grid), topology->grids[grid].resolution};
     }
-    for (const struct ga_cmap_grid *grid = topology->grids;
-         cells && grid < topology->grids + topology->grid_count; grid++)
+    for (int i = 0; cells && i < topology->grid_count; i++) {
+        const struct ga_cmap_grid *grid = &topology->grids[i];
         for (int cell = 0; cell < grid->resolution * grid->resolution; cell++, cells += 16)
             fill_cell(grid, cell, cells);
+    }
 }
 
 /* Sorts the arms by atom, and keeps each atom's in the order of their coordinates. */

@@ -35,7 +35,7 @@ bool ga_population_allocate(struct ga_population *population, const struct ga_pr
     int rows = ga_population_rows(population);
     if (!ga_check_shards_fit(settings, problem, 1, error))
         return false;
-    population->rows = calloc((size_t)rows, ga_row_bytes(population));
+    population->rows = calloc(ga_row(rows, population->layout.words) + 1, sizeof *population->rows);
     population->scores = calloc((size_t)rows, sizeof(double));
     population->vacant = calloc((size_t)settings->islands, sizeof(int));
     if (population->header.solved)

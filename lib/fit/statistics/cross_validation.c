@@ -468,7 +468,7 @@ bool ga_validate(struct ga_validation *validation, const struct ga_linear_fit *f
                           .group_of_set = calloc(sets, sizeof(int)),
                           .sets = validation->sets};
     bool ok = assign_folds(&trial.folds, fit);
-    trial.errors = calloc(trial.folds.rows, sizeof *trial.errors);
+    trial.errors = calloc(trial.folds.rows + 1, sizeof *trial.errors);
     trial.done = calloc((size_t)trial.folds.count + MOST_GROUPS, sizeof *trial.done);
     ok = ok && trial.sets && trial.group_of_set && trial.errors && trial.done &&
          group_sets(&trial) && run_tasks(&trial, pool);

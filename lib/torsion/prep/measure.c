@@ -341,10 +341,11 @@ bool ga_measure_dataset(struct ga_torsion_model *model, const struct ga_dataset_
     memcpy(work.dataset->name, entry->name, sizeof entry->name);
     model->test_count += entry->test;
     work.dataset->geometries.molecule = (int)(entry->molecule - list->molecules);
-    work.store = (struct ga_frame_store){.molecule = ga_molecule_of(model, work.dataset),
-                                         .entry = entry,
-                                         .wish = wish,
-                                         .geometries = &work.dataset->geometries};
+    work.store =
+        (struct ga_frame_store){.molecule = &model->molecules[entry->molecule - list->molecules],
+                                .entry = entry,
+                                .wish = wish,
+                                .geometries = &work.dataset->geometries};
     bool ok = find_instances(&work, error) && ga_frame_stream_open(&work.stream, entry, error) &&
               measure_stream(&work, pool, error) && check_supplied(entry, &work.offsets, error);
     ga_frame_stream_close(&work.stream);

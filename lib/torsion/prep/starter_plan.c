@@ -35,19 +35,20 @@ static void free_set(struct ga_frame_set *set) {
 static bool read_set(struct ga_frame_set *set, const struct ga_starter *starter,
                      const struct ga_molecule *molecule, struct ga_patterns files,
                      struct ga_survey *survey, struct ga_error *error) {
-    const struct ga_mm_topology *topology = &molecule->topology;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): sort_files gives each dataset a molecule
+    const int atoms = molecule->topology.atom_count;
     const struct ga_dataset_entry entry = {
         .molecule = molecule, .coordinates = files, .qm_energies = starter->qm_energies};
     struct ga_frame_stream stream;
     bool ok = ga_frame_stream_open(&stream, &entry, error) && ga_frame_stream_next(&stream, error);
     while (ok && stream.frame)
         ok = (!survey || ga_survey_add_frame(survey, stream.frame, error)) &&
-             (keep_frame(set, stream.frame->xyz, topology->atom_count) || GA_NO_MEMORY(error)) &&
+             (keep_frame(set, stream.frame->xyz, atoms) || GA_NO_MEMORY(error)) &&
              ga_frame_stream_next(&stream, error);
     ga_frame_stream_close(&stream);
     if (!ok && strchr(error->message, '`'))
         ga_error_add(error, " (--init takes --energies, --unit and --column)");
-    return ok && (ga_analyse_sampling(&set->sampling, topology, set->xyz, set->kept) ||
+    return ok && (ga_analyse_sampling(&set->sampling, &molecule->topology, set->xyz, set->kept) ||
                   GA_NO_MEMORY(error));
 }
 

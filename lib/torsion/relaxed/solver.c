@@ -67,7 +67,7 @@ static bool find_aim(struct descent *descent, double effort, int threads) {
     bool ok =
         ga_newton_open(&newton, &fit, threads) &&
         ga_minimise_sparsely(&newton, (struct ga_accuracy){.gap = least_gain, .cutoff = INFINITY},
-                             effort / MOST_ROUNDS, descent->aim, &optimum);
+                             effort / (int)MOST_ROUNDS, descent->aim, &optimum);
     ga_newton_close(&newton);
     descent->failed = descent->failed || !ok;
     return ok;

@@ -8,7 +8,8 @@
 /* Each round solves the tangent fit, and then halves that step until the true
  * objective falls. Whole steps diverge: terms that cancel at one geometry bend the next. */
 
-enum { MOST_ROUNDS = 15, MOST_HALVINGS = 6 };
+static const int most_rounds = 15;
+static const int most_halvings = 6;
 static const double least_gain = 1e-3; /* relative */
 /* Under a weaker restraint than this, the tangent's optimum lies too far off for halving to help.
  * So damping makes up the difference at first, and fades as whole steps succeed. */
@@ -67,7 +68,7 @@ static bool find_aim(struct descent *descent, double effort, int threads) {
     bool ok =
         ga_newton_open(&newton, &fit, threads) &&
         ga_minimise_sparsely(&newton, (struct ga_accuracy){.gap = least_gain, .cutoff = INFINITY},
-                             effort / (int)MOST_ROUNDS, descent->aim, &optimum);
+                             effort / most_rounds, descent->aim, &optimum);
     ga_newton_close(&newton);
     descent->failed = descent->failed || !ok;
     return ok;
@@ -76,7 +77,7 @@ static bool find_aim(struct descent *descent, double effort, int threads) {
 /* Whether it gained enough to go on. The tangent is then at the genes. */
 static bool step_towards_aim(struct descent *descent) {
     int count = descent->tangent.fit->genes;
-    for (int halvings = 0; halvings < MOST_HALVINGS; halvings++) {
+    for (int halvings = 0; halvings < most_halvings; halvings++) {
         double rest = 1 - ldexp(1, -halvings);
         for (int g = 0; g < count; g++)
             descent->trial[g] = descent->aim[g] + rest * (descent->genes[g] - descent->aim[g]);
@@ -112,7 +113,7 @@ static double descend(const struct ga_problem *problem, struct ga_linear_fit *fi
         make_feasible(&descent, genes);
         descent.damping = fmax(0, ga_scaled_restraint(fit, first_damping) - fit->restraint);
         descent.objective = ga_tangent_move(&descent.tangent, genes, false);
-        for (int round = 0; round < MOST_ROUNDS; round++)
+        for (int round = 0; round < most_rounds; round++)
             if (!find_aim(&descent, effort, threads) || !step_towards_aim(&descent))
                 break;
         for (size_t g = 0; g < count; g++)

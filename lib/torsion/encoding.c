@@ -1,5 +1,4 @@
 /* A model as the sections of problem.bin (see schemas/problem-bin.md). */
-#include <float.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -199,6 +198,8 @@ void ga_torsion_encode(const struct ga_torsion_model *model, struct ga_compiled 
 
 /* --- Reading */
 
+static const double largest_coordinate = 1e30; /* so that the products in an angle stay finite */
+
 static bool decode_class(struct ga_torsion_model *model, struct ga_fields *in) {
     struct ga_torsion_type type = {0};
     for (int i = 0; i < 4; i++)
@@ -380,8 +381,8 @@ static bool decode_geometries(struct ga_torsion_model *model, struct ga_dataset 
     own->frame_count = ga_get_count(in, own->relaxes ? dataset->rows : 0, dataset->rows);
     if (own->frame_count > 0 && molecule->topology.atom_count > GA_MOST_RELAXED_ATOMS)
         in->failed = true;
-    own->frames =
-        get_reals(in, ga_row(own->frame_count, 3 * molecule->topology.atom_count), DBL_MAX);
+    own->frames = get_reals(in, ga_row(own->frame_count, 3 * molecule->topology.atom_count),
+                            largest_coordinate);
     if (!own->frames || !decode_dihedrals(&own->axes, &molecule->topology, in))
         return false;
     own->scanned = ga_get_count(in, 0, own->axes.count > 0);
